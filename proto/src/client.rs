@@ -1,0 +1,129 @@
+//! Carries the generated gRPC client over NATS request and reply.
+
+use std::{
+    task::{Context, Poll},
+    time::Duration,
+};
+
+use async_nats::{Client, HeaderMap, Message, Request, RequestErrorKind};
+use bytes::Bytes;
+use futures_util::future::BoxFuture;
+use http_body_util::{BodyExt, Full};
+use tokio::time::{Instant, sleep};
+use tonic::{Status, body::Body};
+
+use crate::{
+    IDEMPOTENCY_KEY, Role, random_hex,
+    server::{GRPC_MESSAGE, GRPC_STATUS, frame, unframe},
+    subject,
+};
+
+const REPLY_TIMEOUT: Duration = Duration::from_secs(2);
+const PAUSE_MIN: Duration = Duration::from_millis(10);
+const PAUSE_MAX: Duration = Duration::from_millis(500);
+
+/// The channel for [`BoardClient`](crate::board_client::BoardClient).
+///
+/// Each call gets one idempotency key and is sent until it is answered, so a lost reply never
+/// repeats a write.
+#[derive(Clone)]
+pub struct Transport {
+    bus: Client,
+    role: Role,
+    patience: Option<Duration>,
+}
+
+impl Transport {
+    /// A call fails with `Unavailable` once `patience` has run out. `None` waits for ever.
+    pub fn new(bus: Client, role: Role, patience: Option<Duration>) -> Self {
+        Self {
+            bus,
+            role,
+            patience,
+        }
+    }
+
+    async fn exchange(self, request: http::Request<Body>) -> Result<http::Response<Body>, Status> {
+        let (head, body) = request.into_parts();
+        let method = head.uri.path().rsplit('/').next().unwrap_or_default();
+        let key = match head.headers.get(IDEMPOTENCY_KEY) {
+            Some(key) => String::from_utf8_lossy(key.as_bytes()).into_owned(),
+            None => random_hex(16),
+        };
+        let payload = unframe(body.collect().await?.to_bytes());
+        let reply = self.send_until_answered(method, &key, payload).await?;
+        Ok(response(&reply))
+    }
+
+    async fn send_until_answered(
+        &self,
+        method: &str,
+        key: &str,
+        payload: Bytes,
+    ) -> Result<Message, Status> {
+        let started = Instant::now();
+        let mut pause = PAUSE_MIN;
+        loop {
+            let mut headers = HeaderMap::new();
+            headers.insert(IDEMPOTENCY_KEY, key);
+            let request = Request::new()
+                .headers(headers)
+                .payload(payload.clone())
+                .timeout(Some(REPLY_TIMEOUT));
+            let subject = subject::rpc(self.role, method);
+            match self.bus.send_request(subject, request).await {
+                Ok(reply) => return Ok(reply),
+                Err(error) if error.kind() == RequestErrorKind::MaxPayloadExceeded => {
+                    return Err(Status::invalid_argument(format!(
+                        "{method} is too large for the bus at {} bytes; send less",
+                        payload.len()
+                    )));
+                }
+                // With an observer subscribed, a board that is down looks like a timeout.
+                Err(error) => tracing::debug!("{method}: {error}"),
+            }
+            if self
+                .patience
+                .is_some_and(|limit| started.elapsed() >= limit)
+            {
+                return Err(Status::unavailable(
+                    "the board does not answer; `pushloop status` shows where its log is",
+                ));
+            }
+            sleep(pause).await;
+            pause = (pause * 2).min(PAUSE_MAX);
+        }
+    }
+}
+
+fn response(reply: &Message) -> http::Response<Body> {
+    let mut trailers = http::HeaderMap::new();
+    for name in [GRPC_STATUS, GRPC_MESSAGE] {
+        let value = reply.headers.as_ref().and_then(|headers| headers.get(name));
+        if let Some(value) = value.and_then(|value| value.as_str().parse().ok()) {
+            trailers.insert(name, value);
+        }
+    }
+    let succeeded = trailers.get(GRPC_STATUS).is_some_and(|code| code == "0");
+    let data = if succeeded {
+        frame(&reply.payload)
+    } else {
+        Bytes::new()
+    };
+    let body = Full::new(data).with_trailers(async { Some(Ok(trailers)) });
+    http::Response::new(Body::new(body))
+}
+
+impl tower::Service<http::Request<Body>> for Transport {
+    type Response = http::Response<Body>;
+    type Error = Status;
+    type Future = BoxFuture<'static, Result<Self::Response, Status>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Status>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: http::Request<Body>) -> Self::Future {
+        Box::pin(self.clone().exchange(request))
+    }
+}

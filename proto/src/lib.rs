@@ -1,0 +1,32 @@
+//! The board's protobuf service, its subjects and its NATS transport.
+//!
+//! [`connect`] joins the bus as a [`Role`]. [`Transport`] carries the generated client over it,
+//! and [`serve`] the generated server. No business rule lives here.
+
+mod bus;
+mod client;
+mod messages;
+mod names;
+mod role;
+mod server;
+pub mod subject;
+mod text;
+
+#[allow(clippy::large_enum_variant)]
+mod generated {
+    tonic::include_proto!("pushloop.v1");
+}
+
+pub use bus::{Login, connect};
+pub use client::Transport;
+pub use generated::*;
+pub use messages::{BLOB_CHUNK_BYTES, blob_hash, random_hex};
+pub use role::Role;
+pub use server::{publish, serve};
+pub use text::{one_line, printable};
+
+/// The encoded `FileDescriptorSet` of the protocol, for gRPC reflection.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+/// The header that makes a repeated write return its first answer.
+pub const IDEMPOTENCY_KEY: &str = "idempotency-key";

@@ -1,0 +1,84 @@
+//! Conveniences on the generated messages.
+
+use std::sync::LazyLock;
+
+use sha2::{Digest, Sha256};
+
+use crate::{Card, CardSpec, Phase, PhaseRecord, Run, RunSpec, Status};
+
+/// The most data in one `BlobChunk`, well under the bus's 1 MiB.
+pub const BLOB_CHUNK_BYTES: usize = 512 * 1024;
+
+/// The name of a blob with this content.
+pub fn blob_hash(content: &[u8]) -> String {
+    hex::encode(Sha256::digest(content))
+}
+
+/// Unguessable text for keys, ids and passwords: two hex digits for each byte.
+pub fn random_hex(bytes: usize) -> String {
+    let mut random = vec![0; bytes];
+    getrandom::fill(&mut random).expect("the operating system has a source of randomness");
+    hex::encode(random)
+}
+
+impl Status {
+    pub const COLUMNS: [Status; 8] = [
+        Status::Triage,
+        Status::Todo,
+        Status::Ready,
+        Status::Running,
+        Status::Review,
+        Status::Blocked,
+        Status::Done,
+        Status::Archived,
+    ];
+}
+
+impl Phase {
+    /// The five phases in which a run does work, in order.
+    pub const WORKING: [Phase; 5] = [
+        Phase::Research,
+        Phase::Prd,
+        Phase::Implement,
+        Phase::Test,
+        Phase::Ship,
+    ];
+
+    pub fn is_final(self) -> bool {
+        matches!(self, Phase::Done | Phase::Stopped | Phase::Blocked)
+    }
+}
+
+impl Card {
+    pub fn spec(&self) -> &CardSpec {
+        static EMPTY: LazyLock<CardSpec> = LazyLock::new(CardSpec::default);
+        self.spec.as_ref().unwrap_or(&EMPTY)
+    }
+
+    /// The run phase that this card does, if it belongs to a run.
+    pub fn run_phase(&self) -> Option<Phase> {
+        Phase::from_name(&self.spec().phase).filter(|_| !self.run_id.is_empty())
+    }
+
+    /// The findings of the latest verdict.
+    pub fn findings(&self) -> &[String] {
+        self.verdict
+            .as_ref()
+            .map_or(&[], |verdict| &verdict.findings)
+    }
+}
+
+impl Run {
+    pub fn spec(&self) -> &RunSpec {
+        static EMPTY: LazyLock<RunSpec> = LazyLock::new(RunSpec::default);
+        self.spec.as_ref().unwrap_or(&EMPTY)
+    }
+
+    pub fn id(&self) -> &str {
+        &self.spec().id
+    }
+
+    pub fn record(&self, phase: Phase) -> Option<&PhaseRecord> {
+        self.phases.iter().find(|record| record.phase() == phase)
+    }
+}

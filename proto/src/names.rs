@@ -1,0 +1,30 @@
+//! The lower-case names under which enums appear in JSON, subjects and messages.
+
+use std::fmt;
+
+use crate::{Outcome, Phase, Ruling, Signal, Status};
+
+macro_rules! named {
+    ($($kind:ident => $prefix:literal),* $(,)?) => {$(
+        impl $kind {
+            pub fn from_name(name: &str) -> Option<Self> {
+                Self::from_str_name(&format!("{}{}", $prefix, name.to_ascii_uppercase()))
+                    .filter(|value| *value != Self::Unspecified)
+            }
+        }
+
+        impl fmt::Display for $kind {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&self.as_str_name()[$prefix.len()..].to_ascii_lowercase())
+            }
+        }
+    )*};
+}
+
+named! {
+    Outcome => "OUTCOME_",
+    Phase => "PHASE_",
+    Ruling => "RULING_",
+    Signal => "SIGNAL_",
+    Status => "STATUS_",
+}

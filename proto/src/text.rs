@@ -1,0 +1,43 @@
+//! Text from users, models and the web, made safe for headers and terminals.
+
+/// Controls, and the marks that reorder text on screen.
+fn is_unsafe(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text without anything that a terminal would act on. Line breaks and tabs stay.
+pub fn printable(text: &str) -> String {
+    text.chars()
+        .filter(|&character| matches!(character, '\n' | '\t') || !is_unsafe(character))
+        .collect()
+}
+
+/// The text on one printable line of at most `chars_max` characters.
+pub fn one_line(text: &str, chars_max: usize) -> String {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let line = printable(&words.join(" "));
+    if line.chars().count() <= chars_max {
+        return line;
+    }
+    let kept: String = line.chars().take(chars_max.saturating_sub(1)).collect();
+    format!("{}…", kept.trim_end())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_cannot_carry_a_header_or_an_escape() {
+        assert_eq!(
+            one_line("a\r\nEvil: 1\u{1b}[2J\u{202e}", 80),
+            "a Evil: 1[2J"
+        );
+    }
+
+    #[test]
+    fn a_long_line_is_cut_between_characters() {
+        assert_eq!(one_line("日本語の目標", 4), "日本語…");
+        assert_eq!(one_line("日本語の", 4), "日本語の");
+    }
+}
