@@ -1,0 +1,23 @@
+//! Every `git` and `gh` call.
+//!
+//! [`Store`] is our bare repository, which is authoritative. A [`Worktree`] is a checkout of it
+//! that sandboxed commands write. [`OwnerRepo`] is the owner's repository, which has the remotes
+//! and the credentials.
+//!
+//! Git is always told where its directory is, so it never reads one that a command could write.
+
+mod merge;
+mod owner;
+mod program;
+mod pull_request;
+mod store;
+#[cfg(test)]
+mod tests;
+mod worktree;
+
+pub use merge::Merge;
+pub use owner::{Head, OwnerRepo};
+pub use program::git_version;
+pub use pull_request::{PullRequest, check_gh_login};
+pub use store::{Change, ChangeKind, Edit, Store};
+pub use worktree::{Pending, Worktree};

@@ -1,0 +1,264 @@
+//! The owner's repository: where work starts from, is copied to, and is pushed from.
+
+use std::{
+    fs::{self, OpenOptions},
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+
+use crate::{
+    Store,
+    program::{Program, complaint},
+};
+
+#[derive(Clone, Debug)]
+pub struct OwnerRepo {
+    root: PathBuf,
+    git_dir: PathBuf,
+    common_dir: PathBuf,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Head {
+    pub commit: String,
+    /// `None` when HEAD is detached.
+    pub branch: Option<String>,
+}
+
+impl OwnerRepo {
+    /// The repository that holds `folder`, if there is one.
+    pub async fn find(folder: &Path) -> Result<Option<OwnerRepo>> {
+        if !folder.is_dir() {
+            bail!("{} is not a folder; check the path", folder.display());
+        }
+        let output = Program::git(folder)
+            .args(["rev-parse", "--path-format=absolute"])
+            .args(["--show-toplevel", "--git-dir", "--git-common-dir"])
+            .output()
+            .await?;
+        let stdout = String::from_utf8_lossy(&output.stdout);
+        match stdout.lines().collect::<Vec<_>>()[..] {
+            [root, git_dir, common_dir] if output.status.success() => Ok(Some(OwnerRepo {
+                root: root.into(),
+                git_dir: git_dir.into(),
+                common_dir: common_dir.into(),
+            })),
+            _ if complaint(&output).contains("not a git repository") => Ok(None),
+            _ => bail!("git: {}", complaint(&output)),
+        }
+    }
+
+    /// Makes `folder` a repository with one empty commit on `main`, and checks out `branch`.
+    pub async fn create(folder: &Path, branch: &str) -> Result<()> {
+        Program::git(folder)
+            .args(["init", "--quiet", "--initial-branch=main"])
+            .run()
+            .await?;
+        let git = || Program::isolated_git(&folder.join(".git"), folder);
+        git()
+            .args([
+                "commit",
+                "--quiet",
+                "--allow-empty",
+                "-m",
+                "Start the project",
+            ])
+            .run()
+            .await?;
+        git()
+            .args(["switch", "--quiet", "--create", branch])
+            .run()
+            .await
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// This checkout's own git directory. Each linked worktree has another.
+    pub fn git_dir(&self) -> &Path {
+        &self.git_dir
+    }
+
+    fn git(&self) -> Program {
+        Program::git(&self.root)
+    }
+
+    async fn resolve(&self, name: &str) -> Result<Option<String>> {
+        self.git()
+            .args(["rev-parse", "--quiet", "--verify", name])
+            .answer()
+            .await
+    }
+
+    async fn symbolic(&self, name: &str, prefix: &str) -> Result<Option<String>> {
+        let target = self
+            .git()
+            .args(["symbolic-ref", "--quiet", name])
+            .answer()
+            .await?;
+        Ok(target.and_then(|target| Some(target.strip_prefix(prefix)?.to_owned())))
+    }
+
+    pub async fn head(&self) -> Result<Head> {
+        let commit = self.resolve("HEAD").await?.context(
+            "this repository has no commits yet; make one with `git add -A && git commit`",
+        )?;
+        let branch = self.symbolic("HEAD", "refs/heads/").await?;
+        Ok(Head { commit, branch })
+    }
+
+    pub async fn tip(&self, branch: &str) -> Result<Option<String>> {
+        self.resolve(&format!("refs/heads/{branch}")).await
+    }
+
+    /// The remote's default branch, else `main` or `master`, else the one checked out.
+    pub async fn default_branch(&self) -> Result<Option<String>> {
+        let remote = self
+            .symbolic("refs/remotes/origin/HEAD", "refs/remotes/origin/")
+            .await?;
+        for name in remote.iter().map(String::as_str).chain(["main", "master"]) {
+            if self.tip(name).await?.is_some() {
+                return Ok(Some(name.to_owned()));
+            }
+        }
+        Ok(self.head().await?.branch)
+    }
+
+    /// Paths with changes that no commit has.
+    pub async fn uncommitted(&self) -> Result<Vec<String>> {
+        let status = self
+            .git()
+            .args(["status", "--porcelain", "--no-renames", "-z"]);
+        let entries = status.fields().await?;
+        Ok(entries
+            .iter()
+            .filter_map(|entry| entry.get(3..))
+            .map(str::to_owned)
+            .collect())
+    }
+
+    /// Adds the patterns that `.git/info/exclude` lacks.
+    pub fn exclude(&self, patterns: &[&str]) -> Result<()> {
+        let path = self.common_dir.join("info/exclude");
+        fs::create_dir_all(self.common_dir.join("info"))?;
+        let present = String::from_utf8_lossy(&fs::read(&path).unwrap_or_default()).into_owned();
+        let missing = patterns
+            .iter()
+            .filter(|&&wanted| !present.lines().any(|line| line == wanted));
+        let addition: String = missing.map(|pattern| format!("{pattern}\n")).collect();
+        if !addition.is_empty() {
+            let mut file = OpenOptions::new().create(true).append(true).open(&path)?;
+            file.write_all(format!("\n# Written by pushloop\n{addition}").as_bytes())?;
+        }
+        Ok(())
+    }
+
+    /// Copies one of the owner's commits, and its history, into the store.
+    pub async fn copy_to(&self, store: &Store, commit: &str) -> Result<()> {
+        let fetch = [
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--update-shallow",
+        ];
+        let refspec = format!("+{commit}:refs/pinned/owner/{commit}");
+        store
+            .git()
+            .args(fetch)
+            .arg(&self.git_dir)
+            .arg(refspec)
+            .run()
+            .await
+    }
+
+    /// Brings the owner's copy of a branch up to the store's. It only ever moves forward.
+    pub async fn copy_from(&self, store: &Store, branch: &str) -> Result<()> {
+        let tip = store
+            .tip(branch)
+            .await?
+            .with_context(|| format!("no branch {branch}"))?;
+        let fetch = self
+            .git()
+            .args(["fetch", "--quiet", "--no-tags", "--no-write-fetch-head"])
+            .arg("--no-recurse-submodules")
+            .arg(store.path());
+        if self.symbolic("HEAD", "refs/heads/").await?.as_deref() != Some(branch) {
+            return fetch.arg(format!("{tip}:refs/heads/{branch}")).run().await;
+        }
+        fetch.arg(&tip).run().await?;
+        self.git()
+            .args(["merge", "--quiet", "--ff-only", &tip])
+            .run()
+            .await
+    }
+
+    /// The remote that git itself would push `branch` to, else `origin`, else the first.
+    pub async fn push_remote(&self, branch: Option<&str>) -> Result<Option<String>> {
+        let branch = branch.unwrap_or("HEAD");
+        let mut preferred = Vec::new();
+        for key in [
+            format!("branch.{branch}.pushRemote"),
+            "remote.pushDefault".to_owned(),
+            format!("branch.{branch}.remote"),
+        ] {
+            preferred.extend(self.git().args(["config", "--get", &key]).answer().await?);
+        }
+        preferred.push("origin".to_owned());
+        let listed = self.git().arg("remote").text().await?;
+        let remotes: Vec<&str> = listed.lines().collect();
+        let chosen = preferred
+            .into_iter()
+            .find(|name| remotes.contains(&name.as_str()));
+        Ok(chosen.or_else(|| remotes.first().map(|&name| name.to_owned())))
+    }
+
+    /// The URL as the owner wrote it, before any `insteadOf` rewriting.
+    pub async fn remote_url(&self, remote: &str) -> Result<String> {
+        let key = format!("remote.{remote}.url");
+        Ok(self
+            .git()
+            .args(["config", "--get", &key])
+            .answer()
+            .await?
+            .unwrap_or_default())
+    }
+
+    /// Pushes that one commit to that one branch, never by force.
+    pub async fn push(&self, remote: &str, commit: &str, branch: &str) -> Result<()> {
+        self.git()
+            .args([
+                "push",
+                "--quiet",
+                "--no-follow-tags",
+                "--recurse-submodules=no",
+                "--",
+                remote,
+            ])
+            .arg(format!("{commit}:refs/heads/{branch}"))
+            .run()
+            .await
+    }
+
+    /// Where the branch is on the remote, asked of the URL that pushes go to.
+    pub async fn remote_tip(&self, remote: &str, branch: &str) -> Result<Option<String>> {
+        let url = self
+            .git()
+            .args(["remote", "get-url", "--push", "--", remote])
+            .text()
+            .await?;
+        let name = format!("refs/heads/{branch}");
+        let listed = self
+            .git()
+            .args(["ls-remote", "--", &url, &name])
+            .text()
+            .await?;
+        let mut refs = listed.lines().filter_map(|line| line.split_once('\t'));
+        Ok(refs
+            .find(|(_, found)| *found == name)
+            .map(|(commit, _)| commit.to_owned()))
+    }
+}

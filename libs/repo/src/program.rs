@@ -1,0 +1,220 @@
+//! The one seam through which `git` and `gh` are started.
+
+use std::{
+    ffi::OsStr,
+    io::ErrorKind,
+    path::Path,
+    process::{Output, Stdio},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, anyhow, bail};
+use tokio::{io::AsyncWriteExt, process::Command, time::timeout};
+
+/// Long enough for a first push of a large repository; short enough that a hang ends.
+const TIME_LIMIT: Duration = Duration::from_secs(15 * 60);
+
+/// `merge-tree --write-tree` arrived in this version.
+const GIT_OLDEST: (u32, u32) = (2, 38);
+
+/// Set when pushloop is started from a git hook or alias. They would redirect every call.
+const REDIRECTING_VARIABLES: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_NAMESPACE",
+];
+
+const GIT_SETTINGS: [&str; 5] = [
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "maintenance.auto=false",
+    "gc.auto=0",
+];
+
+pub(crate) struct Program {
+    name: &'static str,
+    command: Command,
+    input: Vec<u8>,
+}
+
+impl Program {
+    fn new(name: &'static str, folder: &Path) -> Self {
+        let mut command = Command::new(name);
+        command.current_dir(folder).kill_on_drop(true);
+        command.env("LC_ALL", "C").env("GIT_TERMINAL_PROMPT", "0");
+        for variable in REDIRECTING_VARIABLES {
+            command.env_remove(variable);
+        }
+        Self {
+            name,
+            command,
+            input: Vec::new(),
+        }
+    }
+
+    /// Git with the owner's configuration, less anything that runs their hooks.
+    pub(crate) fn git(folder: &Path) -> Self {
+        let mut git = Self::new("git", folder).env("GIT_OPTIONAL_LOCKS", "0");
+        for setting in GIT_SETTINGS {
+            git = git.args(["-c", setting]);
+        }
+        git
+    }
+
+    /// Git with no configuration but ours, so a `.gitattributes` finds no filter to name.
+    pub(crate) fn isolated_git(git_dir: &Path, folder: &Path) -> Self {
+        Self::git(folder)
+            .args([
+                "-c",
+                "core.excludesFile=/dev/null",
+                "-c",
+                "core.attributesFile=/dev/null",
+            ])
+            .args([
+                "-c",
+                "core.fsync=committed,reference",
+                "-c",
+                "safe.directory=*",
+            ])
+            .env("GIT_DIR", git_dir)
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("GIT_LITERAL_PATHSPECS", "1")
+            .env("GIT_AUTHOR_NAME", "pushloop")
+            .env("GIT_AUTHOR_EMAIL", "pushloop@localhost")
+            .env("GIT_COMMITTER_NAME", "pushloop")
+            .env("GIT_COMMITTER_EMAIL", "pushloop@localhost")
+    }
+
+    pub(crate) fn gh(folder: &Path) -> Self {
+        Self::new("gh", folder)
+            .env("GH_PROMPT_DISABLED", "1")
+            .env("GH_NO_UPDATE_NOTIFIER", "1")
+            .env("NO_COLOR", "1")
+    }
+
+    pub(crate) fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
+        self.command.arg(argument);
+        self
+    }
+
+    pub(crate) fn args(mut self, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        self.command.args(arguments);
+        self
+    }
+
+    pub(crate) fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub(crate) fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
+        self.input = input.into();
+        self
+    }
+
+    /// Runs to the end, whatever the exit code.
+    pub(crate) async fn output(mut self) -> Result<Output> {
+        let name = self.name;
+        self.command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = self.command.spawn().map_err(|error| match error.kind() {
+            ErrorKind::NotFound => anyhow!("`{name}` is not on PATH; install it"),
+            _ => anyhow!("could not start `{name}`: {error}"),
+        })?;
+        let mut stdin = child.stdin.take().context("a piped stdin")?;
+        let feed = async move {
+            // A program that stops reading says why in its exit code.
+            let _ = stdin.write_all(&self.input).await;
+        };
+        let both = async { tokio::join!(feed, child.wait_with_output()).1 };
+        let output = timeout(TIME_LIMIT, both)
+            .await
+            .map_err(|_| anyhow!("`{name}` did not finish within 15 minutes"))?;
+        Ok(output?)
+    }
+
+    pub(crate) async fn bytes(self) -> Result<Vec<u8>> {
+        let name = self.name;
+        let output = self.output().await?;
+        if !output.status.success() {
+            bail!("{name}: {}", complaint(&output));
+        }
+        Ok(output.stdout)
+    }
+
+    /// Standard output without its last line break.
+    pub(crate) async fn text(self) -> Result<String> {
+        let bytes = self.bytes().await?;
+        Ok(String::from_utf8_lossy(&bytes)
+            .trim_end_matches('\n')
+            .to_owned())
+    }
+
+    /// The fields of `-z` output.
+    pub(crate) async fn fields(self) -> Result<Vec<String>> {
+        Ok(fields(&self.bytes().await?))
+    }
+
+    pub(crate) async fn run(self) -> Result<()> {
+        self.bytes().await.map(drop)
+    }
+
+    /// For questions that git answers "no" to with exit code 1.
+    pub(crate) async fn answer(self) -> Result<Option<String>> {
+        let name = self.name;
+        let output = self.output().await?;
+        match output.status.code() {
+            Some(0) => Ok(Some(
+                String::from_utf8_lossy(&output.stdout).trim().to_owned(),
+            )),
+            Some(1) => Ok(None),
+            _ => bail!("{name}: {}", complaint(&output)),
+        }
+    }
+}
+
+pub(crate) fn fields(bytes: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(bytes)
+        .split_terminator('\0')
+        .map(str::to_owned)
+        .collect()
+}
+
+/// Standard error on one line, without git's advice.
+pub(crate) fn complaint(output: &Output) -> String {
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let lines = stderr.lines().map(str::trim);
+    let said: Vec<&str> = lines
+        .filter(|line| !line.is_empty() && !line.starts_with("hint:"))
+        .collect();
+    if said.is_empty() {
+        output.status.to_string()
+    } else {
+        said.join(" ")
+    }
+}
+
+/// The installed git's version, or why it will not do.
+pub async fn git_version() -> Result<String> {
+    let line = Program::git(Path::new("/")).arg("version").text().await?;
+    let version = line.trim_start_matches("git version ");
+    let mut numbers = version
+        .split('.')
+        .map(|part| part.parse::<u32>().unwrap_or(0));
+    let found = (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0));
+    if found < GIT_OLDEST {
+        bail!(
+            "git {version} is too old; install {}.{} or newer",
+            GIT_OLDEST.0,
+            GIT_OLDEST.1
+        );
+    }
+    Ok(version.to_owned())
+}
