@@ -1,0 +1,30 @@
+//! Reads and edits files without leaving a worktree.
+//!
+//! Open a [`Tree`], then read, write, edit, list or search. Untrusted commands may change the
+//! worktree at any moment, so a path is first resolved to one with no symlink in it, and is then
+//! opened one folder at a time, following none. Nothing named `.git` is ever opened.
+//!
+//! Results and errors are written for a small model: short, and naming the next step. A
+//! `max_bytes` covers the whole answer, but a limit too small for the note about what was left
+//! out (some 200 bytes) still gets that note.
+
+mod closest;
+mod error;
+mod open;
+mod outline;
+mod read;
+mod replace;
+mod search;
+mod suggest;
+#[cfg(test)]
+mod tests;
+mod text;
+mod tree;
+mod walk;
+mod write;
+
+pub use error::Error;
+pub use outline::outline;
+pub use replace::Mismatch;
+pub use tree::Tree;
+pub use write::Change;

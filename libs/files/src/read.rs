@@ -1,0 +1,121 @@
+//! Reads a file a page at a time.
+
+use crate::open::TEXT_BYTES_MAX;
+use crate::text::{clip, split_bom};
+use crate::{Error, Tree};
+
+/// Room for the longest footer.
+const FOOTER_BYTES: usize = 160;
+
+impl Tree {
+    /// Lines `from_line` to `to_line` (from 1, inclusive), as they can be pasted into an edit.
+    /// Less than the whole file ends with a footer that says how to go on.
+    pub fn read(
+        &self,
+        path: &str,
+        from_line: Option<usize>,
+        to_line: Option<usize>,
+        max_bytes: usize,
+    ) -> Result<String, Error> {
+        let path = self.resolve(path)?;
+        let head = self
+            .head(&path, TEXT_BYTES_MAX)
+            .map_err(|error| self.with_near_names(error))?;
+        if head.is_binary() {
+            return Err(Error::Binary { path });
+        }
+        let text = String::from_utf8_lossy(&head.bytes);
+        let pages = Pages {
+            path,
+            text: split_bom(&text).1,
+            is_whole: head.is_whole,
+        };
+        pages.page(
+            from_line.unwrap_or(1).max(1),
+            to_line.unwrap_or(usize::MAX),
+            max_bytes,
+        )
+    }
+
+    /// All of a regular file. One over `max_bytes` is [`Error::TooLarge`], never cut short.
+    pub fn read_bytes(&self, path: &str, max_bytes: usize) -> Result<Vec<u8>, Error> {
+        let path = self.resolve(path)?;
+        Ok(self.head(&path, max_bytes)?.require_whole(&path)?.bytes)
+    }
+}
+
+struct Pages<'a> {
+    path: String,
+    text: &'a str,
+    /// False when `text` is only the start of a huge file.
+    is_whole: bool,
+}
+
+impl Pages<'_> {
+    fn page(self, from: usize, to: usize, max_bytes: usize) -> Result<String, Error> {
+        if self.text.is_empty() {
+            return Ok("[This file is empty.]".to_owned());
+        }
+        if to < from {
+            return Err(Error::BackwardRange { from, to });
+        }
+        let lines = self.text.lines().count();
+        if from > lines {
+            let path = self.path;
+            return Err(match self.is_whole {
+                true => Error::PastEnd { path, lines },
+                false => Error::TooLarge {
+                    path,
+                    max_bytes: TEXT_BYTES_MAX,
+                },
+            });
+        }
+        if self.is_whole && from == 1 && to >= lines && self.text.len() <= max_bytes {
+            return Ok(self.text.to_owned());
+        }
+
+        let room = max_bytes.saturating_sub(FOOTER_BYTES);
+        let mut page = String::new();
+        let mut last = from;
+        for (line, number) in self.text.split_inclusive('\n').zip(1..=to).skip(from - 1) {
+            if page.len() + line.len() <= room {
+                page.push_str(line);
+                last = number;
+            } else if number == from {
+                return Ok(format!(
+                    "{}\n[Line {from} of {} is cut: see its rest with a command. {}]",
+                    clip(line, room),
+                    self.total(lines),
+                    self.next_step(from, lines),
+                ));
+            } else {
+                break;
+            }
+        }
+        if !page.ends_with('\n') {
+            page.push('\n');
+        }
+        let (total, next_step) = (self.total(lines), self.next_step(last, lines));
+        Ok(format!(
+            "{page}[Lines {from}-{last} of {total}. {next_step}]"
+        ))
+    }
+
+    fn total(&self, lines: usize) -> String {
+        if self.is_whole {
+            lines.to_string()
+        } else {
+            format!("at least {lines}")
+        }
+    }
+
+    fn next_step(&self, last: usize, lines: usize) -> String {
+        if last < lines {
+            format!("Continue with start_line={}.", last + 1)
+        } else if self.is_whole {
+            "End of file.".to_owned()
+        } else {
+            "The file is too large to read further.".to_owned()
+        }
+    }
+}

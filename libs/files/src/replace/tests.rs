@@ -1,0 +1,149 @@
+use proptest::prelude::*;
+
+use super::*;
+
+#[track_caller]
+fn check(file: &str, old: &str, new: &str, want: Result<&str, Mismatch>) {
+    assert_eq!(replace(file, old, new), want.map(str::to_owned));
+}
+
+#[test]
+fn replaces_inserts_and_deletes() {
+    check("a = 1;\nb = 2;\n", "2", "3", Ok("a = 1;\nb = 3;\n"));
+    check("a\nb\n", "a\n", "a\nx\n", Ok("a\nx\nb\n"));
+    check("a\nb\nc\n", "b\n", "", Ok("a\nc\n"));
+    check("a\nb\n", "a\n", "x", Ok("xb\n"));
+    check("日本\n語\n", "本\n語", "曜", Ok("日曜\n"));
+}
+
+#[test]
+fn keeps_endings_and_the_byte_order_mark() {
+    check(
+        "\u{feff}a\r\nb\r\n",
+        "a\nb\n",
+        "a\nx\ny\n",
+        Ok("\u{feff}a\r\nx\r\ny\r\n"),
+    );
+    check("a\nb\n", "\u{feff}a\r\nb", "x\r\ny", Ok("x\ny\n"));
+    check("a\nb", "b\n", "c\n", Ok("a\nc"));
+    check("a\nb", "b", "b\n", Ok("a\nb\n"));
+}
+
+#[test]
+fn lines_that_stay_keep_their_bytes() {
+    check(
+        "a  \r\nb\t\nc \nd \n",
+        "a\nb\nc\n",
+        "a\nB\nc\n",
+        Ok("a  \r\nB\nc \nd \n"),
+    );
+    check("a  \nb\n", "a  \n", "a\n", Ok("a\nb\n"));
+}
+
+#[test]
+fn a_trailing_space_is_forgiven_only_at_a_line_end() {
+    check("let ab\nlet a\n", "let a ", "let c", Ok("let ab\nlet c\n"));
+}
+
+#[test]
+fn refuses_an_empty_or_ambiguous_old() {
+    check("a\n", "", "b", Err(Mismatch::EmptyOld));
+    check("", "a", "b", Err(Mismatch::EmptyFile));
+    check(
+        "x\ny\nx\n",
+        "x",
+        "z",
+        Err(Mismatch::Several { lines: vec![1, 3] }),
+    );
+    check(
+        "}\n}\n}\n",
+        "}\n}",
+        "z",
+        Err(Mismatch::Several { lines: vec![1, 2] }),
+    );
+}
+
+#[test]
+fn notices_a_repeated_edit() {
+    check(
+        "a\nb = 2\n",
+        "b = 1",
+        "b = 2",
+        Err(Mismatch::AlreadyThere { line: 2 }),
+    );
+    check(
+        "use a;\nuse b;\n",
+        "use a;",
+        "use a;\nuse b;",
+        Err(Mismatch::AlreadyThere { line: 1 }),
+    );
+}
+
+#[test]
+fn a_mistyped_deletion_is_not_called_done() {
+    let text = "keep();\nremove(1);".to_owned();
+    let near = Mismatch::Near {
+        first: 1,
+        last: 2,
+        text,
+    };
+    check(
+        "keep();\nremove(1);\n",
+        "keep();\nremove(2);",
+        "keep();",
+        Err(near),
+    );
+}
+
+#[test]
+fn quotes_the_closest_lines() {
+    let file = "import os\ndef total(items):\n\treturn sum(items)\n";
+    let text = "def total(items):\n\treturn sum(items)".to_owned();
+    let indentation = Mismatch::Indentation {
+        first: 2,
+        last: 3,
+        text: text.clone(),
+    };
+    check(
+        file,
+        "def total(items):\n    return sum(items)",
+        "z",
+        Err(indentation),
+    );
+    let near = Mismatch::Near {
+        first: 2,
+        last: 3,
+        text,
+    };
+    check(file, "def total(xs):\n\treturn sum(xs)", "z", Err(near));
+    check(file, "SELECT 1", "z", Err(Mismatch::Absent));
+}
+
+#[test]
+fn a_long_quote_shows_the_difference() {
+    let file: String = (1..=60)
+        .map(|number| format!("step({number});\n"))
+        .collect();
+    let old = file.replace("step(40)", "stop(40)");
+    let message = replace(&file, &old, "z").unwrap_err().to_string();
+    assert!(
+        message.contains("step(40)") && message.len() < 400,
+        "{message}"
+    );
+}
+
+proptest! {
+    #[test]
+    fn an_exact_match_is_a_plain_replacement(
+        lead in "[aé \n]{0,8}", old in "[aé \n]{0,4}X[aé \n]{0,4}", tail in "[aé \n]{0,8}",
+        new in "[aé \n]{0,8}",
+    ) {
+        let edited = replace(&format!("{lead}{old}{tail}\n"), &old, &new);
+        prop_assert_eq!(edited, Ok(format!("{lead}{new}{tail}\n")));
+    }
+
+    #[test]
+    fn replacing_text_with_itself_changes_no_byte(file in "[aé \r\n]{0,12}", old in "[aé \r\n]{0,4}") {
+        prop_assert_eq!(replace(&file, &old, &old).unwrap_or(file.clone()), file);
+    }
+}

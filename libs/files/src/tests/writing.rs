@@ -1,0 +1,88 @@
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use super::{Fixture, numbered_lines};
+use crate::Error;
+
+#[test]
+fn creates_a_file_and_its_folders() {
+    let fixture = Fixture::new(&[]);
+    let change = fixture.tree.write("a/b/c.txt", "hi\n").unwrap();
+    assert_eq!(change.summary, "Created a/b/c.txt (1 line).");
+    assert_eq!(
+        change.diff,
+        "--- /dev/null\n+++ b/a/b/c.txt\n@@ -0,0 +1 @@\n+hi\n"
+    );
+    assert_eq!(fixture.tree.paths(), ["a/b/c.txt"]);
+    assert_eq!(fixture.tree.write("a/b/c.txt", "hi\n").unwrap().diff, "");
+    assert_ne!(fixture.tree.write("empty", "").unwrap().diff, "");
+    for folder in ["a", "new/", ""] {
+        assert!(
+            matches!(fixture.tree.write(folder, "x"), Err(Error::Folder { .. })),
+            "{folder}"
+        );
+    }
+}
+
+#[test]
+fn overwriting_keeps_the_mode_the_endings_and_a_symlink() {
+    let fixture = Fixture::new(&[("run", "a\r\nb\r\n")]);
+    let script = fixture.root.join("run");
+    fs::set_permissions(&script, Permissions::from_mode(0o4750)).unwrap();
+    fixture.link("alias", "run");
+    fixture.tree.write("alias", "c\nd\n").unwrap();
+    assert_eq!(fixture.content("run"), "c\r\nd\r\n");
+    assert_eq!(
+        script.metadata().unwrap().permissions().mode() & 0o7777,
+        0o750
+    );
+    assert!(fixture.root.join("alias").is_symlink());
+}
+
+#[test]
+fn a_long_file_must_be_edited() {
+    let fixture = Fixture::new(&[
+        ("short", &numbered_lines(199)),
+        ("long", &numbered_lines(200)),
+    ]);
+    fixture.tree.write("short", "x").unwrap();
+    let refusal = fixture.tree.write("long", "x");
+    assert!(matches!(
+        refusal,
+        Err(Error::TooLongToOverwrite { lines: 200, .. })
+    ));
+
+    let change = fixture.tree.edit("long", "line 150\n", "a\nb\n").unwrap();
+    assert_eq!(change.summary, "Changed long at line 150 (+2 -1 lines).");
+    assert!(change.diff.contains("\n line 149\n-line 150\n+a\n+b\n"));
+    assert_eq!(
+        fixture.content("long"),
+        numbered_lines(200).replace("line 150\n", "a\nb\n")
+    );
+}
+
+#[test]
+fn an_edit_does_not_damage_another_encoding() {
+    let fixture = Fixture::new(&[]);
+    fixture.put("latin", b"caf\xe9\nold\n");
+    assert!(matches!(
+        fixture.tree.edit("latin", "old", "new"),
+        Err(Error::NotUtf8 { .. })
+    ));
+}
+
+#[test]
+fn a_reader_never_sees_half_a_write() {
+    let versions = ["a".repeat(50_000), "b".repeat(50_000)];
+    let fixture = Fixture::new(&[("file", &versions[0])]);
+    std::thread::scope(|scope| {
+        let writer = scope.spawn(|| {
+            for version in versions.iter().cycle().take(20) {
+                fixture.tree.write("file", version).unwrap();
+            }
+        });
+        while !writer.is_finished() {
+            assert!(versions.contains(&fixture.content("file")));
+        }
+    });
+}

@@ -1,0 +1,148 @@
+//! Writes and edits, each of which lands whole or not at all.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use cap_std::fs::{Dir, Permissions, PermissionsExt};
+use cap_tempfile::TempFile;
+use similar::{ChangeTag, TextDiff};
+
+use crate::open::{Head, TEXT_BYTES_MAX, file_name};
+use crate::replace::replace;
+use crate::text::{counted, line_ending, plain, split_bom};
+use crate::{Error, Tree};
+
+/// A model that retypes a file this long tends to drop parts of it.
+const OVERWRITE_LINES_LIMIT: usize = 200;
+
+/// After this the diff is still right, only not the shortest.
+const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    /// One line for the model.
+    pub summary: String,
+    /// Unified; empty when nothing changed.
+    pub diff: String,
+}
+
+impl Tree {
+    /// Creates a file and its folders, or replaces a short one, keeping its mode and line endings.
+    pub fn write(&self, path: &str, content: &str) -> Result<Change, Error> {
+        let resolved = self.resolve(path)?;
+        if path.ends_with('/') {
+            return Err(Error::Folder { path: resolved });
+        }
+        let path = resolved;
+        let folder = self.create_parent(&path)?;
+        let head = match Head::read(&folder, &path, TEXT_BYTES_MAX) {
+            Err(Error::NotFound { .. }) => {
+                store(&folder, &path, content, None)
+                    .map_err(|cause| Error::from_io(&path, cause))?;
+                return Ok(Change::created(&path, content));
+            }
+            head => head?.require_whole(&path)?,
+        };
+        let before = String::from_utf8_lossy(&head.bytes);
+        let lines = before.lines().count();
+        if lines >= OVERWRITE_LINES_LIMIT {
+            return Err(Error::TooLongToOverwrite { path, lines });
+        }
+        update(&folder, &path, &head, &in_style_of(&before, content))
+    }
+
+    /// Replaces the one place where `old` occurs. Line endings, a byte order mark and trailing
+    /// whitespace need not match, and lines that stay the same keep their bytes.
+    pub fn edit(&self, path: &str, old: &str, new: &str) -> Result<Change, Error> {
+        let path = self.resolve(path)?;
+        let explained = |error| self.with_near_names(error);
+        let folder = self.parent(&path).map_err(explained)?;
+        let head = Head::read(&folder, &path, TEXT_BYTES_MAX).map_err(explained)?;
+        if head.is_binary() {
+            return Err(Error::Binary { path });
+        }
+        let head = head.require_whole(&path)?;
+        let Ok(before) = str::from_utf8(&head.bytes) else {
+            return Err(Error::NotUtf8 { path });
+        };
+        match replace(before, old, new) {
+            Ok(after) => update(&folder, &path, &head, &after),
+            Err(mismatch) => Err(Error::Edit { path, mismatch }),
+        }
+    }
+}
+
+fn in_style_of(existing: &str, content: &str) -> String {
+    if !existing.contains('\n') {
+        return content.to_owned();
+    }
+    let (bom, _) = split_bom(existing);
+    format!(
+        "{bom}{}",
+        plain(content).replace('\n', line_ending(existing))
+    )
+}
+
+fn update(folder: &Dir, path: &str, before: &Head, after: &str) -> Result<Change, Error> {
+    if before.bytes == after.as_bytes() {
+        let summary = format!("No change: {path} already has this text.");
+        return Ok(Change {
+            summary,
+            diff: String::new(),
+        });
+    }
+    store(folder, path, after, Some(&before.permissions))
+        .map_err(|cause| Error::from_io(path, cause))?;
+    Ok(Change::updated(
+        path,
+        &String::from_utf8_lossy(&before.bytes),
+        after,
+    ))
+}
+
+/// Renaming into place also means that a hard link's other names are never written through.
+fn store(folder: &Dir, path: &str, content: &str, kept: Option<&Permissions>) -> io::Result<()> {
+    let mut draft = TempFile::new(folder)?;
+    draft.write_all(content.as_bytes())?;
+    if let Some(kept) = kept {
+        // A command must not get a set-id file made by this process.
+        draft
+            .as_file()
+            .set_permissions(Permissions::from_mode(kept.mode() & 0o777))?;
+    }
+    draft.as_file().sync_data()?;
+    draft.replace(file_name(path))
+}
+
+impl Change {
+    fn created(path: &str, content: &str) -> Self {
+        let hunks = TextDiff::from_lines("", content).unified_diff().to_string();
+        Self {
+            summary: format!(
+                "Created {path} ({}).",
+                counted(content.lines().count(), "line")
+            ),
+            diff: format!("--- /dev/null\n+++ b/{path}\n{hunks}"),
+        }
+    }
+
+    fn updated(path: &str, before: &str, after: &str) -> Self {
+        let diff = TextDiff::configure()
+            .timeout(DIFF_TIMEOUT)
+            .diff_lines(before, after);
+        let count = |tag| {
+            diff.iter_all_changes()
+                .filter(|change| change.tag() == tag)
+                .count()
+        };
+        let (added, removed) = (count(ChangeTag::Insert), count(ChangeTag::Delete));
+        let changes = diff.iter_all_changes();
+        let line = 1 + changes
+            .take_while(|change| change.tag() == ChangeTag::Equal)
+            .count();
+        Self {
+            summary: format!("Changed {path} at line {line} (+{added} -{removed} lines)."),
+            diff: format!("--- a/{path}\n+++ b/{path}\n{}", diff.unified_diff()),
+        }
+    }
+}
