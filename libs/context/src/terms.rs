@@ -1,0 +1,133 @@
+//! The words and names in a task, and which identifiers contain them.
+
+use foldhash::HashMap;
+use heck::ToSnakeCase;
+use rust_stemmers::{Algorithm, Stemmer};
+
+use crate::index::Index;
+use crate::kind::listed;
+use crate::syntax::{identifiers, is_compound};
+
+/// Grammar, and the words that every task and PRD has.
+const STOP_WORDS: &str = "the and for with that this from into when then than not are was were \
+    been being has have had does did doing can could should would will must may might its their \
+    there they them what which who why how where while also only just any all each every some more \
+    most other such but our you your out over under after before about instead without via per one \
+    two too very now still never always both same between because these those here like please add \
+    adds added fix fixes fixed make makes use uses used using new get gets support implement \
+    change changes update allow let lets need needs want ensure bug feature work works code file \
+    files function method test tests goal goals non scope flow currently existing wrong correctly \
+    src lib doesn don isn";
+
+const TITLE_WEIGHT: f32 = 2.5;
+const NAME_WEIGHT: f32 = 2.0;
+
+/// A position in [`Terms::terms`].
+pub(crate) type TermId = usize;
+
+pub(crate) struct Term {
+    /// Whether it is a whole identifier rather than a word of one.
+    pub is_name: bool,
+    in_title: bool,
+    count: usize,
+}
+
+impl Term {
+    pub(crate) fn weight(&self) -> f32 {
+        let place = if self.in_title { TITLE_WEIGHT } else { 1.0 };
+        let shape = if self.is_name { NAME_WEIGHT } else { 1.0 };
+        place * shape * (1.0 + (self.count as f32).ln() / 2.0)
+    }
+}
+
+pub(crate) struct Terms {
+    pub terms: Vec<Term>,
+    /// Keyed by snake case, so `parseUrl` finds `parse_url`.
+    names: HashMap<String, TermId>,
+    /// Keyed by stem, so "retries" finds `retry`.
+    words: HashMap<String, TermId>,
+    stemmer: Stemmer,
+}
+
+impl Terms {
+    pub(crate) fn of(task: &str) -> Self {
+        let mut terms = Self {
+            terms: Vec::new(),
+            names: HashMap::default(),
+            words: HashMap::default(),
+            stemmer: Stemmer::create(Algorithm::English),
+        };
+        for (number, line) in task.trim_start().lines().enumerate() {
+            for identifier in identifiers(line) {
+                let snake = identifier.to_snake_case();
+                let in_title = number == 0;
+                for word in snake.split('_').filter(|word| is_telling(word)) {
+                    let stem = terms.stemmer.stem(word).into_owned();
+                    terms.count(stem, false, in_title);
+                }
+                if is_compound(identifier) || is_written_as_code(line, identifier) {
+                    terms.count(snake, true, in_title);
+                }
+            }
+        }
+        terms
+    }
+
+    fn count(&mut self, key: String, is_name: bool, in_title: bool) {
+        let ids = if is_name {
+            &mut self.names
+        } else {
+            &mut self.words
+        };
+        let id = *ids.entry(key).or_insert(self.terms.len());
+        match self.terms.get_mut(id) {
+            Some(term) => term.count += 1,
+            None => self.terms.push(Term {
+                is_name,
+                in_title,
+                count: 1,
+            }),
+        }
+    }
+
+    /// For each word of the index, the terms that it contains.
+    pub(crate) fn by_word(&self, index: &Index) -> Vec<Vec<TermId>> {
+        // Stemming is slow, and identifiers share few distinct parts.
+        let mut known: HashMap<String, Option<TermId>> = HashMap::default();
+        let mut term_of = |part: &str| {
+            if let Some(term) = known.get(part) {
+                return *term;
+            }
+            let term = self.words.get(self.stemmer.stem(part).as_ref()).copied();
+            known.insert(part.to_owned(), term);
+            term
+        };
+        let terms_in = |identifier: &str| {
+            let snake = identifier.to_snake_case();
+            let mut terms: Vec<_> = snake.split('_').filter_map(&mut term_of).collect();
+            terms.extend(self.names.get(&snake));
+            terms
+        };
+        index
+            .words
+            .iter()
+            .map(|word| &*word.text)
+            .map(terms_in)
+            .collect()
+    }
+}
+
+fn is_telling(word: &str) -> bool {
+    word.len() >= 3 && !listed(STOP_WORDS, word)
+}
+
+fn is_written_as_code(line: &str, identifier: &str) -> bool {
+    [
+        format!("`{identifier}`"),
+        format!("{identifier}("),
+        format!("{identifier}::"),
+        format!("::{identifier}"),
+    ]
+    .iter()
+    .any(|form| line.contains(form))
+}
