@@ -11,10 +11,13 @@ use crate::syntax::{definition, identifiers, is_import};
 
 /// A block ends at a blank line once it is this long, and anywhere at twice this.
 const BLOCK_LINES: usize = 30;
+const BLOCK_LINES_MIN: usize = 3;
 /// A block scoring under this part of the best would be padding.
 const OF_BEST_MIN: f32 = 0.45;
 const RANGES_MAX: usize = 6;
 const DEFINITION_BOOST: f32 = 2.5;
+/// Imports and comments are wordy, but the change belongs in the code.
+const ASIDE_BOOST: f32 = 0.5;
 const NAMED_LINE_SCORE: f32 = 1000.0;
 
 /// Identifiers that all point at the same thing in the task.
@@ -149,7 +152,8 @@ fn scored_blocks(pick: &Pick, lines: &[&str]) -> Vec<Block> {
 fn boosted_identifiers(line: &str, is_doc: bool) -> impl Iterator<Item = (&str, f32)> {
     let defined = definition(line);
     let is_heading = is_doc && line.starts_with('#');
-    let plain = if is_import(line) { 0.2 } else { 1.0 };
+    let is_aside = !is_doc && (is_import(line) || is_preamble(line));
+    let plain = if is_aside { ASIDE_BOOST } else { 1.0 };
     identifiers(line).map(move |identifier| {
         let is_defined = is_heading || defined == Some(identifier);
         (
@@ -179,7 +183,7 @@ fn blocks(lines: &[&str], is_doc: bool) -> Vec<Range<usize>> {
         } else {
             continue;
         };
-        if cut > start {
+        if cut >= start + BLOCK_LINES_MIN {
             blocks.push(start..cut);
             start = cut;
         }

@@ -69,7 +69,8 @@ impl Kind {
 
     /// False for text that is binary, generated or minified, or that holds a private key.
     pub(crate) fn admits(self, text: &str) -> bool {
-        let holds_key = text.contains("PRIVATE KEY-----");
+        // Code that has these words is more likely to parse keys than to hold one.
+        let holds_key = self != Self::Code && text.contains("PRIVATE KEY-----");
         if text.trim().is_empty() || text.contains('\0') || holds_key {
             return false;
         }

@@ -15,6 +15,7 @@ const NAMED_MAX: usize = 12;
 
 /// A file scoring under this part of its share's best would be padding.
 const OF_BEST_MIN: f32 = 0.6;
+const DOC_FIT_MIN: f32 = 0.25;
 const LINK_STRENGTH_MIN: f32 = 0.25;
 const SIDE_FOLDERS: &str = "examples example benches benchmarks samples fuzz";
 
@@ -51,7 +52,7 @@ pub(crate) fn rank(index: &Index, task: &str) -> Ranking {
         targets: targets.iter().map(pick).collect(),
         related: related.iter().map(linked_pick).collect(),
         tests: tests.iter().map(linked_pick).collect(),
-        docs: docs.iter().map(pick).collect(),
+        docs: docs.iter().map(|id| ranker.doc_pick(*id)).collect(),
     }
 }
 
@@ -131,7 +132,7 @@ impl<'a> Ranker<'a> {
     fn docs(&self, targets: &[FileId]) -> Vec<FileId> {
         let mut docs = self.named_of(&[Kind::Doc]);
         docs.extend(self.best(DOCS_MAX, |id, file| {
-            (file.kind == Kind::Doc && self.fit[id] >= 0.25).then_some(self.fit[id])
+            (file.kind == Kind::Doc && self.fit[id] >= DOC_FIT_MIN).then_some(self.fit[id])
         }));
         // With nothing better to go on, the README is where to start.
         if (docs.is_empty() || targets.is_empty())
@@ -178,6 +179,15 @@ impl<'a> Ranker<'a> {
         let least = scored.first().map_or(0.0, |(_, best)| best * OF_BEST_MIN);
         scored.retain(|(_, score)| *score >= least);
         scored.into_iter().take(count).map(|(id, _)| id).collect()
+    }
+
+    /// A README shown only for orientation starts at its top, not at some chance word.
+    fn doc_pick(&self, id: FileId) -> Pick {
+        let mut pick = self.pick(id, &Link::default());
+        if !pick.is_named && self.fit[id] < DOC_FIT_MIN {
+            pick.clues.clear();
+        }
+        pick
     }
 
     fn pick(&self, id: FileId, link: &Link) -> Pick {

@@ -10,7 +10,7 @@ const FILE_BYTES_MIN: usize = 700;
 /// Outside the targets, no file is worth more than this.
 const SUPPORTING_BYTES_MAX: usize = 4000;
 /// The same, for one that nothing in the task points into.
-const UNFOCUSED_BYTES_MAX: usize = 2000;
+const UNFOCUSED_BYTES_MAX: usize = 1500;
 const MAP_BYTES_MAX: usize = 2000;
 const COMMITS_MAX: usize = 10;
 const SUBJECT_BYTES_MAX: usize = 100;

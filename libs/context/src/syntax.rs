@@ -4,7 +4,7 @@ use crate::kind::listed;
 
 const IDENTIFIER_BYTES: std::ops::RangeInclusive<usize> = 3..=64;
 const NOT_FUNCTIONS: &str = "if else elif for foreach while switch match case catch return new \
-    await with try do impl where using when throw assert";
+    await with try do impl where using when throw assert let";
 
 /// ASCII only, so a name stands out of text that has no spaces.
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -87,7 +87,8 @@ fn function_without_keyword(code: &str, is_top_level: bool) -> Option<&str> {
     let is_statement =
         head.contains(['=', '.']) || words(head).any(|word| listed(NOT_FUNCTIONS, word));
     let is_bare_call = code.ends_with(')') && !head.contains(' ');
-    if takes_callback || is_statement || is_bare_call {
+    let is_match_arm = parameters.contains("=>");
+    if takes_callback || is_statement || is_bare_call || is_match_arm {
         return None;
     }
     words(head).last()
@@ -122,6 +123,8 @@ mod tests {
             "describe('total', () => {",
             "  type: total,",
             "print(total)",
+            "    let Some(total) = cart else {",
+            "    Ok(total) => {",
         ] {
             assert_eq!(definition(line), None, "{line}");
         }

@@ -62,12 +62,13 @@ impl Pages<'_> {
         let lines = self.text.lines().count();
         if from > lines {
             let path = self.path;
-            return Err(match self.is_whole {
-                true => Error::PastEnd { path, lines },
-                false => Error::TooLarge {
+            return Err(if self.is_whole {
+                Error::PastEnd { path, lines }
+            } else {
+                Error::TooLarge {
                     path,
                     max_bytes: TEXT_BYTES_MAX,
-                },
+                }
             });
         }
         if self.is_whole && from == 1 && to >= lines && self.text.len() <= max_bytes {
