@@ -1,0 +1,26 @@
+//! Runs shell commands inside the operating system's sandbox.
+//!
+//! Describe what a command may see in a [`Spec`], make a [`Sandbox`] of it, and
+//! [`run`](Sandbox::run) commands one after another. They share one confined shell, so a server
+//! that one command starts is there for the next. This crate judges no command: it only confines.
+
+mod backend;
+mod bubblewrap;
+mod capture;
+mod environment;
+mod error;
+mod layout;
+mod lifeline;
+mod owner;
+mod sandbox;
+mod seatbelt;
+mod shell;
+mod spec;
+mod survey;
+#[cfg(test)]
+mod tests;
+
+pub use backend::Backend;
+pub use error::Error;
+pub use sandbox::{Output, Sandbox};
+pub use spec::Spec;

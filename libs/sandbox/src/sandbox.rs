@@ -1,0 +1,118 @@
+use std::fmt;
+use std::fs::DirBuilder;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::absolute;
+use std::time::{Duration, Instant};
+
+use tokio::sync::Mutex;
+
+use crate::capture::Capture;
+use crate::owner::Owner;
+use crate::shell::{Ending, Shell};
+use crate::{Error, Spec, environment};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Output {
+    /// `None` if the command timed out or the sandbox was killed around it. A command that dies
+    /// of a signal has 128 plus the signal's number, as in any shell.
+    pub exit_code: Option<i32>,
+    pub timed_out: bool,
+    /// Standard output and error as they came, masked, and cut in the middle to 256 KiB.
+    pub text: String,
+    pub elapsed: Duration,
+}
+
+/// Runs one command at a time; further calls wait their turn. Dropping it ends every process.
+pub struct Sandbox {
+    spec: Spec,
+    owner: Owner,
+    shell: Mutex<Option<Shell>>,
+}
+
+impl Sandbox {
+    /// Creates the home and temp folders. No process starts before the first command.
+    pub fn new(spec: Spec) -> Result<Self, Error> {
+        Self::for_owner(spec, Owner::current())
+    }
+
+    pub(crate) fn for_owner(mut spec: Spec, owner: Owner) -> Result<Self, Error> {
+        environment::check(&spec.env)?;
+        let writable = [&mut spec.worktree, &mut spec.home, &mut spec.temp];
+        for path in writable.into_iter().chain(&mut spec.read_only) {
+            *path = absolute(&path).map_err(Error::folder(path))?;
+        }
+        let shell = Mutex::new(None);
+        let sandbox = Self { spec, owner, shell };
+        sandbox.create_folders()?;
+        Ok(sandbox)
+    }
+
+    /// Runs `command` in the worktree with bash, or with sh where there is no bash.
+    ///
+    /// Returns when the command does, and leaves what it started in the background running. A
+    /// timeout, or dropping this future, ends every process in the sandbox and empties its `/tmp`.
+    pub async fn run(&self, command: &str) -> Result<Output, Error> {
+        self.run_for(command, self.spec.timeout).await
+    }
+
+    pub async fn run_for(&self, command: &str, timeout: Duration) -> Result<Output, Error> {
+        let mut idle = self.shell.lock().await;
+        // This future owns the shell while the command runs, so dropping it ends the command.
+        let mut shell = self.reuse_or_start(idle.take()).await?;
+        let mut capture = Capture::new(&self.spec.masker);
+        let started = Instant::now();
+        let ending = shell
+            .run(command, &self.spec.worktree, timeout, &mut capture)
+            .await
+            .map_err(Error::Broken)?;
+        let exit_code = match ending {
+            Ending::Exited(code) => Some(code),
+            Ending::TimedOut | Ending::Killed => None,
+        };
+        *idle = exit_code.map(|_| shell);
+        Ok(Output {
+            exit_code,
+            timed_out: matches!(ending, Ending::TimedOut),
+            text: capture.finish(),
+            elapsed: started.elapsed(),
+        })
+    }
+
+    /// Ends what earlier commands left running, and empties `/tmp`. The sandbox stays usable.
+    pub async fn end_background(&self) {
+        let mut idle = self.shell.lock().await;
+        if let Some(shell) = idle.take() {
+            shell.end().await;
+        }
+    }
+
+    async fn reuse_or_start(&self, idle: Option<Shell>) -> Result<Shell, Error> {
+        if let Some(mut shell) = idle {
+            if shell.is_usable().await {
+                return Ok(shell);
+            }
+            shell.end().await;
+        }
+        let worktree = &self.spec.worktree;
+        worktree.read_dir().map_err(Error::folder(worktree))?;
+        self.create_folders()?;
+        Shell::start(&self.spec, &self.owner).await
+    }
+
+    fn create_folders(&self) -> Result<(), Error> {
+        for folder in [&self.spec.home, &self.spec.temp] {
+            DirBuilder::new()
+                .recursive(true)
+                .mode(0o700)
+                .create(folder)
+                .map_err(Error::folder(folder))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Sandbox {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Sandbox").field(&self.spec).finish()
+    }
+}
