@@ -1,0 +1,100 @@
+use super::*;
+use crate::fake_server::{request, user};
+
+fn profile(dialect: Dialect) -> Profile {
+    Profile {
+        dialect,
+        name: "smol".to_owned(),
+        context_tokens: 4096,
+        max_output_tokens: 1024,
+        can_see: true,
+        drops_tools: false,
+        temperature: Some(0.2),
+    }
+}
+
+fn conversation() -> Request {
+    let (id, name) = ("c1".to_owned(), "run".to_owned());
+    let call = Call {
+        id: id.clone(),
+        name: name.clone(),
+        arguments: json!({ "command": "ls" }),
+    };
+    let mut request = request();
+    request.messages.extend([
+        Message::Assistant {
+            text: String::new(),
+            reasoning: "Look.".to_owned(),
+            calls: vec![call],
+        },
+        Message::Tool {
+            call_id: id,
+            name,
+            text: "a.png".to_owned(),
+        },
+        Message::User {
+            text: "See.".to_owned(),
+            images: vec![b"png".to_vec()],
+        },
+    ]);
+    request
+}
+
+fn body(profile: &Profile) -> Value {
+    serde_json::from_str(&encode(profile, &conversation())).unwrap()
+}
+
+#[test]
+fn each_request_starts_with_the_one_before() {
+    for dialect in [Dialect::Ollama, Dialect::Compatible] {
+        let mut request = conversation();
+        let earlier = encode(&profile(dialect), &request);
+        request.messages.push(user("More."));
+        let later = encode(&profile(dialect), &request);
+        assert!(later.starts_with(earlier.strip_suffix("]}").unwrap()));
+    }
+}
+
+#[test]
+fn ollama_is_told_the_context_size_and_not_to_truncate() {
+    let body = body(&profile(Dialect::Ollama));
+    let options = json!({ "num_ctx": 4096, "num_predict": 1024, "temperature": 0.2 });
+    assert_eq!(body["options"], options);
+    assert!(body["truncate"] == false && body["shift"] == false);
+    let messages = &body["messages"];
+    assert_eq!(
+        messages[1]["tool_calls"][0]["function"]["arguments"]["command"],
+        "ls"
+    );
+    assert_eq!(messages[1]["thinking"], "Look.");
+    assert_eq!(messages[2]["tool_name"], "run");
+    assert_eq!(messages[3]["images"], json!(["cG5n"]));
+}
+
+#[test]
+fn a_compatible_server_is_asked_for_usage() {
+    assert_eq!(
+        body(&profile(Dialect::OpenAi))["max_completion_tokens"],
+        1024
+    );
+    let body = body(&profile(Dialect::Compatible));
+    assert_eq!(body["stream_options"]["include_usage"], true);
+    assert_eq!(body["max_tokens"], 1024);
+    assert_eq!(body["tools"][0]["function"]["name"], "run");
+    let messages = &body["messages"];
+    let arguments = &messages[1]["tool_calls"][0]["function"]["arguments"];
+    assert_eq!(arguments, r#"{"command":"ls"}"#);
+    assert_eq!(messages[1]["reasoning_content"], "Look.");
+    assert_eq!(messages[2]["tool_call_id"], "c1");
+    let image = &messages[3]["content"][1]["image_url"];
+    assert_eq!(image["url"], "data:image/png;base64,cG5n");
+}
+
+#[test]
+fn a_model_that_cannot_see_gets_no_images() {
+    let blind = Profile {
+        can_see: false,
+        ..profile(Dialect::Compatible)
+    };
+    assert_eq!(body(&blind)["messages"][3]["content"], "See.");
+}

@@ -1,0 +1,147 @@
+//! One call: send the request, read the stream, judge the reply.
+
+use reqwest::header::HeaderValue;
+use reqwest::{RequestBuilder, Response};
+use tokio::time::{Instant, timeout};
+
+use crate::decoder::Decoder;
+use crate::discovery::{self, Dialect, Profile};
+use crate::draft::Draft;
+use crate::server::Server;
+use crate::{Error, Reply, Request, Settings, body, reply, truncation};
+
+#[derive(Clone, Debug)]
+pub struct Client {
+    server: Server,
+    profile: Profile,
+    settings: Settings,
+}
+
+impl Client {
+    /// Discovers the server's dialect, the model and its limits. It generates no tokens.
+    pub async fn connect(settings: Settings) -> Result<Self, Error> {
+        let server = Server::new(&settings)?;
+        let profile = discovery::discover(&server, &settings)
+            .await
+            .map_err(|error| error.tidied(settings.api_key.as_deref()))?;
+        Ok(Self {
+            server,
+            profile,
+            settings,
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.profile.name
+    }
+
+    /// The window that prompt and reply share.
+    pub fn context_tokens(&self) -> u32 {
+        self.profile.context_tokens
+    }
+
+    pub fn max_output_tokens(&self) -> u32 {
+        self.profile.max_output_tokens
+    }
+
+    pub fn can_see(&self) -> bool {
+        self.profile.can_see
+    }
+
+    /// Makes one call and never retries. Dropping the future closes the connection, which is how
+    /// a server is told to stop generating.
+    pub async fn ask(&self, request: &Request) -> Result<Reply, Error> {
+        if self.profile.drops_tools && !request.tools.is_empty() {
+            return Err(Error::Setup(format!(
+                "the chat template of {} leaves tools out; start llama-server with a model or a \
+                 --chat-template-file that has them",
+                self.name()
+            )));
+        }
+        let draft = self
+            .exchange(request)
+            .await
+            .map_err(|error| error.tidied(self.settings.api_key.as_deref()))?;
+        if let Some(counted_tokens) = draft.counts.prompt_tokens {
+            truncation::check(request, counted_tokens, self.context_tokens())?;
+        }
+        Ok(reply::finish(draft, request))
+    }
+
+    async fn exchange(&self, request: &Request) -> Result<Draft, Error> {
+        let opening = timeout(self.settings.silence_timeout, self.open(request));
+        let mut response = opening.await.map_err(|_| self.silence())??;
+        let mut decoder = Decoder::default();
+        match self.read(&mut response, &mut decoder).await {
+            // The reply is whole; only the usage that follows it was lost.
+            Err(Error::Outage(_)) if decoder.draft().ending.is_some() => Ok(decoder.into_draft()),
+            Err(error) => Err(error),
+            Ok(()) => decoder.finish(),
+        }
+    }
+
+    async fn open(&self, request: &Request) -> Result<Response, Error> {
+        let response = self.server.send(self.prepare(request)).await?;
+        if response.status().is_success() {
+            Ok(response)
+        } else {
+            Err(self.server.read(response).await?.refusal())
+        }
+    }
+
+    fn prepare(&self, request: &Request) -> RequestBuilder {
+        let url = match self.profile.dialect {
+            Dialect::Ollama => self.server.native("api/chat"),
+            Dialect::Compatible | Dialect::OpenAi => self.server.compatible("chat/completions"),
+        };
+        let mut builder = self.server.post(url, body::encode(&self.profile, request));
+        for (header, label) in [
+            ("X-Pushloop-Role", &request.labels.role),
+            ("X-Pushloop-Card", &request.labels.card),
+            ("X-Pushloop-Phase", &request.labels.phase),
+        ] {
+            if let Ok(value) = HeaderValue::from_str(label)
+                && !value.is_empty()
+            {
+                builder = builder.header(header, value);
+            }
+        }
+        builder
+    }
+
+    /// Only a growing reply counts as life, or keep-alives could hold a call for ever.
+    async fn read(&self, response: &mut Response, decoder: &mut Decoder) -> Result<(), Error> {
+        let mut last_growth = Instant::now();
+        while !decoder.draft().closed {
+            let patience = self
+                .settings
+                .silence_timeout
+                .checked_sub(last_growth.elapsed());
+            let patience = patience.ok_or_else(|| self.silence())?;
+            let chunk = timeout(patience, response.chunk())
+                .await
+                .map_err(|_| self.silence())?
+                .map_err(|error| self.server.outage(error))?;
+            let Some(chunk) = chunk else { break };
+            let bytes_before = decoder.draft().bytes;
+            decoder.feed(&chunk)?;
+            if decoder.draft().bytes > bytes_before {
+                last_growth = Instant::now();
+            }
+        }
+        Ok(())
+    }
+
+    fn silence(&self) -> Error {
+        Error::Outage(format!(
+            "{} wrote nothing for {:?}; raise `model.timeout` if it is only slow",
+            self.server.origin(),
+            self.settings.silence_timeout
+        ))
+    }
+}
+
+#[cfg(test)]
+mod ask_tests;
+#[cfg(test)]
+mod connect_tests;

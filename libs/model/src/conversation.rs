@@ -1,0 +1,74 @@
+//! What is sent to a model, in no server's wire format.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Request {
+    pub messages: Vec<Message>,
+    pub tools: Vec<ToolSpec>,
+    pub labels: Labels,
+}
+
+/// Sent as `X-Pushloop-*` headers, for proxies and logs. An empty label is left out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Labels {
+    pub role: String,
+    pub card: String,
+    pub phase: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Message {
+    System(String),
+    User {
+        text: String,
+        /// PNG files. They are left out for a model that cannot see.
+        images: Vec<Vec<u8>>,
+    },
+    Assistant {
+        text: String,
+        reasoning: String,
+        calls: Vec<Call>,
+    },
+    Tool {
+        call_id: String,
+        name: String,
+        text: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    pub id: String,
+    pub name: String,
+    /// Always a JSON object.
+    pub arguments: Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    /// A JSON schema for the arguments.
+    pub parameters: Value,
+}
+
+impl Message {
+    pub(crate) fn text(&self) -> &str {
+        match self {
+            Self::System(text)
+            | Self::User { text, .. }
+            | Self::Assistant { text, .. }
+            | Self::Tool { text, .. } => text,
+        }
+    }
+
+    pub(crate) fn calls(&self) -> &[Call] {
+        match self {
+            Self::Assistant { calls, .. } => calls,
+            _ => &[],
+        }
+    }
+}

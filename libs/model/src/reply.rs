@@ -1,0 +1,133 @@
+//! Turns what the server sent into a reply that is safe to act on and to keep in the history.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+
+use serde::{Deserialize, Serialize};
+
+use crate::draft::{Draft, DraftCall, Ending};
+use crate::written_call::Attempt;
+use crate::{Call, Message, Request, estimate_text_tokens, estimate_tokens, markup};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    pub text: String,
+    pub reasoning: String,
+    /// Whole, distinct calls. With a flaw, these are the calls that came before it.
+    pub calls: Vec<Call>,
+    pub usage: Usage,
+    pub flaw: Option<Flaw>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    pub prompt_tokens: u64,
+    pub completion_tokens: u64,
+    /// The part of `prompt_tokens` that came from the server's cache, if it said.
+    pub cached_tokens: Option<u64>,
+    /// The server left out a count, and an estimate stands in.
+    pub estimated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Flaw {
+    /// The output limit ended the reply.
+    CutOff,
+    /// A call could not be read. `tool` is empty if even its name could not.
+    BrokenArguments { tool: String },
+    /// Neither text nor a call. Ollama answers so when the model calls a tool it was not offered.
+    Empty,
+}
+
+pub(crate) fn finish(draft: Draft, request: &Request) -> Reply {
+    let usage = usage(&draft, request);
+    let cut = draft.ending == Some(Ending::Cut);
+    let content = markup::read(&draft.text, &request.tools);
+
+    let sent = draft
+        .calls
+        .iter()
+        .map(|call| (call.id.as_str(), attempt(call, cut)));
+    let written = content.attempts.into_iter().map(|attempt| ("", attempt));
+    let (mut calls, broken_tool) = usable_calls(sent.chain(written));
+    make_ids_unique(&mut calls, &request.messages);
+
+    let flaw = if cut {
+        Some(Flaw::CutOff)
+    } else if let Some(tool) = broken_tool {
+        Some(Flaw::BrokenArguments { tool })
+    } else if calls.is_empty() && content.prose.is_empty() {
+        Some(Flaw::Empty)
+    } else {
+        None
+    };
+    Reply {
+        text: content.prose,
+        reasoning: draft.reasoning + &content.reasoning,
+        calls,
+        usage,
+        flaw,
+    }
+}
+
+fn attempt(call: &DraftCall, cut: bool) -> Attempt {
+    let arguments = match call.arguments.trim() {
+        // No arguments are fine, unless the reply ended before they began.
+        "" if !cut => "{}",
+        text => text,
+    };
+    Attempt::from_json_text(&call.name, arguments)
+}
+
+/// Stops at the first broken call, since a later one (`submit`, say) may count on it.
+fn usable_calls<'a>(
+    attempts: impl Iterator<Item = (&'a str, Attempt)>,
+) -> (Vec<Call>, Option<String>) {
+    let mut calls: Vec<Call> = Vec::new();
+    for (id, Attempt { name, arguments }) in attempts {
+        let Some(arguments) = arguments else {
+            return (calls, Some(name));
+        };
+        let same = |call: &Call| call.name == name && call.arguments == arguments;
+        if !calls.iter().any(same) {
+            let id = id.to_owned();
+            calls.push(Call {
+                id,
+                name,
+                arguments,
+            });
+        }
+    }
+    (calls, None)
+}
+
+fn make_ids_unique(calls: &mut [Call], history: &[Message]) {
+    let earlier = history.iter().flat_map(Message::calls);
+    let mut taken: HashSet<String> = earlier.map(|call| call.id.clone()).collect();
+    for call in calls {
+        while call.id.is_empty() || !taken.insert(call.id.clone()) {
+            // Random, because a counter could repeat an id that was trimmed from the history.
+            call.id = format!("c{:08x}", RandomState::new().hash_one(()) >> 32);
+        }
+    }
+}
+
+fn usage(draft: &Draft, request: &Request) -> Usage {
+    let counts = draft.counts;
+    let estimate_prompt = || estimate_tokens(&request.messages, &request.tools);
+    let estimate_completion = || {
+        let calls = draft
+            .calls
+            .iter()
+            .flat_map(|call| [&call.name, &call.arguments]);
+        let texts = calls.chain([&draft.text, &draft.reasoning]);
+        texts.map(|text| estimate_text_tokens(text)).sum()
+    };
+    Usage {
+        prompt_tokens: counts.prompt_tokens.unwrap_or_else(estimate_prompt),
+        completion_tokens: counts.completion_tokens.unwrap_or_else(estimate_completion),
+        cached_tokens: counts.cached_tokens,
+        estimated: counts.prompt_tokens.is_none() || counts.completion_tokens.is_none(),
+    }
+}
