@@ -1,0 +1,179 @@
+//! Which steps wait for the owner.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::judge::judge;
+use crate::reading::only_reads;
+
+const READS: &[&str] = &[
+    "read_file",
+    "list_files",
+    "search_files",
+    "fetch_url",
+    "web_search",
+    "screenshot",
+];
+const REVERSIBLE_WRITES: &[&str] = &["write_file", "edit_file"];
+const ENDINGS: &[&str] = &["submit", "give_up", "verdict"];
+
+const SURFACING_SCORE_MIN: u8 = 2;
+const STEPS_PER_SURFACING: u64 = 10;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    /// Never asks.
+    #[default]
+    Auto,
+    /// Passes reads and reversible writes, and asks about all else.
+    ReviewRisky,
+    ApproveEveryStep,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no mode {0:?}: use auto, review-risky or approve-every-step")]
+pub struct UnknownMode(String);
+
+impl FromStr for Mode {
+    type Err = UnknownMode;
+
+    fn from_str(text: &str) -> Result<Self, UnknownMode> {
+        [Self::Auto, Self::ReviewRisky, Self::ApproveEveryStep]
+            .into_iter()
+            .find(|mode| mode.to_string() == text)
+            .ok_or_else(|| UnknownMode(text.to_owned()))
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Auto => "auto",
+            Self::ReviewRisky => "review-risky",
+            Self::ApproveEveryStep => "approve-every-step",
+        })
+    }
+}
+
+/// The steps before the one to be decided.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub steps: u32,
+    pub surfaced_by_judge: u32,
+}
+
+impl Tally {
+    /// Counts the present step too, so the judge's share never passes a tenth.
+    fn judge_may_surface(self) -> bool {
+        let surfaced = u64::from(self.surfaced_by_judge) + 1;
+        surfaced * STEPS_PER_SURFACING <= u64::from(self.steps) + 1
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Decision {
+    Allow,
+    Ask { why: String, by_judge: bool },
+}
+
+/// Whether a step needs the owner's approval. The deny-list applies whatever this says.
+pub fn decide(mode: Mode, tool: &str, arguments: &Value, tally: Tally) -> Decision {
+    let ask = |why: String, by_judge| Decision::Ask { why, by_judge };
+    match mode {
+        Mode::Auto => Decision::Allow,
+        Mode::ApproveEveryStep => ask("every step needs approval in this mode".into(), false),
+        Mode::ReviewRisky => {
+            if let Some(why) = risk(tool, arguments) {
+                return ask(why, false);
+            }
+            match judge(tool, arguments) {
+                Some(it) if it.score >= SURFACING_SCORE_MIN && tally.judge_may_surface() => {
+                    ask(format!("{} (risk {} of 3)", it.reason, it.score), true)
+                }
+                _ => Decision::Allow,
+            }
+        }
+    }
+}
+
+fn risk(tool: &str, arguments: &Value) -> Option<String> {
+    let passing = [READS, REVERSIBLE_WRITES, ENDINGS];
+    match tool {
+        "run" if arguments["command"].as_str().is_some_and(only_reads) => None,
+        "run" => Some("the command may do more than read".to_owned()),
+        _ if passing.iter().any(|tools| tools.contains(&tool)) => None,
+        _ => Some(format!("`{tool}` is not a read or a reversible write")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// None if the step passes, else whether it is the judge that asks.
+    fn asks(mode: Mode, tool: &str, arguments: &Value, tally: Tally) -> Option<bool> {
+        match decide(mode, tool, arguments, tally) {
+            Decision::Allow => None,
+            Decision::Ask { by_judge, .. } => Some(by_judge),
+        }
+    }
+
+    #[test]
+    fn each_mode_asks_about_its_own_steps() {
+        let tally = Tally {
+            steps: 99,
+            surfaced_by_judge: 0,
+        };
+        for (tool, arguments, when_reviewing) in [
+            ("read_file", json!({"path": "a"}), None),
+            (
+                "write_file",
+                json!({"path": "tests/a", "content": "a"}),
+                None,
+            ),
+            ("submit", json!({}), None),
+            ("run", json!({"command": "git diff"}), None),
+            ("run", json!({"command": "npm install"}), Some(false)),
+            ("run", json!("not an object"), Some(false)),
+            ("new_tool", json!({}), Some(false)),
+            ("edit_file", json!({"path": "Cargo.toml"}), Some(true)),
+        ] {
+            let asks = |mode| asks(mode, tool, &arguments, tally);
+            assert_eq!(asks(Mode::Auto), None);
+            assert_eq!(
+                asks(Mode::ReviewRisky),
+                when_reviewing,
+                "{tool} {arguments}"
+            );
+            assert_eq!(asks(Mode::ApproveEveryStep), Some(false));
+        }
+    }
+
+    #[test]
+    fn the_judge_surfaces_a_tenth_of_steps_at_most() {
+        let arguments = json!({"path": "Cargo.toml"});
+        let mut tally = Tally::default();
+        while tally.steps < 100 {
+            let asked = asks(Mode::ReviewRisky, "edit_file", &arguments, tally);
+            tally.steps += 1;
+            tally.surfaced_by_judge += u32::from(asked.is_some());
+            assert_eq!(tally.surfaced_by_judge, tally.steps / 10);
+        }
+    }
+
+    #[test]
+    fn a_mode_has_one_spelling() {
+        for name in ["auto", "review-risky", "approve-every-step"] {
+            let mode: Mode = name.parse().unwrap();
+            assert_eq!(mode.to_string(), name);
+            assert_eq!(json!(mode), name);
+        }
+        assert!("yolo".parse::<Mode>().is_err());
+    }
+}
