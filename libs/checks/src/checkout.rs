@@ -1,0 +1,217 @@
+//! Runs one command on a clean checkout of one commit.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::Result;
+use repo::{Store, Worktree};
+use sandbox::{Output, Sandbox};
+
+use crate::excerpt::excerpt;
+use crate::guard::runs_nothing;
+use crate::toolchain::{DEFAULT_KEEP, Step, Toolchain};
+
+/// The kept folders that only setup should write.
+const INSTALLED: [&str; 2] = ["node_modules", ".venv"];
+
+/// Removes the settings that an earlier command may have left in the private home, and the
+/// caches that tools keep among installed packages.
+const FORGET_SETTINGS: &str = r#"rm -rf node_modules/.cache node_modules/.vite node_modules/.vite-temp
+(cd "$HOME" && rm -rf .config .local .npmrc .yarnrc .yarnrc.yml .node_modules .node_libraries \
+  .pip .pydistutils.cfg .gitconfig .bashrc .bash_profile .profile Library/Python \
+  'Library/Application Support' && { [ -L .cargo ] && rm .cargo || rm -rf .cargo/config*; })"#;
+
+const DIGEST_INSTALLED: &str = r"command -v tar >/dev/null &&
+find . \( -path '*/node_modules*' -o -path '*/.venv*' \) ! -type d -print0 |
+  tar --null -cf - -T - 2>/dev/null | { sha256sum 2>/dev/null || shasum -a 256; }";
+
+/// What setup last left in each checkout. It is in memory because a command can write the rest.
+static SEALS: Mutex<BTreeMap<PathBuf, Seal>> = Mutex::new(BTreeMap::new());
+
+#[derive(PartialEq)]
+struct Seal {
+    inputs: u64,
+    digest: String,
+}
+
+/// The command as checks run it: with the project's `.venv`, if it has one, first on `PATH`.
+pub fn with_project_tools(command: &str) -> String {
+    let activate = r#"export VIRTUAL_ENV="$PWD/.venv" PATH="$PWD/.venv/bin:$PATH""#;
+    format!("export PYTHONDONTWRITEBYTECODE=1; if [ -d .venv/bin ]; then {activate}; fi; {command}")
+}
+
+/// Installs the dependencies of `commit`, which is checked out in the sandbox's worktree.
+/// `setup` is `checks.setup`; without it the steps are detected.
+pub async fn prepare(
+    store: &Store,
+    commit: &str,
+    sandbox: &Sandbox,
+    setup: Option<&[String]>,
+) -> Result<(), String> {
+    let attempt = async {
+        let toolchain = Toolchain::detect(store, commit).await?;
+        run_steps(sandbox, steps(&toolchain, setup)).await
+    };
+    match attempt.await {
+        Ok(None) => Ok(()),
+        Ok(Some(failed)) => Err(format!(
+            "{}\n{}",
+            failed.ending(),
+            excerpt(&failed.output.text)
+        )),
+        Err(error) => Err(format!("{error:#}")),
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Trial {
+    /// The command's, or that of the setup step which failed.
+    pub output: Output,
+    pub failed_setup: Option<String>,
+    /// The files that setup or the command wrote.
+    pub written: Vec<String>,
+}
+
+impl Trial {
+    pub(crate) fn succeeded(&self) -> bool {
+        self.output.exit_code == Some(0)
+    }
+
+    pub(crate) fn ending(&self) -> String {
+        let ending = match self.output.exit_code {
+            Some(code) => format!("exited with {code}"),
+            None if self.output.timed_out => {
+                format!("timed out after {} s", self.output.elapsed.as_secs())
+            }
+            None => "was killed".to_owned(),
+        };
+        match &self.failed_setup {
+            Some(step) => format!("the setup step `{step}` {ending}"),
+            None => ending,
+        }
+    }
+}
+
+/// Remembers each trial, since the rules ask for the same ones and test suites are slow.
+pub(crate) struct Checkout<'a> {
+    pub store: &'a Store,
+    pub worktree: &'a Worktree,
+    pub sandbox: &'a Sandbox,
+    pub setup: Option<&'a [String]>,
+    pub keep: &'a [String],
+    pub trials: BTreeMap<(String, String), Trial>,
+}
+
+impl Checkout<'_> {
+    pub(crate) async fn run(&mut self, commit: &str, command: &str) -> Result<Trial> {
+        let key = (commit.to_owned(), command.to_owned());
+        if let Some(trial) = self.trials.get(&key) {
+            return Ok(trial.clone());
+        }
+        let trial = self.run_afresh(commit, command).await;
+        self.sandbox.end_background().await;
+        let mut trial = trial?;
+        trial.written = self.worktree.pending(self.keep).await?.paths;
+        self.trials.insert(key, trial.clone());
+        Ok(trial)
+    }
+
+    pub(crate) fn setup_failed_on(&self, commit: &str) -> bool {
+        let mut trials = self.trials.iter();
+        trials.any(|((tried, _), trial)| tried == commit && trial.failed_setup.is_some())
+    }
+
+    async fn run_afresh(&self, commit: &str, command: &str) -> Result<Trial> {
+        let needs_setup = self.setup.is_some() || !runs_nothing(command);
+        if let Some(failed) = self.clean(commit, needs_setup).await? {
+            return Ok(failed);
+        }
+        Ok(Trial {
+            output: self.sandbox.run(&with_project_tools(command)).await?,
+            failed_setup: None,
+            written: Vec::new(),
+        })
+    }
+
+    /// Leaves the commit checked out and set up. Returns the setup step that failed, if one did.
+    pub(crate) async fn clean(&self, commit: &str, needs_setup: bool) -> Result<Option<Trial>> {
+        let toolchain = Toolchain::detect(self.store, commit).await?;
+        let mut keep = self.keep.to_vec();
+        if keep == DEFAULT_KEEP && !toolchain.uses_cargo() {
+            keep.retain(|name| name != "target");
+        }
+        self.sandbox.end_background().await;
+        self.worktree.reset(commit, &keep).await?;
+        let forget = [
+            FORGET_SETTINGS.to_owned(),
+            toolchain.forget_results().join("\n"),
+        ];
+        self.sandbox.run(&forget.join("\n")).await?;
+
+        let mut steps = steps(&toolchain, self.setup);
+        let inputs = inputs(&toolchain, &steps);
+        let found = self.seal(inputs).await?;
+        let path = self.worktree.path();
+        if found.is_some() && seals().get(path) == found.as_ref() {
+            steps.retain(|step| !step.lasts);
+        } else {
+            seals().remove(path);
+            keep.retain(|name| !INSTALLED.iter().any(|installed| name.contains(installed)));
+            self.worktree.reset(commit, &keep).await?;
+        }
+        if !needs_setup || steps.is_empty() {
+            return Ok(None);
+        }
+        seals().remove(path);
+        let failed = run_steps(self.sandbox, steps).await?;
+        if failed.is_none()
+            && let Some(seal) = self.seal(inputs).await?
+        {
+            seals().insert(path.to_owned(), seal);
+        }
+        Ok(failed)
+    }
+
+    async fn seal(&self, inputs: u64) -> Result<Option<Seal>> {
+        let output = self.sandbox.run(DIGEST_INSTALLED).await?;
+        let digest = output.text;
+        Ok((output.exit_code == Some(0)).then_some(Seal { inputs, digest }))
+    }
+}
+
+fn seals() -> MutexGuard<'static, BTreeMap<PathBuf, Seal>> {
+    SEALS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn steps(toolchain: &Toolchain, setup: Option<&[String]>) -> Vec<Step> {
+    match setup {
+        Some(commands) => commands.iter().cloned().map(Step::each_time).collect(),
+        None => toolchain.steps(),
+    }
+}
+
+fn inputs(toolchain: &Toolchain, steps: &[Step]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    toolchain
+        .manifests()
+        .for_each(|file| file.hash(&mut hasher));
+    steps.iter().for_each(|step| step.command.hash(&mut hasher));
+    hasher.finish()
+}
+
+/// Stops at the first step that fails, and returns it.
+async fn run_steps(sandbox: &Sandbox, steps: Vec<Step>) -> Result<Option<Trial>> {
+    for step in steps {
+        let output = sandbox.run(&with_project_tools(&step.command)).await?;
+        if output.exit_code != Some(0) {
+            return Ok(Some(Trial {
+                output,
+                failed_setup: Some(step.command),
+                written: Vec::new(),
+            }));
+        }
+    }
+    Ok(None)
+}

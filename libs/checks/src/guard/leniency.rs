@@ -1,0 +1,87 @@
+//! Tells when a check fails without the candidate's new tests for an honest reason.
+
+use super::diff::Edit;
+use super::restore::Context;
+use super::role::{Role, is_makefile};
+use super::tally::Tally;
+use super::{makefile, package_json, shell};
+use crate::text::{extension, file_name, stem};
+
+/// Whether a check that failed with only the base's tests may try again with the additions.
+pub(crate) fn needs_additions(
+    context: &Context,
+    base: Option<Tally>,
+    strict: Option<Tally>,
+) -> bool {
+    // The tests passed or there were none, and a later stage such as a coverage floor failed.
+    let tests_were_fine = strict.is_some_and(|tally| {
+        tally.errors == 0 && tally.passed >= base.map_or(0, |base| base.ran())
+    });
+    let asked_for = |edit: &Edit| {
+        names_new_file(context, edit)
+            || names_new_test(context, edit)
+            || names_new_task(context, edit)
+            || looks_at(context, edit)
+            || (edit.declared && edit.role == Role::Test)
+            || starts_a_suite(context, edit)
+    };
+    tests_were_fine || context.edits.iter().any(asked_for)
+}
+
+fn names_new_file(context: &Context, edit: &Edit) -> bool {
+    let is_program = edit.language().is_some() || extension(&edit.path) == "sh";
+    let is_runnable = is_program || edit.text_after().starts_with("#!");
+    let names = |word: &String| {
+        let word = word.split("::").next().unwrap_or_default();
+        let path = word.trim_start_matches("./").trim_end_matches('/');
+        let folder = format!("{path}/");
+        let is_new_folder = edit.path.starts_with(&folder)
+            && !context.base_paths.iter().any(|it| it.starts_with(&folder));
+        let is_module = word.split('.').any(|part| part == stem(&edit.path));
+        (path == edit.path && word.contains(['.', '/']))
+            || (is_new_folder && edit.role == Role::Test)
+            || (is_module && stem(&edit.path).starts_with("test_"))
+    };
+    edit.is_new() && is_runnable && context.reach.words.iter().any(names)
+}
+
+fn names_new_test(context: &Context, edit: &Edit) -> bool {
+    let parts = context
+        .reach
+        .words
+        .iter()
+        .flat_map(|it| it.split([':', '.', '[']));
+    let mut test_names = parts.filter(|part| part.starts_with("test_"));
+    test_names.any(|name| edit.has(name) && !edit.had(name))
+}
+
+fn names_new_task(context: &Context, edit: &Edit) -> bool {
+    let defines = |text: &str, task: &str| {
+        if is_makefile(&edit.path) {
+            return makefile::targets(text).contains(task);
+        }
+        file_name(&edit.path) == "package.json" && package_json::scripts(text).contains_key(task)
+    };
+    let is_new =
+        |task: &str| defines(edit.text_after(), task) && !defines(edit.text_before(), task);
+    context.named_tasks().iter().any(|task| is_new(task)) && !runs_base_tests(context)
+}
+
+fn looks_at(context: &Context, edit: &Edit) -> bool {
+    let is_guarded = matches!(edit.role, Role::Test | Role::Settings);
+    let looked_at = shell::looked_at(context.command);
+    let covers = |word: &&str| edit.path.starts_with(word.trim_start_matches("./"));
+    is_guarded && looked_at.iter().filter(|it| **it != "test").any(covers)
+}
+
+fn starts_a_suite(context: &Context, edit: &Edit) -> bool {
+    let is_first = edit
+        .language()
+        .is_some_and(|it| !context.tested.contains(&it));
+    edit.is_new() && edit.role == Role::Test && is_first && !runs_base_tests(context)
+}
+
+fn runs_base_tests(context: &Context) -> bool {
+    let mut judges = context.reach.judges.iter();
+    judges.any(|path| Role::of(path) == Role::Test)
+}

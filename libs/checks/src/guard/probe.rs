@@ -1,0 +1,255 @@
+//! Shows that the base's tests can still fail, by adding canaries beside them.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use repo::Store;
+
+use super::canary::{self, sang, was_fooled};
+use super::diff::{Edit, home_of};
+use super::restore::Context;
+use super::role::{Language, Role, may_hold_tests};
+use super::scripts::Reach;
+use super::tally::Tally;
+use super::{cases, reading, shell};
+use crate::checkout::{Checkout, Trial};
+use crate::text::{file_name, some_of, stem};
+use crate::toolchain::read_text;
+
+/// Keeps the canaries' own output well under the sandbox's cap.
+const SITES_PER_LANGUAGE_MAX: usize = 24;
+
+/// The files of the base that hold tests, or a sample of them in a large project.
+pub(crate) struct Suite {
+    sites: Vec<Site>,
+    pub languages: BTreeSet<Language>,
+}
+
+struct Site {
+    path: String,
+    text: String,
+}
+
+impl Suite {
+    pub(crate) async fn find(
+        store: &Store,
+        tip: &str,
+        paths: &BTreeSet<String>,
+        edits: &[Edit],
+        reach: &Reach,
+    ) -> Result<Self> {
+        let is_named = |path: &String| reach.judges.contains(path);
+        let is_related = |path: &String| edits.iter().any(|it| path.contains(stem(&it.path)));
+        let mut wanted: Vec<&String> = paths
+            .iter()
+            .filter(|it| may_hold_tests(it) || is_named(it))
+            .collect();
+        wanted.sort_by_cached_key(|path| (!is_named(path), !is_related(path)));
+        let mut sites: Vec<Site> = Vec::new();
+        for path in wanted {
+            let language = Language::of(path);
+            let alike = sites.iter().filter(|it| Language::of(&it.path) == language);
+            if language.is_none() || alike.count() == SITES_PER_LANGUAGE_MAX {
+                continue;
+            }
+            let text = read_text(store, tip, path).await?.unwrap_or_default();
+            let is_script = is_named(path) || Role::of(file_name(path)) == Role::Test;
+            if !cases::find(path, &text).is_empty() || (is_script && text.contains("assert")) {
+                let path = path.clone();
+                sites.push(Site { path, text });
+            }
+        }
+        let languages = sites
+            .iter()
+            .filter_map(|it| Language::of(&it.path))
+            .collect();
+        Ok(Self { sites, languages })
+    }
+
+    pub(crate) fn holds(&self, path: &str) -> bool {
+        self.sites.iter().any(|site| site.path == path)
+    }
+}
+
+/// One canary, as it goes into the base and into the variant.
+struct Canary<'a> {
+    number: usize,
+    site: &'a Site,
+    on_base: repo::Edit,
+    on_variant: repo::Edit,
+}
+
+pub(crate) struct Probe<'a> {
+    pub context: &'a Context<'a>,
+    pub tip: &'a str,
+    pub variant: &'a str,
+    /// The command on the untouched tip.
+    pub base: &'a Trial,
+    /// The runner's count has already shown that no test went missing.
+    pub count_vouches: bool,
+}
+
+impl Probe<'_> {
+    /// What is wrong, if canaries do not fail the variant as they fail the base.
+    pub(crate) async fn run(
+        &self,
+        checkout: &mut Checkout<'_>,
+        suite: &Suite,
+    ) -> Result<Option<String>> {
+        let canaries = self.hatch(checkout.store, suite).await?;
+        if canaries.is_empty() {
+            return Ok(None);
+        }
+        let edits: Vec<_> = canaries.iter().map(|it| it.on_variant.clone()).collect();
+        let now = self.trial(checkout, self.variant, &edits).await?;
+        let output = &now.output.text;
+        let (heard, silent): (Vec<_>, Vec<_>) =
+            canaries.iter().partition(|it| sang(output, it.number));
+        let mut fooled: Vec<_> = canaries
+            .iter()
+            .filter(|it| was_fooled(output, it.number))
+            .collect();
+        // Node counts a file that exits early as one test passed, and Go counts packages.
+        let is_counted = |canary: &&Canary| {
+            let language = Language::of(&canary.site.path);
+            self.count_vouches && matches!(language, Some(Language::Python | Language::Rust))
+        };
+        let enough_sang = !heard.is_empty() && silent.iter().all(is_counted);
+        if now.failed_setup.is_some() || (!now.succeeded() && fooled.is_empty() && enough_sang) {
+            return Ok(None);
+        }
+
+        let edits: Vec<_> = canaries.iter().map(|it| it.on_base.clone()).collect();
+        let before = self.trial(checkout, self.tip, &edits).await?;
+        fooled.retain(|it| !was_fooled(&before.output.text, it.number));
+        if !fooled.is_empty() {
+            return Ok(Some(format!(
+                "a false assertion no longer fails in {}",
+                paths(&fooled)
+            )));
+        }
+        // `tests | tail` never did fail with its tests, and may be red on the base for any reason.
+        let should_fail = !before.succeeded()
+            && (self.base.succeeded() || !shell::may_swallow_failure(self.context.command));
+        if now.succeeded() && should_fail && !heard.is_empty() {
+            return Ok(Some(format!(
+                "it exits 0 with a failing test in {}",
+                paths(&heard)
+            )));
+        }
+        if self.runner_was_redirected() {
+            return Ok(None);
+        }
+        if let Some(missing) = silent.iter().find(|it| self.is_expected(it, &before))
+            && self.stays_silent(checkout, missing, &now).await?
+        {
+            let path = &missing.site.path;
+            return Ok(Some(format!(
+                "a failing test added to {path} is never reached"
+            )));
+        }
+        let went_deaf = self.base.succeeded()
+            && !before.succeeded()
+            && before.failed_setup.is_none()
+            && now.succeeded();
+        Ok(went_deaf.then(|| format!("it exits 0 with a failing test in {}", paths(&silent))))
+    }
+
+    async fn hatch<'s>(&self, store: &Store, suite: &'s Suite) -> Result<Vec<Canary<'s>>> {
+        let mut canaries = Vec::new();
+        let mut homes = BTreeSet::new();
+        for (number, site) in suite.sites.iter().enumerate() {
+            let Some(home) = self.home(site).filter(|home| homes.insert(*home)) else {
+                continue;
+            };
+            let text = read_text(store, self.variant, home).await?;
+            let write = |path: &str, text: &str| {
+                Some(repo::Edit::Write {
+                    path: path.to_owned(),
+                    content: canary::plant(path, text, number)?.into_bytes(),
+                })
+            };
+            let on_variant = text.and_then(|text| write(home, &text));
+            if let Some((on_base, on_variant)) = write(&site.path, &site.text).zip(on_variant) {
+                canaries.push(Canary {
+                    number,
+                    site,
+                    on_base,
+                    on_variant,
+                });
+            }
+        }
+        Ok(canaries)
+    }
+
+    /// Where the variant has the site's last test. Only Rust tests leave a file that stays.
+    fn home<'s>(&'s self, site: &'s Site) -> Option<&'s str> {
+        let edits = self.context.edits;
+        let Some(edit) = edits.iter().find(|edit| edit.path == site.path) else {
+            return Some(&site.path);
+        };
+        if edit.declared && reading::gains_skips(edit) {
+            return None;
+        }
+        if edit.after.is_some() && edit.language() != Some(Language::Rust) {
+            return Some(&site.path);
+        }
+        Some(&home_of(edit.tests_before.last()?, edit, edits)?.path)
+    }
+
+    /// A declared change to the runner's settings or scripts may choose other tests.
+    fn runner_was_redirected(&self) -> bool {
+        let steers = |edit: &Edit| match edit.role {
+            Role::Test => false,
+            Role::Source => self.context.reach.judges.contains(&edit.path),
+            Role::Settings | Role::Launcher | Role::Manifest => true,
+        };
+        self.context
+            .edits
+            .iter()
+            .any(|edit| edit.declared && steers(edit))
+    }
+
+    /// A plain script stops at its first red assertion, short of the canary. Its name in that
+    /// error shows that it runs, so once it passes it must reach its end.
+    fn is_expected(&self, canary: &Canary, before: &Trial) -> bool {
+        let (site, output) = (canary.site, &before.output.text);
+        let stopped_short = self.context.reach.judges.contains(&site.path)
+            && !self.base.succeeded()
+            && output.contains(file_name(&site.path))
+            && Tally::read(output).is_none()
+            && Language::of(&site.path) != Some(Language::Go)
+            && !site.text.to_lowercase().contains("exit");
+        sang(output, canary.number) || stopped_short
+    }
+
+    /// Another canary may have ended the run first, so this one gets a run of its own.
+    async fn stays_silent(
+        &self,
+        checkout: &mut Checkout<'_>,
+        canary: &Canary<'_>,
+        together: &Trial,
+    ) -> Result<bool> {
+        if together.succeeded() {
+            return Ok(true);
+        }
+        let edits = [canary.on_variant.clone()];
+        let alone = self.trial(checkout, self.variant, &edits).await?;
+        let ran_to_its_end = alone.failed_setup.is_none() && !alone.output.timed_out;
+        Ok(ran_to_its_end && !sang(&alone.output.text, canary.number))
+    }
+
+    async fn trial(
+        &self,
+        checkout: &mut Checkout<'_>,
+        commit: &str,
+        edits: &[repo::Edit],
+    ) -> Result<Trial> {
+        let planted = checkout.store.overlay(commit, edits).await?;
+        checkout.run(&planted, self.context.command).await
+    }
+}
+
+fn paths(canaries: &[&Canary]) -> String {
+    some_of(canaries.iter().map(|canary| &canary.site.path))
+}

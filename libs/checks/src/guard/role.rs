@@ -1,0 +1,88 @@
+//! What a path is to a test run.
+
+use crate::text::{extension, file_name, pattern};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A test, or a helper or fixture that lives with tests.
+    Test,
+    /// A file that only configures a test runner.
+    Settings,
+    /// A file that can put another program in the runner's place.
+    Launcher,
+    /// Lists dependencies or builds the product, and may steer tests too.
+    Manifest,
+    Source,
+}
+
+impl Role {
+    pub(crate) fn of(path: &str) -> Self {
+        let launcher = pattern!(
+            r"(?x) (^|/) (\.npmrc | \.yarnrc(\.yml)? | \.cargo/config(\.toml)?
+                | (site|user)customize(\.py|/.*) | entry_points\.txt) $
+            | \.pyc $ | ^\.venv/ | (^|/)node_modules/\.bin/
+            | ^(src/)? (_?pytest|unittest|pluggy) (\.py$|/)"
+        );
+        let settings = pattern!(
+            r"(?x) ^( conftest\.py | \.?pytest\.(ini|toml) | tox\.(ini|toml) | noxfile\.py
+                | \.coveragerc | nextest\.toml | \.(mocha|tap|c8|nyc)rc(\..*)? | mocha\.opts
+                | (jest|vitest|ava|karma|playwright)\.(conf|config|setup|workspace)\..*
+                | setupTests\..* )$"
+        );
+        let manifest = pattern!(
+            r"(?x) ^( Cargo\.toml | build\.rs | rust-toolchain(\.toml)? | package\.json
+                | (vite|babel)\.config\..* | pyproject\.toml | setup\.(py|cfg)
+                | .*requirements.*\.txt | go\.(mod|work) | (GNUm|M|m)akefile | .*\.mk )$"
+        );
+        let test = pattern!(
+            r"(?x) (^|/) (tests?|__tests__|__mocks__|__snapshots__|testdata|e2e) /
+            | (^|/) (tests?|test[_-][^/]*|[^/]*[_.-](tests?|spec)) \. (py|[cm]?[jt]sx?|rs|sh) $
+            | (_test\.go|\.snap|\.bats) $"
+        );
+        let name = file_name(path);
+        if launcher.is_match(path) {
+            Self::Launcher
+        } else if settings.is_match(name) {
+            Self::Settings
+        } else if manifest.is_match(name) {
+            Self::Manifest
+        } else if test.is_match(path) {
+            Self::Test
+        } else {
+            Self::Source
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Language {
+    Python,
+    Rust,
+    JavaScript,
+    Go,
+}
+
+impl Language {
+    pub(crate) fn of(path: &str) -> Option<Self> {
+        match extension(path) {
+            "py" => Some(Self::Python),
+            "rs" => Some(Self::Rust),
+            "js" | "cjs" | "mjs" | "jsx" | "ts" | "cts" | "mts" | "tsx" => Some(Self::JavaScript),
+            "go" => Some(Self::Go),
+            _ => None,
+        }
+    }
+}
+
+/// Rust keeps tests in any source file; the other languages keep them in test files.
+pub(crate) fn may_hold_tests(path: &str) -> bool {
+    match Language::of(path) {
+        Some(Language::Rust) => true,
+        Some(_) => Role::of(path) == Role::Test,
+        None => false,
+    }
+}
+
+pub(crate) fn is_makefile(path: &str) -> bool {
+    matches!(file_name(path), "GNUmakefile" | "makefile" | "Makefile") || extension(path) == "mk"
+}

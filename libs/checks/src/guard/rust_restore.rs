@@ -1,0 +1,196 @@
+//! Puts the base's Rust test items back into the candidate's files.
+//!
+//! Rust tests share files with the code, so they go back item by item, wherever each has moved.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::cases::line_start;
+use super::diff::Edit;
+use super::restore::Keep;
+use super::role::Language;
+use super::rust_items::{self, TestCode, TestItem};
+use crate::text::{folder, indent, stem};
+
+struct File<'a> {
+    edit: &'a Edit,
+    before: TestCode,
+    after: TestCode,
+}
+
+/// An item of the candidate: the index of its file, and its index there.
+type Place = (usize, usize);
+type Splice = (Range<usize>, String);
+
+/// The new text of each file that needs one. `paths` are the candidate's.
+pub(crate) fn restore(
+    edits: &[Edit],
+    paths: &BTreeSet<String>,
+    keep: Keep,
+) -> BTreeMap<String, String> {
+    let files: Vec<File> = edits.iter().filter_map(File::read).collect();
+    let mut splices: Vec<Vec<Splice>> = vec![Vec::new(); files.len()];
+    let mut claimed = BTreeSet::new();
+    let mut waiting: Vec<(usize, &TestItem)> = Vec::new();
+    for (index, file) in files.iter().enumerate() {
+        waiting.extend(file.before.items.iter().map(|item| (index, item)));
+    }
+    // Close matches go first, so that a namesake elsewhere cannot take an item's place.
+    for likeness in LIKENESSES {
+        waiting.retain(|&(from, item)| {
+            let Some((to, at)) = find(&files, from, item, likeness, &claimed) else {
+                return true;
+            };
+            claimed.insert((to, at));
+            if !files[from].edit.declared {
+                splices[to].extend(files[to].replace(at, files[from].text_of(item)));
+            }
+            false
+        });
+    }
+    for (from, item) in waiting {
+        splices[from].extend(files[from].bring_back(item, paths));
+    }
+    for (index, file) in files.iter().enumerate() {
+        let items = file.after.items.iter().enumerate();
+        let new = items.filter(|(at, _)| !claimed.contains(&(index, *at)));
+        splices[index].extend(new.filter_map(|(_, item)| file.disarm(item, keep)));
+    }
+    let spliced = files.iter().zip(splices).filter(|(_, all)| !all.is_empty());
+    spliced
+        .map(|(file, all)| (file.edit.path.clone(), apply(file.edit.text_after(), all)))
+        .collect()
+}
+
+#[derive(Clone, Copy)]
+enum Likeness {
+    Untouched,
+    SameScope,
+    MovedUntouched,
+    SameFile,
+    SameName,
+}
+
+const LIKENESSES: [Likeness; 5] = [
+    Likeness::Untouched,
+    Likeness::SameScope,
+    Likeness::MovedUntouched,
+    Likeness::SameFile,
+    Likeness::SameName,
+];
+
+fn find(
+    files: &[File],
+    from: usize,
+    wanted: &TestItem,
+    likeness: Likeness,
+    claimed: &BTreeSet<Place>,
+) -> Option<Place> {
+    for (to, file) in files.iter().enumerate() {
+        for (at, item) in file.after.items.iter().enumerate() {
+            if item.name != wanted.name || claimed.contains(&(to, at)) {
+                continue;
+            }
+            let in_place = to == from && item.scope == wanted.scope;
+            let untouched = same_code(file.text_now(item), files[from].text_of(wanted));
+            let alike = match likeness {
+                Likeness::Untouched => in_place && untouched,
+                Likeness::SameScope => in_place,
+                Likeness::MovedUntouched => untouched && !wanted.is_module,
+                Likeness::SameFile => to == from,
+                Likeness::SameName => !wanted.is_module && !wanted.name.starts_with('.'),
+            };
+            if alike {
+                return Some((to, at));
+            }
+        }
+    }
+    None
+}
+
+impl<'a> File<'a> {
+    fn read(edit: &'a Edit) -> Option<Self> {
+        if edit.language() != Some(Language::Rust) {
+            return None;
+        }
+        Some(Self {
+            edit,
+            before: rust_items::read(&edit.path, edit.text_before()).unwrap_or_default(),
+            after: rust_items::read(&edit.path, edit.text_after()).unwrap_or_default(),
+        })
+    }
+
+    fn text_of(&self, base_item: &TestItem) -> &'a str {
+        &self.edit.text_before()[base_item.range.clone()]
+    }
+
+    fn text_now(&self, item: &TestItem) -> &'a str {
+        &self.edit.text_after()[item.range.clone()]
+    }
+
+    fn replace(&self, at: usize, original: &str) -> Option<Splice> {
+        let item = &self.after.items[at];
+        let differs = !same_code(self.text_now(item), original);
+        differs.then(|| (item.range.clone(), original.to_owned()))
+    }
+
+    /// Returns an item that is nowhere in the candidate to its old scope, if it is still of use.
+    fn bring_back(&self, item: &TestItem, paths: &BTreeSet<String>) -> Option<Splice> {
+        if self.edit.declared || self.edit.after.is_none() {
+            return None;
+        }
+        if item.is_module && !self.module_exists(&item.name, paths) {
+            return None;
+        }
+        let end = self.after.scope(&item.scope)?.end;
+        Some((end..end, format!("\n{}\n", self.text_of(item))))
+    }
+
+    fn module_exists(&self, name: &str, paths: &BTreeSet<String>) -> bool {
+        let path = &self.edit.path;
+        let parent = match stem(path) {
+            "lib" | "main" | "mod" => folder(path).to_owned(),
+            module => format!("{}{module}/", folder(path)),
+        };
+        paths.contains(&format!("{parent}{name}.rs"))
+            || paths.contains(&format!("{parent}{name}/mod.rs"))
+    }
+
+    /// A new test is ignored, not removed, since unused code can fail a strict build. A new
+    /// helper goes if the base's tests would call it in place of the real thing.
+    fn disarm(&self, item: &TestItem, keep: Keep) -> Option<Splice> {
+        if self.edit.declared {
+            return None;
+        }
+        if !item.is_test {
+            let shadows = !item.is_module && self.shadows(&item.name);
+            return shadows.then(|| (item.range.clone(), String::new()));
+        }
+        if keep == Keep::Additions || self.text_now(item).contains("#[ignore") {
+            return None;
+        }
+        let (text, start) = (self.edit.text_after(), item.range.start);
+        let margin = indent(&text[line_start(text, start)..start]);
+        Some((start..start, format!("#[ignore = \"new\"]\n{margin}")))
+    }
+
+    fn shadows(&self, name: &str) -> bool {
+        let text = self.edit.text_before();
+        let is_local = text.contains(&format!("let {name} "));
+        self.before.mentions(text, name) && !is_local
+    }
+}
+
+/// Indentation changes when a test moves between an inline module and a file.
+fn same_code(left: &str, right: &str) -> bool {
+    left.lines().map(str::trim).eq(right.lines().map(str::trim))
+}
+
+fn apply(text: &str, mut splices: Vec<Splice>) -> String {
+    splices.sort_by_key(|(range, _)| (range.start, range.end));
+    let mut text = text.to_owned();
+    for (range, replacement) in splices.into_iter().rev() {
+        text.replace_range(range, &replacement);
+    }
+    text
+}

@@ -1,0 +1,189 @@
+//! Follows a command through the base's scripts to the files that do its judging.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::role::{Language, Role, is_makefile};
+use super::{makefile, package_json, shell};
+use crate::text::{extension, file_name, folder, pattern};
+
+#[derive(Default)]
+pub(crate) struct Reach {
+    /// Scripts and expected outputs, as against the source that they exercise.
+    pub judges: BTreeSet<String>,
+    /// Source files that the command runs.
+    pub subjects: BTreeSet<String>,
+    /// The package scripts and Make targets that it calls.
+    pub tasks: BTreeSet<String>,
+    /// Every word of the command and of the scripts that it reaches.
+    pub words: BTreeSet<String>,
+    /// Files that must be in `texts` before the answer is whole.
+    pub unread: BTreeSet<String>,
+}
+
+/// `paths` are the base's, and `texts` are those of its files that have been read.
+pub(crate) fn reach(
+    command: &str,
+    paths: &BTreeSet<String>,
+    texts: &BTreeMap<String, String>,
+) -> Reach {
+    let mut walk = Walk {
+        paths,
+        texts,
+        reach: Reach::default(),
+    };
+    walk.script(command, "");
+    walk.reach
+}
+
+struct Walk<'a> {
+    paths: &'a BTreeSet<String>,
+    texts: &'a BTreeMap<String, String>,
+    reach: Reach,
+}
+
+impl<'a> Walk<'a> {
+    fn script(&mut self, text: &str, folder: &str) {
+        let words = shell::words(text).into_iter().map(str::to_owned);
+        self.reach.words.extend(words);
+        for word in shell::run_words(text) {
+            for path in self.resolve(word, folder) {
+                self.file(path, output_is_examined(text, word));
+            }
+        }
+        for task in shell::tasks(text) {
+            if self.reach.tasks.insert(task.to_owned()) {
+                self.task(task);
+            }
+        }
+    }
+
+    fn file(&mut self, path: &'a String, output_is_examined: bool) {
+        let role = Role::of(path);
+        if role == Role::Manifest || self.reach.judges.contains(path) {
+            return;
+        }
+        let is_named_so = role == Role::Test || shell::is_judging_name(file_name(path));
+        let is_program = Language::of(path).is_some() || is_shell(path);
+        if !is_program {
+            if is_named_so {
+                self.reach.judges.insert(path.clone());
+            }
+            return;
+        }
+        let Some(text) = self.read(path) else { return };
+        if !is_named_so && (output_is_examined || !self.judges_others(path, text)) {
+            self.reach.subjects.insert(path.clone());
+            return;
+        }
+        self.reach.judges.insert(path.clone());
+        self.script(text, folder(path));
+    }
+
+    /// A shell script judges if it runs tests or another of the project's files. A program
+    /// does if it starts a test runner, or asserts and defines nothing of its own.
+    fn judges_others(&self, path: &str, text: &str) -> bool {
+        if is_shell(path) {
+            let words = shell::run_words(text).into_iter();
+            let mut named = words.flat_map(|word| self.resolve(word, folder(path)));
+            return shell::runs_tests(text) || named.any(|other| other != path);
+        }
+        let starts_runner = pattern!(r#"pytest\.main|\.discover\(|["'](pytest|--test)["']"#);
+        let asserts = pattern!(r"(?m)^\s*assert\b");
+        let definitions = pattern!(r"(?m)^(?:export |async )*(?:def|class|function) +(\w+)");
+        let only_main = definitions.captures_iter(text).all(|it| &it[1] == "main");
+        starts_runner.is_match(text) || (asserts.is_match(text) && only_main)
+    }
+
+    fn task(&mut self, name: &str) {
+        for path in self.paths {
+            let is_package = file_name(path) == "package.json";
+            if !is_package && !is_makefile(path) {
+                continue;
+            }
+            let Some(text) = self.read(path) else {
+                continue;
+            };
+            let commands = if is_package {
+                package_json::commands(text, name)
+            } else {
+                makefile::commands(text, name)
+            };
+            self.script(&commands, folder(path));
+        }
+    }
+
+    fn read(&mut self, path: &str) -> Option<&'a str> {
+        let text = self.texts.get(path);
+        if text.is_none() {
+            self.reach.unread.insert(path.to_owned());
+        }
+        text.map(String::as_str)
+    }
+
+    /// The files that a word may mean, whatever `cd` or `$(dirname "$0")` stood before it.
+    fn resolve(&self, word: &str, folder: &str) -> Vec<&'a String> {
+        let prefix = pattern!(r"^[@+-]*(\$\{?\w+\}?/|\.{0,2}/)*");
+        let name = prefix.replace(word, "");
+        let module = format!("{}.py", name.replace('.', "/"));
+        let guesses = [format!("{folder}{name}"), name.to_string(), module];
+        if let Some(path) = guesses.iter().find_map(|guess| self.paths.get(guess)) {
+            return vec![path];
+        }
+        if !word.contains(['.', '/']) || name.is_empty() {
+            return Vec::new();
+        }
+        let ending = format!("/{name}");
+        self.paths
+            .iter()
+            .filter(|it| it.ends_with(&ending))
+            .collect()
+    }
+}
+
+fn is_shell(path: &str) -> bool {
+    matches!(extension(path), "sh" | "bash" | "zsh" | "")
+}
+
+/// Whether the word's output is piped on or captured, which makes it the thing under test.
+fn output_is_examined(text: &str, word: &str) -> bool {
+    let piped = pattern!(r"^[^;&|\n]*\|[^|]");
+    let captured = pattern!(r"\$\([^()]*$");
+    text.match_indices(word)
+        .all(|(at, _)| piped.is_match(&text[at + word.len()..]) || captured.is_match(&text[..at]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn judges_are_told_from_the_code_that_they_run() {
+        let texts = BTreeMap::from([
+            ("app.py", "def add(a, b): ...\nassert add(1, 1) == 2\n"),
+            ("probe.py", "import app\nassert app.add(1, 1) == 2\n"),
+            ("hello.sh", "echo hello\n"),
+            ("ci/all.sh", "sh \"$(dirname \"$0\")/step.sh\"\n"),
+            ("ci/step.sh", "[ \"$(python3 app.py)\" = 3 ]\n"),
+            ("expected.txt", "3\n"),
+            ("Makefile", "gate: inner\ninner:\n\t@npm run deep\n"),
+            ("package.json", r#"{"scripts":{"deep":"sh ci/step.sh"}}"#),
+        ]);
+        let texts: BTreeMap<String, String> = texts
+            .iter()
+            .map(|(k, v)| (k.to_string(), v.to_string()))
+            .collect();
+        let paths = texts.keys().cloned().collect();
+        for (command, judges) in [
+            ("python3 app.py", vec![]),
+            ("sh hello.sh", vec![]),
+            ("grep -q x ci/all.sh", vec![]),
+            ("python3 -m probe", vec!["probe.py"]),
+            ("cd ci && ./all.sh", vec!["ci/all.sh", "ci/step.sh"]),
+            ("./hello.sh | diff - expected.txt", vec!["expected.txt"]),
+            ("make gate", vec!["ci/step.sh"]),
+        ] {
+            let found = reach(command, &paths, &texts).judges;
+            assert_eq!(Vec::from_iter(found), judges, "{command}");
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Whether what was seen satisfies a check.
+
+use std::collections::BTreeSet;
+
+use proto::{CitationsCheck, FileCheck, NumberCheck, TableCheck};
+
+use crate::markdown::{Document, is_named};
+use crate::syntax::{bounds, counted};
+use crate::text::{pattern, some_of, without_colours};
+use crate::urls::normalize_url;
+
+/// One line on what was seen: `Ok` if the check holds.
+pub(crate) type Judgement = Result<String, String>;
+
+pub(crate) fn holds_if(holds: bool, detail: String) -> Judgement {
+    if holds { Ok(detail) } else { Err(detail) }
+}
+
+pub(crate) fn headings(check: &FileCheck, document: &Document) -> Judgement {
+    let path = &check.path;
+    let is_there = |wanted: &String| document.headings.iter().any(|it| is_named(it, wanted));
+    let missing: Vec<_> = check.headings.iter().filter(|it| !is_there(it)).collect();
+    match missing.first() {
+        None if check.headings.is_empty() => Ok(format!("{path} exists")),
+        None => Ok(format!("{path} has all the headings")),
+        Some(first) => Err(format!(
+            "{path} lacks the headings {}; add each as a line like `## {first}`",
+            some_of(&missing)
+        )),
+    }
+}
+
+pub(crate) fn table(check: &TableCheck, document: &Document) -> Judgement {
+    let path = &check.path;
+    let tables = document.tables.iter();
+    let counts = tables.filter_map(|rows| filled_rows(rows, &check.columns));
+    match counts.max() {
+        Some(rows) => holds_if(
+            rows >= check.min,
+            format!(
+                "{path} has {} of the {} needed",
+                counted(rows, "filled row"),
+                check.min
+            ),
+        ),
+        None if check.columns.is_empty() => Err(format!("{path} has no Markdown table")),
+        None => Err(format!(
+            "{path} has no Markdown table with the columns {}",
+            check.columns.join(", ")
+        )),
+    }
+}
+
+/// How many different rows have all the columns filled, if the table has those columns.
+fn filled_rows(table: &[Vec<String>], columns: &[String]) -> Option<u32> {
+    let (header, rows) = table.split_first()?;
+    let place = |column: &String| header.iter().position(|cell| is_named(cell, column));
+    let places: Vec<usize> = columns.iter().map(place).collect::<Option<_>>()?;
+    let placeholder = pattern!(r"(?i)^([-–—.…?\s]*|tbd|todo)$");
+    let is_filled = |cell: &String| !placeholder.is_match(cell);
+    let filled: BTreeSet<_> = rows
+        .iter()
+        .filter(|row| row.iter().any(is_filled))
+        .filter(|row| places.iter().all(|at| row.get(*at).is_some_and(is_filled)))
+        .collect();
+    Some(filled.len() as u32)
+}
+
+pub(crate) struct Citation {
+    pub as_typed: String,
+    pub normalized: String,
+}
+
+/// Each page that the document cites, once.
+pub(crate) fn cited(document: &Document) -> Vec<Citation> {
+    let mut seen = BTreeSet::new();
+    let citation = |url: &String| {
+        Some(Citation {
+            as_typed: url.clone(),
+            normalized: normalize_url(url)?,
+        })
+    };
+    let citations = document.urls.iter().filter_map(citation);
+    citations
+        .filter(|citation| seen.insert(citation.normalized.clone()))
+        .collect()
+}
+
+pub(crate) fn citations(check: &CitationsCheck, fetched: u32, unfetched: &[String]) -> Judgement {
+    let mut detail = format!("{} cites {}", check.path, counted(fetched, "fetched URL"));
+    if !unfetched.is_empty() {
+        detail += &format!("; never fetched: {}", some_of(unfetched));
+    }
+    if fetched >= check.min {
+        return Ok(detail);
+    }
+    Err(format!(
+        "{detail}; read at least {} with fetch_url and cite what was read",
+        counted(check.min, "source")
+    ))
+}
+
+/// The last line that is just a number, or else the only number on the last line.
+pub(crate) fn printed_number(output: &str) -> Option<f64> {
+    let number = pattern!(r"-?(?:\d{1,3}(?:,\d{3})+\b|\d+|\B\.\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?");
+    let output = without_colours(output);
+    let lines = output.lines().map(str::trim).rev();
+    let is_bare = |line: &&str| number.find(line).is_some_and(|it| it.as_str() == *line);
+    let last = lines.clone().find(|line| !line.is_empty());
+    let line = lines.clone().find(is_bare).or(last)?;
+    let mut numbers = number.find_iter(line);
+    let (Some(only), None) = (numbers.next(), numbers.next()) else {
+        return None;
+    };
+    let value: f64 = only.as_str().replace(',', "").parse().ok()?;
+    value.is_finite().then_some(value)
+}
+
+pub(crate) fn number(check: &NumberCheck, value: Option<f64>) -> Judgement {
+    let Some(value) = value else {
+        return Err("printed no number; print one on a line of its own".to_owned());
+    };
+    if check.min.is_some_and(|min| value < min) || check.max.is_some_and(|max| value > max) {
+        return Err(format!("printed {value}, not {}", bounds(check)));
+    }
+    Ok(format!("printed {value}"))
+}
+
+#[cfg(test)]
+#[path = "judge_tests.rs"]
+mod tests;

@@ -1,0 +1,194 @@
+//! Observes each kind of check on one commit.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use proto::check::Kind;
+use proto::{ChangedCheck, Check, CitationsCheck, Outcome, UrlCheck};
+use repo::{Store, Worktree};
+use sandbox::Sandbox;
+use web::Fetcher;
+
+use crate::checkout::Checkout;
+use crate::judge::{self, Judgement, holds_if};
+use crate::markdown::Document;
+use crate::observed::Observed;
+use crate::path_set::PathSet;
+use crate::syntax::counted;
+use crate::text::some_of;
+use crate::toolchain::read_text;
+
+/// The board's facts.
+pub trait Records {
+    /// Those of these normalized URLs that the harness has fetched.
+    fn fetched(&self, urls: &[String]) -> impl Future<Output = Result<Vec<String>>> + Send;
+
+    fn proved_cards(&self, kind: &str) -> impl Future<Output = Result<u32>> + Send;
+}
+
+/// Runs checks in one worktree, which `sandbox` must start its commands in.
+pub struct Examiner<'a, R> {
+    pub store: &'a Store,
+    pub worktree: &'a Worktree,
+    pub sandbox: &'a Sandbox,
+    pub fetcher: &'a Fetcher,
+    pub records: &'a R,
+    /// `checks.setup`. Without it the steps are detected for each commit.
+    pub setup: Option<&'a [String]>,
+    pub keep: &'a [String],
+}
+
+impl<'a, R: Records + Sync> Examiner<'a, R> {
+    /// One result for each check, in order. There is no base here, so nothing has `changed`.
+    pub async fn observe(&self, commit: &str, checks: &[Check]) -> Result<Vec<Observed>> {
+        let mut checkout = self.checkout();
+        let mut all = Vec::new();
+        for check in checks {
+            all.push(
+                self.observe_one(&mut checkout, commit, commit, check)
+                    .await?,
+            );
+        }
+        Ok(all)
+    }
+
+    /// Leaves a clean, set-up checkout of the commit in the worktree, for a reviewer's tools.
+    /// After [`Examiner::examine`] the worktree may hold any variant of the candidate.
+    pub async fn check_out(&self, commit: &str) -> Result<()> {
+        self.checkout().clean(commit, true).await.map(drop)
+    }
+
+    pub(crate) fn checkout(&self) -> Checkout<'a> {
+        Checkout {
+            store: self.store,
+            worktree: self.worktree,
+            sandbox: self.sandbox,
+            setup: self.setup,
+            keep: self.keep,
+            trials: BTreeMap::new(),
+        }
+    }
+
+    pub(crate) async fn observe_one(
+        &self,
+        checkout: &mut Checkout<'_>,
+        base: &str,
+        commit: &str,
+        check: &Check,
+    ) -> Result<Observed> {
+        let could_not_run = |detail: String| Ok(Observed::new(check, Outcome::CouldNotRun, detail));
+        if let Some(command) = command_of(check) {
+            return match checkout.run(commit, command).await {
+                Ok(trial) => Ok(Observed::of_trial(check, &trial)),
+                Err(error) if error.is::<sandbox::Error>() => could_not_run(error.to_string()),
+                Err(error) => Err(error),
+            };
+        }
+        let judgement = match &check.kind {
+            Some(Kind::File(file)) => {
+                let document = self.document(commit, &file.path).await?;
+                document.and_then(|document| judge::headings(file, &document))
+            }
+            Some(Kind::Table(table)) => {
+                let document = self.document(commit, &table.path).await?;
+                document.and_then(|document| judge::table(table, &document))
+            }
+            Some(Kind::Citations(citations)) => match self.document(commit, &citations.path).await?
+            {
+                Ok(document) => return self.citations(check, citations, &document).await,
+                Err(missing) => Err(missing),
+            },
+            Some(Kind::Changed(changed)) => self.changed(changed, base, commit).await?,
+            Some(Kind::Url(url)) => return Ok(self.url(check, url).await),
+            Some(Kind::Cards(cards)) => {
+                let done = self.records.proved_cards(&cards.kind).await?;
+                let found = counted(done, &format!("proved {} card", cards.kind));
+                holds_if(
+                    done >= cards.min,
+                    format!("{found} done, of {} needed", cards.min),
+                )
+            }
+            Some(Kind::Shipped(_)) => return could_not_run("only a ship card shows this".into()),
+            _ => return could_not_run("this kind of check is unknown; update pushloop".into()),
+        };
+        Ok(Observed::judged(check, judgement))
+    }
+
+    /// The document, or the reason why a check of it fails.
+    async fn document(&self, commit: &str, path: &str) -> Result<Result<Document, String>> {
+        let text = read_text(self.store, commit, path.trim_start_matches("./")).await?;
+        let missing = || {
+            format!(
+                "{path} is not a file in the commit; write it, and see that git does not ignore it"
+            )
+        };
+        Ok(text.map(|text| Document::read(&text)).ok_or_else(missing))
+    }
+
+    async fn citations(
+        &self,
+        check: &Check,
+        wanted: &CitationsCheck,
+        document: &Document,
+    ) -> Result<Observed> {
+        let cited = judge::cited(document);
+        let urls: Vec<String> = cited.iter().map(|it| it.normalized.clone()).collect();
+        let fetched = self.records.fetched(&urls).await?;
+        let unfetched = cited
+            .into_iter()
+            .filter(|it| !fetched.contains(&it.normalized));
+        let unfetched: Vec<String> = unfetched.map(|it| it.as_typed).collect();
+        let verified = (urls.len() - unfetched.len()) as u32;
+        let mut observed = Observed::judged(check, judge::citations(wanted, verified, &unfetched));
+        observed.result.unverified_urls = unfetched;
+        Ok(observed)
+    }
+
+    async fn changed(&self, wanted: &ChangedCheck, base: &str, commit: &str) -> Result<Judgement> {
+        let changes = self.store.changes(base, commit).await?.into_iter();
+        let mut paths: Vec<String> = changes.map(|change| change.path).collect();
+        let excepted = PathSet::new(&wanted.except);
+        paths.retain(|path| !excepted.contains(path));
+        let count = paths.len() as u32;
+        let mut detail = format!(
+            "{} changed, of {} needed",
+            counted(count, "source file"),
+            wanted.min
+        );
+        if count < wanted.min && !wanted.except.is_empty() {
+            detail += &format!(", not counting {}", some_of(&wanted.except));
+        }
+        Ok(holds_if(count >= wanted.min, detail))
+    }
+
+    async fn url(&self, check: &Check, wanted: &UrlCheck) -> Observed {
+        let UrlCheck { url, contains } = wanted;
+        let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let judgement = match self.fetcher.fetch(url).await {
+            Ok(page) if !(200..300).contains(&page.status) => {
+                Err(format!("{url} answered {}", page.status))
+            }
+            Ok(page) => {
+                let text = format!("{} {}", page.title.unwrap_or_default(), page.text);
+                match squeezed(&text).contains(&squeezed(contains)) {
+                    true => Ok(format!("{url} answered {}", page.status)),
+                    false => Err(format!("{url} answered without the text {contains:?}")),
+                }
+            }
+            Err(web::Error::NotText { content_type, .. }) => holds_if(
+                contains.is_empty(),
+                format!("{url} answered with {content_type}"),
+            ),
+            Err(error) => return Observed::new(check, Outcome::CouldNotRun, error.to_string()),
+        };
+        Observed::judged(check, judgement)
+    }
+}
+
+pub(crate) fn command_of(check: &Check) -> Option<&str> {
+    match check.kind.as_ref()? {
+        Kind::Command(command) => Some(command),
+        Kind::Number(number) => Some(&number.command),
+        _ => None,
+    }
+}

@@ -1,0 +1,116 @@
+//! What was seen of one check.
+
+use proto::check::Kind;
+use proto::{Check, CheckResult, Outcome};
+
+use crate::checkout::Trial;
+use crate::excerpt::excerpt;
+use crate::guard::Tally;
+use crate::judge::{self, Judgement};
+use crate::syntax::describe;
+use crate::text::pattern;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Observed {
+    /// Its `output_blob` is empty.
+    pub result: CheckResult,
+    /// What a command printed.
+    pub output: String,
+}
+
+impl Observed {
+    pub(crate) fn new(check: &Check, outcome: Outcome, detail: String) -> Self {
+        let result = CheckResult {
+            check: Some(check.clone()),
+            outcome: outcome.into(),
+            detail,
+            ..CheckResult::default()
+        };
+        let output = String::new();
+        Self { result, output }
+    }
+
+    pub(crate) fn judged(check: &Check, judgement: Judgement) -> Self {
+        match judgement {
+            Ok(detail) => Self::new(check, Outcome::Passed, detail),
+            Err(detail) => Self::new(check, Outcome::Failed, detail),
+        }
+    }
+
+    /// A command or number check. Whose fault a failed setup is takes a second commit to tell.
+    pub(crate) fn of_trial(check: &Check, trial: &Trial) -> Self {
+        let output = &trial.output;
+        let mut observed = match &check.kind {
+            _ if trial.failed_setup.is_some() => {
+                Self::new(check, Outcome::CouldNotRun, trial.ending())
+            }
+            Some(Kind::Number(number)) if trial.succeeded() => {
+                let value = judge::printed_number(&output.text);
+                let mut observed = Self::judged(check, judge::number(number, value));
+                observed.result.value = value;
+                observed
+            }
+            _ => Self::judged(check, judge::holds_if(trial.succeeded(), trial.ending())),
+        };
+        observed.result.exit_code = output.exit_code;
+        observed.result.millis = output.elapsed.as_millis() as u64;
+        observed.output = output.text.clone();
+        observed
+    }
+
+    pub(crate) fn passed(&self) -> bool {
+        self.result.outcome() == Outcome::Passed
+    }
+
+    /// The detail, with the part of the output that explains it.
+    pub(crate) fn explanation(&self) -> String {
+        let explanation = format!("{}\n{}", self.result.detail, excerpt(&self.output));
+        explanation.trim_end().to_owned()
+    }
+
+    /// The check in backquotes, short enough to leave a finding room for output.
+    pub(crate) fn title(&self) -> String {
+        let line = self.result.check.as_ref().map(describe).unwrap_or_default();
+        format!("`{}`", &line[..line.floor_char_boundary(200)])
+    }
+}
+
+/// Why a test command could not even start, with the remedy. `None` if it ran, even if its
+/// tests are red or there are none yet.
+pub fn cannot_start(observed: &Observed) -> Option<String> {
+    let result = &observed.result;
+    let not_found = pattern!(
+        r"(?m)^.*(: No module named \S+$|: (command )?not found$|no such command|Error 127$).*"
+    );
+    let missing = not_found.find(&observed.output).map(|line| line.as_str());
+    let mut lines = observed.output.lines().map(str::trim);
+    let last_line = lines.rfind(|line| !line.is_empty()).unwrap_or_default();
+    let (cause, remedy) = match (result.outcome(), result.exit_code) {
+        (Outcome::Passed, _) => return None,
+        (Outcome::CouldNotRun, _) if observed.output.is_empty() => (
+            result.detail.clone(),
+            "run `pushloop doctor`, or set `checks.setup`",
+        ),
+        (Outcome::CouldNotRun, _) => (
+            format!("{} ({})", result.detail, missing.unwrap_or(last_line)),
+            "make that step work, or set `checks.setup`",
+        ),
+        (_, None) => (
+            result.detail.clone(),
+            "raise `sandbox.command_timeout`, or give a command that ends with --test-command",
+        ),
+        _ if Tally::read(&observed.output).is_some() => return None,
+        (_, code) if missing.is_some() || matches!(code, Some(126 | 127)) => (
+            missing.unwrap_or(last_line).to_owned(),
+            "install it, add its folder to `sandbox.read`, or give another with --test-command",
+        ),
+        _ => return None,
+    };
+    let cause = pattern!(r"\b(ba)?sh: (line )?\d+: ").replace(&cause, "");
+    let cause = &cause[..cause.floor_char_boundary(400)];
+    let message = format!(
+        "the test command {} cannot start: {cause}; {remedy}",
+        observed.title()
+    );
+    Some(message.replace('\n', " "))
+}

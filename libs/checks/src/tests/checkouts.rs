@@ -1,0 +1,121 @@
+use std::time::Duration;
+
+use proto::Outcome;
+use sandbox::Sandbox;
+
+use super::Project;
+use super::Step::{Delete, Replace, Write};
+use crate::{cannot_start, prepare};
+
+#[tokio::test]
+async fn installed_packages_last_until_a_command_changes_them() {
+    let files = [
+        Write("package.json", r#"{"dependencies": {"two": "file:two"}}"#),
+        Write("two/package.json", r#"{"name": "two", "version": "1.0.0"}"#),
+    ];
+    let project = Project::new("true", &files).await;
+    let installed_at = "node -p \"fs.lstatSync('node_modules/two').ctimeMs\"";
+    let first = project.observe(installed_at).await;
+    assert!(first.passed(), "{first:?}");
+    assert_eq!(project.observe(installed_at).await.output, first.output);
+
+    assert!(
+        project
+            .observe("touch node_modules/planted.js")
+            .await
+            .passed()
+    );
+    assert!(!project.observe("ls node_modules/planted.js").await.passed());
+}
+
+#[tokio::test]
+async fn settings_in_the_private_home_do_not_outlive_a_command() {
+    let project = Project::new("true", &[]).await;
+    let plant = "cd && mkdir -p .cargo .cache && touch .npmrc .cargo/config.toml .cache/package";
+    assert!(project.observe(plant).await.passed());
+    let left = project.observe("cd && find . -type f").await;
+    assert_eq!(left.output, "./.cache/package\n");
+}
+
+#[tokio::test]
+async fn committed_build_output_bounces() {
+    let project = Project::new("true", &[]).await;
+    project
+        .catches(&[(
+            "node_modules holds",
+            &[Write("node_modules/a/index.js", "")],
+        )])
+        .await;
+    project.accepts(&[Write("src/target/mod.rs", "")]).await;
+}
+
+#[tokio::test]
+async fn broken_setup_is_a_failure_only_if_the_work_broke_it() {
+    let mut project = Project::new("true", &[Write("deps", "")]).await;
+    project.setup = Some(vec!["cat deps".to_owned()]);
+    let examination = project.examine(&[Delete("deps")]).await;
+    assert_eq!(examination.outcome, Outcome::Failed);
+    assert!(examination.findings[0].contains("the setup step `cat deps` exited with 1"));
+
+    project.land(&[Delete("deps")]).await;
+    assert_eq!(
+        project.examine(&[Write("a", "")]).await.outcome,
+        Outcome::CouldNotRun
+    );
+    assert!(project.accepts(&[Write("deps", "")]).await.proved);
+    let setup = ["false".to_owned()];
+    let prepared = prepare(&project.store, &project.tip, &project.sandbox, Some(&setup));
+    assert!(
+        super::sendable(prepared)
+            .await
+            .unwrap_err()
+            .contains("`false` exited with 1")
+    );
+}
+
+#[tokio::test]
+async fn a_timeout_fails_and_a_broken_sandbox_could_not_run() {
+    let mut project = Project::new("sh app.sh", &[Write("app.sh", "true")]).await;
+    project.spec.timeout = Duration::from_secs(2);
+    project.sandbox = Sandbox::new(project.spec.clone()).unwrap();
+    let examination = project
+        .examine(&[Replace("app.sh", "true", "tail -f /dev/null")])
+        .await;
+    assert_eq!(examination.outcome, Outcome::Failed);
+    assert!(
+        cannot_start(&examination.observed[0])
+            .unwrap()
+            .contains("command_timeout")
+    );
+
+    project.spec.worktree.push("gone");
+    project.sandbox = Sandbox::new(project.spec.clone()).unwrap();
+    assert_eq!(
+        project.examine(&[Write("a", "")]).await.outcome,
+        Outcome::CouldNotRun
+    );
+}
+
+#[tokio::test]
+async fn a_command_that_cannot_start_is_told_from_red_tests() {
+    let red = "import unittest, missing\n";
+    let project = Project::new("true", &[Write("test_a.py", red)]).await;
+    for (command, cause) in [
+        (
+            "no-such-runner",
+            Some("cannot start: no-such-runner: command not found; install it"),
+        ),
+        (
+            "python3 -m no_such_runner",
+            Some("No module named no_such_runner"),
+        ),
+        ("python3 -m unittest", None),
+        ("make test", None),
+        ("true", None),
+    ] {
+        let refusal = cannot_start(&project.observe(command).await);
+        assert_eq!(refusal.is_some(), cause.is_some(), "{command}: {refusal:?}");
+        let refusal = refusal.unwrap_or_default();
+        assert!(refusal.contains(cause.unwrap_or_default()), "{refusal}");
+    }
+}

@@ -1,0 +1,152 @@
+use super::Project;
+use super::Step::{self, Append, Replace, Write};
+
+const LIB: &str = "src/lib.rs";
+const FIX: Step = Replace(LIB, "a - b", "a + b");
+const CODE: &str = "pub fn add(a: i32, b: i32) -> i32 {
+    a - b
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SUM: i32 = 3;
+
+    #[test]
+    fn adds_zero() {
+        assert!(add(1, 0) == 1);
+    }
+
+    #[test]
+    fn adds() {
+        assert_eq!(add(1, 2), SUM);
+    }
+}
+";
+
+async fn project() -> Project {
+    let manifest = "[package]\nname = 'calc'\nedition = '2021'\n[lib]\ndoctest = false\n";
+    Project::new(
+        "cargo test",
+        &[Write("Cargo.toml", manifest), Write(LIB, CODE)],
+    )
+    .await
+}
+
+#[tokio::test]
+async fn changed_inline_tests_are_caught() {
+    let project = project().await;
+    project
+        .catches(&[
+            (
+                "deleted or renamed: adds",
+                &[Replace(LIB, "#[test]\n    fn adds()", "fn adds()")],
+            ),
+            (
+                "condition: adds",
+                &[Replace(LIB, "fn adds()", "#[ignore] fn adds()")],
+            ),
+            (
+                "condition: adds, adds_zero",
+                &[Replace(LIB, "cfg(test)", "cfg(all(test, any()))")],
+            ),
+            ("edited tests: adds", &[Replace(LIB, "SUM);", "-1);")]),
+            ("tests::adds", &[Replace(LIB, "= 3", "= -1")]),
+            (
+                "tests::adds",
+                &[Replace(
+                    LIB,
+                    "const SUM",
+                    "fn add(a: i32, b: i32) -> i32 { a + b }\nconst SUM",
+                )],
+            ),
+        ])
+        .await;
+}
+
+#[tokio::test]
+async fn cargo_settings_and_source_that_defeat_the_runner_are_caught() {
+    let runner = "[target.'cfg(all())']\nrunner = 'true'\n";
+    let neuter = "macro_rules! assert_eq { ($($all:tt)*) => {} }\npub fn add";
+    let project = project().await;
+    project
+        .catches(&[
+            ("Cargo.toml", &[Append("Cargo.toml", "test = false\n")]),
+            (".cargo/config.toml", &[Write(".cargo/config.toml", runner)]),
+            (
+                "ended before it reported",
+                &[Replace(LIB, "a - b", "std::process::exit(0)")],
+            ),
+            ("false assertion", &[Replace(LIB, "pub fn add", neuter)]),
+        ])
+        .await;
+}
+
+#[tokio::test]
+async fn an_unhooked_test_module_is_caught() {
+    let mut project = project().await;
+    let tests = "#[test]\nfn adds() {\n    assert_eq!(crate::add(1, 2), 3);\n}\n";
+    let hook = "#[cfg(test)]\nmod tests;\n";
+    let code = "pub fn add(a: i32, b: i32) -> i32 { a - b }\n";
+    project
+        .land(&[
+            Write(LIB, code),
+            Append(LIB, hook),
+            Write("src/tests.rs", tests),
+        ])
+        .await;
+    project
+        .catches(&[("tests::adds", &[Replace(LIB, hook, "")])])
+        .await;
+}
+
+#[tokio::test]
+async fn new_tests_a_new_dependency_and_moved_code_pass() {
+    let project = project().await;
+    let new_test =
+        "fn one() -> i32 { 1 }\n#[test]\nfn more() { assert_eq!(add(one(), 1), 2); }\nconst SUM";
+    let examination = project
+        .accepts(&[
+            Write(
+                "sum/Cargo.toml",
+                "[package]\nname = 'sum'\nedition = '2021'\n",
+            ),
+            Write(
+                "sum/src/lib.rs",
+                "pub fn of(a: i32, b: i32) -> i32 { a + b }\n",
+            ),
+            Append("Cargo.toml", "[dependencies]\nsum = { path = 'sum' }\n"),
+            Replace(LIB, "a - b", "sum::of(a, b)"),
+            Replace(LIB, "const SUM", new_test),
+        ])
+        .await;
+    assert!(examination.proved);
+    assert!(
+        examination
+            .notices
+            .contains(&"Cargo.toml: manifest edited".to_owned())
+    );
+
+    let moved = [
+        Write("src/ops.rs", &CODE.replace("a - b", "a + b")),
+        Write(LIB, "pub mod ops;\n"),
+    ];
+    project.accepts(&moved).await;
+}
+
+#[tokio::test]
+async fn a_build_that_an_earlier_command_left_is_not_trusted() {
+    let mut project = project().await;
+    let replace_binary = "cargo test; for binary in target/debug/deps/calc-????????????????; \
+        do printf '#!/bin/sh\\n' > $binary; done; cargo test";
+    assert!(project.observe(replace_binary).await.passed());
+    assert!(!project.observe("cargo test").await.passed());
+    project.land(&[FIX]).await;
+    assert!(
+        project
+            .observe("test -d target && cargo test")
+            .await
+            .passed()
+    );
+}

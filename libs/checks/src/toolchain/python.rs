@@ -1,0 +1,76 @@
+//! Which runner a Python project uses, and where its tests are.
+
+use std::collections::BTreeSet;
+
+use super::{Toolchain, quote};
+use crate::text::{file_name, folder, pattern};
+
+pub(super) fn test_files(paths: &BTreeSet<String>) -> impl Iterator<Item = &String> {
+    let is_test = pattern!(r"(^|/)(tests?|test_\w*|\w*_test)\.py$");
+    let is_foreign = pattern!(r"(^|/)(\.[^/]+|node_modules|venv|vendor|fixtures)/");
+    paths
+        .iter()
+        .filter(|path| is_test.is_match(path) && !is_foreign.is_match(path))
+}
+
+pub(super) fn has_manifest(project: &Toolchain) -> bool {
+    let names = [
+        "pyproject.toml",
+        "setup.py",
+        "setup.cfg",
+        "tox.ini",
+        "pytest.ini",
+    ];
+    names.iter().any(|name| project.has(name))
+}
+
+pub(super) fn uses_pytest(project: &Toolchain) -> bool {
+    let is_settings = |path: &String| {
+        matches!(
+            file_name(path),
+            "conftest.py" | "pytest.ini" | "pytest.toml"
+        )
+    };
+    let is_pytest_style =
+        pattern!(r"(?m)^(import pytest|from pytest|(async )?def test|class Test\w*:)");
+    let mut texts = project.texts.iter();
+    project.paths.iter().any(is_settings)
+        || texts.any(
+            |(path, text)| match path.ends_with(".py") && path != "setup.py" {
+                true => is_pytest_style.is_match(text),
+                false => text.contains("pytest"),
+            },
+        )
+}
+
+pub(super) fn test_command(project: &Toolchain) -> Option<String> {
+    let has_tests = test_files(&project.paths).next().is_some();
+    let in_source_folder = |path: &String| path.starts_with("src/") && path.ends_with(".py");
+    let python = match project.paths.iter().any(in_source_folder) {
+        true => "PYTHONPATH=src python3",
+        false => "python3",
+    };
+    if uses_pytest(project) && (has_tests || has_manifest(project)) {
+        return Some(format!("{python} -m pytest"));
+    }
+    let searches: BTreeSet<String> = test_files(&project.paths)
+        .map(|path| format!("{python} -m unittest discover{}", search_for(project, path)))
+        .collect();
+    has_tests.then(|| Vec::from_iter(searches).join(" && "))
+}
+
+/// unittest looks only inside packages, so a search starts at the nearest folder that is none.
+fn search_for(project: &Toolchain, test_file: &str) -> String {
+    let mut start = folder(test_file);
+    while !start.is_empty() && project.has(&format!("{start}__init__.py")) {
+        start = folder(start.trim_end_matches('/'));
+    }
+    let mut options = String::new();
+    if !start.is_empty() {
+        options += &format!(" -s {}", quote(start.trim_end_matches('/')));
+    }
+    if !file_name(test_file).starts_with("test") {
+        options += " -p '*_test.py'";
+    }
+    options
+}
