@@ -23,7 +23,7 @@ pub use generated::*;
 pub use messages::{BLOB_CHUNK_BYTES, blob_hash, random_hex};
 pub use role::Role;
 pub use server::{publish, serve};
-pub use text::{one_line, printable};
+pub use text::{abridge, fenced, one_line, printable};
 
 /// The encoded `FileDescriptorSet` of the protocol, for gRPC reflection.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));

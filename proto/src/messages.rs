@@ -4,7 +4,10 @@ use std::sync::LazyLock;
 
 use sha2::{Digest, Sha256};
 
-use crate::{Card, CardSpec, Phase, PhaseRecord, Run, RunSpec, Status};
+use crate::{
+    Call, Card, CardSpec, Entry, Phase, PhaseRecord, Reply, Run, RunSpec, Spend, Status, Step,
+    entry,
+};
 
 /// The most data in one `BlobChunk`, well under the bus's 1 MiB.
 pub const BLOB_CHUNK_BYTES: usize = 512 * 1024;
@@ -49,6 +52,22 @@ impl Phase {
     }
 }
 
+impl Spend {
+    /// The most used part of any of the ceilings in `limit`: 0 is none of it, 1 is all.
+    pub fn part_of(&self, limit: &Spend) -> f64 {
+        let parts = [
+            self.steps as f64 / limit.steps as f64,
+            self.tokens as f64 / limit.tokens as f64,
+            self.millis as f64 / limit.millis as f64,
+            self.usd
+                .zip(limit.usd)
+                .map_or(0.0, |(usd, limit)| usd / limit),
+        ];
+        // `max` passes over the NaN of nothing spent of nothing.
+        parts.into_iter().fold(0.0, f64::max)
+    }
+}
+
 impl Card {
     pub fn spec(&self) -> &CardSpec {
         static EMPTY: LazyLock<CardSpec> = LazyLock::new(CardSpec::default);
@@ -65,6 +84,29 @@ impl Card {
         self.verdict
             .as_ref()
             .map_or(&[], |verdict| &verdict.findings)
+    }
+}
+
+impl Entry {
+    pub fn step(&self) -> Option<&Step> {
+        match &self.kind {
+            Some(entry::Kind::Step(step)) => Some(step),
+            _ => None,
+        }
+    }
+
+    pub fn reply(&self) -> Option<&Reply> {
+        match &self.kind {
+            Some(entry::Kind::Reply(reply)) => Some(reply),
+            _ => None,
+        }
+    }
+}
+
+impl Call {
+    /// The same for calls with the same arguments.
+    pub fn args_key(&self) -> String {
+        blob_hash(self.arguments.as_bytes())[..16].to_owned()
     }
 }
 

@@ -23,6 +23,32 @@ pub fn one_line(text: &str, chars_max: usize) -> String {
     format!("{}…", kept.trim_end())
 }
 
+/// At most about `bytes_max` of the text. Both ends stay, since errors gather at the end.
+pub fn abridge(text: &str, bytes_max: usize) -> String {
+    if text.len() <= bytes_max {
+        return text.to_owned();
+    }
+    let head = text.floor_char_boundary(bytes_max / 3);
+    let tail = text.ceil_char_boundary(text.len() - (bytes_max - head));
+    format!(
+        "{}\n[… {} bytes left out …]\n{}",
+        &text[..head],
+        tail - head,
+        &text[tail..]
+    )
+}
+
+/// The text as a Markdown code block that nothing in it can close.
+pub fn fenced(text: &str) -> String {
+    let longest = text
+        .split(|character| character != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}\n{}\n{fence}", text.trim_end())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -33,6 +59,19 @@ mod tests {
             one_line("a\r\nEvil: 1\u{1b}[2J\u{202e}", 80),
             "a Evil: 1[2J"
         );
+    }
+
+    #[test]
+    fn an_abridged_text_keeps_both_ends() {
+        assert_eq!(
+            abridge("あいうえおかきくけこ", 10),
+            "あ\n[… 21 bytes left out …]\nけこ"
+        );
+    }
+
+    #[test]
+    fn a_fence_outgrows_any_inside_it() {
+        assert_eq!(fenced("a\n```\nb\n"), "````\na\n```\nb\n````");
     }
 
     #[test]

@@ -9,6 +9,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail};
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
 use tokio::{io::AsyncWriteExt, process::Command, time::timeout};
 
 /// Long enough for a first push of a large repository; short enough that a hang ends.
@@ -41,10 +45,21 @@ pub(crate) struct Program {
     input: Vec<u8>,
 }
 
+/// Ends an abandoned call with SIGTERM. After SIGKILL, git would leave its lock files behind.
+struct Running(Option<u32>);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(pid) = self.0 {
+            let _ = kill(Pid::from_raw(pid.cast_signed()), Signal::SIGTERM);
+        }
+    }
+}
+
 impl Program {
     fn new(name: &'static str, folder: &Path) -> Self {
         let mut command = Command::new(name);
-        command.current_dir(folder).kill_on_drop(true);
+        command.current_dir(folder);
         command.env("LC_ALL", "C").env("GIT_TERMINAL_PROMPT", "0");
         for variable in REDIRECTING_VARIABLES {
             command.env_remove(variable);
@@ -128,6 +143,7 @@ impl Program {
             ErrorKind::NotFound => anyhow!("`{name}` is not on PATH; install it"),
             _ => anyhow!("could not start `{name}`: {error}"),
         })?;
+        let mut running = Running(child.id());
         let mut stdin = child.stdin.take().context("a piped stdin")?;
         let feed = async move {
             // A program that stops reading says why in its exit code.
@@ -137,6 +153,7 @@ impl Program {
         let output = timeout(TIME_LIMIT, both)
             .await
             .map_err(|_| anyhow!("`{name}` did not finish within 15 minutes"))?;
+        running.0 = None;
         Ok(output?)
     }
 

@@ -1,0 +1,188 @@
+//! Giving out claims, and keeping them alive.
+
+use std::time::Duration;
+
+use prost::Message;
+use proto::{
+    Attempt, Card, Claim, ClaimRequest, ClaimResponse, Empty, Role, Status, SubmitRequest, Token,
+};
+
+use super::releases::PAUSED;
+use crate::{
+    rules::{
+        Refusal,
+        guard::Move,
+        limits::{RESTARTS_MAX, SUBMISSION_BYTES_MAX, at_most},
+    },
+    tables::Held,
+    txn::{Result, Txn},
+};
+
+const HEARTBEAT_MAX: Duration = Duration::from_secs(1);
+const ANSWERS_KEPT_MILLIS: i64 = 7 * 24 * 3600 * 1000;
+
+impl Txn<'_> {
+    /// The claim and its card, if the token is the newest and the caller's own.
+    pub(super) fn held(&mut self, token: u64) -> Result<(Held, Card)> {
+        let held = self.tables.claim_with(token)?.ok_or(Refusal::StaleToken)?;
+        if held.role != self.caller.name() {
+            let action = "use another role's claim";
+            return Err(Refusal::NotYours {
+                role: self.caller,
+                action,
+            }
+            .into());
+        }
+        self.silence.hear(token);
+        let card = self.tables.card(held.card_id)?;
+        Ok((held, card))
+    }
+
+    pub(crate) fn claim(&mut self, request: ClaimRequest) -> Result<ClaimResponse> {
+        self.only(&[Role::Builder, Role::Critic], "claim a card")?;
+        let claim = match self.take_back(&request)? {
+            Some(claim) => Some(claim),
+            None => self.take_next(&request)?,
+        };
+        Ok(ClaimResponse { claim })
+    }
+
+    /// A slot that asks while it holds a claim has been restarted.
+    fn take_back(&mut self, request: &ClaimRequest) -> Result<Option<Claim>> {
+        let Some(held) = self.tables.claim_of(self.caller, &request.slot)? else {
+            return Ok(None);
+        };
+        let mut card = self.tables.card(held.card_id)?;
+        if card.run_id.is_empty() && !request.backlog {
+            self.pause(&held, &mut card, "only runs are being worked")?;
+            return Ok(None);
+        }
+        let restarts = held.restarts + 1;
+        if restarts >= RESTARTS_MAX {
+            let reason = format!(
+                "{} restarted {restarts} times without a new step",
+                request.slot
+            );
+            self.fail(&mut card, Role::Board, &reason)?;
+            return Ok(None);
+        }
+        self.tables.delete_claim(held.token)?;
+        self.card_event(&card, "resumed", &request.slot)?;
+        let attempt = self.tables.attempt(held.attempt_id)?;
+        self.grant(card, attempt, restarts).map(Some)
+    }
+
+    fn take_next(&mut self, request: &ClaimRequest) -> Result<Option<Claim>> {
+        let column = if self.caller == Role::Critic {
+            Status::Review
+        } else {
+            Status::Ready
+        };
+        let Some(mut card) = self.tables.next_in(column, request.backlog, self.now)? else {
+            return Ok(None);
+        };
+        let paused = self.tables.last_attempt(card.id)?.filter(|last| {
+            last.outcome == PAUSED && last.id == request.holds_attempt && last.slot == request.slot
+        });
+        let mut attempt = match paused {
+            Some(paused) => Attempt {
+                ended_at: 0,
+                outcome: String::new(),
+                ..paused
+            },
+            None => self.new_attempt(&card, &request.slot)?,
+        };
+        self.tables.save_attempt(&mut attempt)?;
+        if self.caller == Role::Builder {
+            card.attempts += 1;
+        }
+        self.move_card(&mut card, Move::Claim, self.caller, &request.slot)?;
+        self.grant(card, attempt, 0).map(Some)
+    }
+
+    fn new_attempt(&self, card: &Card, slot: &str) -> Result<Attempt> {
+        let phase = match self.run_of(card)? {
+            Some(run) => run.phase().to_string(),
+            None => card.spec().phase.clone(),
+        };
+        Ok(Attempt {
+            card_id: card.id,
+            role: self.caller.to_string(),
+            slot: slot.to_owned(),
+            phase,
+            started_at: self.now,
+            ..Attempt::default()
+        })
+    }
+
+    fn grant(&mut self, card: Card, attempt: Attempt, restarts: u32) -> Result<Claim> {
+        let token = self.tables.insert_claim(&attempt, restarts)?;
+        self.silence.hear(token);
+        let heartbeat = (self.settings.stale_after / 5).min(HEARTBEAT_MAX);
+        Ok(Claim {
+            token,
+            attempt: Some(attempt),
+            run: self.run_of(&card)?,
+            comments: self.tables.comments(card.id)?,
+            card: Some(card),
+            heartbeat_millis: heartbeat.as_millis() as u64,
+        })
+    }
+
+    pub(crate) fn heartbeat(&mut self, request: Token) -> Result<Empty> {
+        self.held(request.token).map(|_| Empty {})
+    }
+
+    pub(crate) fn submit(&mut self, request: SubmitRequest) -> Result<Empty> {
+        let (held, mut card) = self.held(request.token)?;
+        let submission = request
+            .submission
+            .filter(|submission| !submission.commit.is_empty());
+        let submission =
+            submission.ok_or(Refusal::Invalid("a submission needs a commit".into()))?;
+        at_most(
+            "the submission, in bytes,",
+            submission.encoded_len(),
+            SUBMISSION_BYTES_MAX,
+        )?;
+        let mut attempt = self.tables.attempt(held.attempt_id)?;
+        attempt.submission = Some(submission.clone());
+        self.tables.save_attempt(&mut attempt)?;
+        if let Some(mut run) = self
+            .run_of(&card)?
+            .filter(|_| !submission.pr_url.is_empty())
+        {
+            run.pr_url = submission.pr_url.clone();
+            self.tables.save_run(&run)?;
+        }
+        let summary = submission.summary.clone();
+        card = Card {
+            submission: Some(submission),
+            stalls: 0,
+            reason: String::new(),
+            ..card
+        };
+        self.move_card(&mut card, Move::Submit, self.caller, &summary)?;
+        Ok(Empty {})
+    }
+
+    /// Does what time alone makes due. `awake` is how long the board has run since the last one.
+    pub(crate) fn sweep(&mut self, awake: Duration) -> Result<()> {
+        let claims = self.tables.claims()?;
+        self.silence
+            .advance(claims.iter().map(|held| held.token), awake);
+        let stale_after = self.settings.stale_after;
+        for held in claims {
+            // Reclaiming one card can end a run, and with it another claim.
+            let live = self.tables.claim_with(held.token)?.is_some();
+            if live && self.silence.of(held.token) >= stale_after {
+                let silence = humantime::format_duration(stale_after);
+                let reason = format!("the {} was silent for {silence}", held.role);
+                self.fail(&mut self.tables.card(held.card_id)?, Role::Board, &reason)?;
+            }
+        }
+        self.promote_all_due()?;
+        self.tables
+            .forget_answers_before(self.now - ANSWERS_KEPT_MILLIS)
+    }
+}

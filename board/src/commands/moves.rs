@@ -1,0 +1,137 @@
+//! The only code that writes a card's status or a run's phase.
+
+use proto::{Card, Job, Phase, Role, Run, Status};
+
+use crate::{
+    rules::{
+        guard::{self, Move},
+        phases::{self, Progress},
+    },
+    txn::{Result, Txn},
+};
+
+impl Txn<'_> {
+    /// Moves and saves the card, ends its claim, and takes its run along.
+    pub(super) fn move_card(
+        &mut self,
+        card: &mut Card,
+        step: Move,
+        by: Role,
+        detail: &str,
+    ) -> Result<()> {
+        let status = guard::next(card.status(), step, by)?;
+        card.set_status(status);
+        card.updated_at = self.now;
+        self.tables.save_card(card)?;
+        let what = match step {
+            Move::Promote => "ready",
+            Move::SkipToReview | Move::Submit => "submitted",
+            Move::Claim => "claimed",
+            Move::HandBack => "released",
+            Move::Bounce => "bounced",
+            Move::Land(_) => "done",
+            Move::Block => "blocked",
+            Move::Unblock => "unblocked",
+            Move::Archive => "archived",
+        };
+        self.end_claim(card, what)?;
+        // A job's comings and goings are the run's news, since card lists do not show it.
+        if card.job() == Job::Unspecified || matches!(step, Move::HandBack | Move::Block) {
+            self.card_event(card, what, detail)?;
+        }
+        self.take_run_along(card, step)
+    }
+
+    fn end_claim(&mut self, card: &Card, outcome: &str) -> Result<()> {
+        let Some(held) = self.tables.claim_on(card.id)? else {
+            return Ok(());
+        };
+        self.tables.delete_claim(held.token)?;
+        let mut attempt = self.tables.attempt(held.attempt_id)?;
+        attempt.ended_at = self.now;
+        if attempt.outcome.is_empty() {
+            attempt.outcome = outcome.to_owned();
+        }
+        self.tables.save_attempt(&mut attempt)
+    }
+
+    fn take_run_along(&mut self, card: &Card, step: Move) -> Result<()> {
+        let progress = match step {
+            Move::Submit => Progress::Submitted,
+            Move::Bounce => Progress::SentBack,
+            Move::Land(_) => Progress::Landed,
+            Move::Block => Progress::Blocked,
+            _ => return Ok(()),
+        };
+        let Some(mut run) = self.run_of(card)? else {
+            return Ok(());
+        };
+        if progress == Progress::Landed {
+            run.commit = card.commit.clone();
+        }
+        let reason = if progress == Progress::Blocked {
+            card.reason.as_str()
+        } else {
+            ""
+        };
+        self.move_run(&mut run, progress, reason)
+    }
+
+    pub(super) fn run_of(&self, card: &Card) -> Result<Option<Run>> {
+        self.tables.find_run(&card.run_id)
+    }
+
+    /// Moves and saves the run. One that ends takes its open cards with it.
+    pub(super) fn move_run(
+        &mut self,
+        run: &mut Run,
+        progress: Progress,
+        reason: &str,
+    ) -> Result<()> {
+        let from = run.phase();
+        let to = phases::next(from, progress)?;
+        if to == from {
+            return Ok(());
+        }
+        run.set_phase(to);
+        self.stamp_phases(run, from);
+        if to.is_final() {
+            run.set_ended_in(from);
+            run.ended_at = self.now;
+            run.reason = reason.to_owned();
+        }
+        self.tables.save_run(run)?;
+        if to.is_final() {
+            self.archive_open_cards(run)?;
+        }
+        self.run_event(run, &to.to_string(), reason).map(drop)
+    }
+
+    pub(super) fn stamp_phases(&self, run: &mut Run, left: Phase) {
+        let entered = run.phase();
+        for record in &mut run.phases {
+            if record.phase() == left {
+                record.ended_at = self.now;
+            } else if record.phase() == entered {
+                record.ended_at = 0;
+                if record.started_at == 0 {
+                    record.started_at = self.now;
+                }
+            }
+        }
+    }
+
+    fn archive_open_cards(&mut self, run: &Run) -> Result<()> {
+        let reason = format!("run {} is {}", run.id(), run.phase());
+        for mut card in self.tables.cards_of_run(run.id())? {
+            if !matches!(
+                card.status(),
+                Status::Done | Status::Blocked | Status::Archived
+            ) {
+                card.reason = reason.clone();
+                self.move_card(&mut card, Move::Archive, Role::Board, &reason)?;
+            }
+        }
+        Ok(())
+    }
+}

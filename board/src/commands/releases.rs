@@ -1,0 +1,96 @@
+//! The ways in which a claim ends with nothing to show, and what each one costs.
+
+use std::time::Duration;
+
+use proto::{Card, Cause, Empty, ReleaseRequest, Role};
+
+use crate::{
+    rules::{
+        Refusal,
+        guard::Move,
+        limits::{FAILURES_MAX, NO_MODEL_PAUSE, REASON_CHARS_MAX, STALLS_MAX, stall_pause},
+        phases::Progress,
+        proof,
+    },
+    tables::Held,
+    txn::{Result, Txn},
+};
+
+/// The outcome of an attempt that its slot may take up again.
+pub(super) const PAUSED: &str = "paused";
+
+impl Txn<'_> {
+    pub(crate) fn release(&mut self, request: ReleaseRequest) -> Result<Empty> {
+        let (held, mut card) = self.held(request.token)?;
+        let reason = proto::one_line(&request.reason, REASON_CHARS_MAX);
+        match (request.cause(), self.run_of(&card)?) {
+            (Cause::Failed, _) => self.fail(&mut card, self.caller, &reason)?,
+            (Cause::Blocked, _) | (Cause::NoModel, Some(_)) => {
+                self.block(&mut card, self.caller, &reason)?;
+            }
+            (Cause::Stopped, Some(mut run)) => {
+                self.move_run(&mut run, Progress::Stopped, &reason)?
+            }
+            (Cause::Shutdown | Cause::Stopped, _) => self.pause(&held, &mut card, &reason)?,
+            (Cause::NoModel, None) => {
+                card.retry_at = self.after(NO_MODEL_PAUSE);
+                self.pause(&held, &mut card, &reason)?;
+            }
+            (Cause::Stalled, _) => self.stall(&held, &mut card, &reason)?,
+            (Cause::Unspecified, _) => {
+                return Err(Refusal::Invalid("a release needs a cause".into()).into());
+            }
+        }
+        Ok(Empty {})
+    }
+
+    fn after(&self, pause: Duration) -> i64 {
+        self.now + pause.as_millis() as i64
+    }
+
+    pub(super) fn fail(&mut self, card: &mut Card, by: Role, reason: &str) -> Result<()> {
+        if let Some(held) = self.tables.claim_on(card.id)? {
+            self.set_outcome(&held, &format!("failed: {reason}"))?;
+        }
+        card.failures += 1;
+        // Accepted work may be on the branch already, so its landing must be finished.
+        if card.failures >= FAILURES_MAX && !proof::is_landing(card) {
+            let reason = format!("{} attempts failed; the last: {reason}", card.failures);
+            return self.block(card, by, &reason);
+        }
+        card.reason = reason.to_owned();
+        self.move_card(card, Move::HandBack, by, &format!("failed: {reason}"))
+    }
+
+    pub(super) fn block(&mut self, card: &mut Card, by: Role, reason: &str) -> Result<()> {
+        card.reason = reason.to_owned();
+        self.move_card(card, Move::Block, by, reason)
+    }
+
+    /// Hands the card back at no cost.
+    pub(super) fn pause(&mut self, held: &Held, card: &mut Card, reason: &str) -> Result<()> {
+        self.set_outcome(held, PAUSED)?;
+        if self.caller == Role::Builder {
+            card.attempts = card.attempts.saturating_sub(1);
+        }
+        self.move_card(card, Move::HandBack, self.caller, reason)
+    }
+
+    fn stall(&mut self, held: &Held, card: &mut Card, reason: &str) -> Result<()> {
+        card.stalls += 1;
+        if card.stalls >= STALLS_MAX {
+            let reason = format!("put off {} times; the last: {reason}", card.stalls);
+            return self.block(card, self.caller, &reason);
+        }
+        let pause = stall_pause(card.stalls);
+        card.retry_at = self.after(pause);
+        let pause = humantime::format_duration(pause);
+        self.pause(held, card, &format!("trying again in {pause}: {reason}"))
+    }
+
+    fn set_outcome(&mut self, held: &Held, outcome: &str) -> Result<()> {
+        let mut attempt = self.tables.attempt(held.attempt_id)?;
+        attempt.outcome = outcome.to_owned();
+        self.tables.save_attempt(&mut attempt)
+    }
+}

@@ -1,0 +1,183 @@
+//! Starting, planning and ending runs.
+
+use proto::{
+    Card, CardSpec, Check, Empty, EndRunRequest, Job, ListRunsRequest, Phase, PhaseRecord,
+    PlanRunRequest, Role, Run, RunId, RunPage, RunSpec, check::Kind,
+};
+
+use crate::{
+    rules::{Refusal, guard::Move, limits::REASON_CHARS_MAX, phases::Progress, specs},
+    txn::{Result, Txn},
+};
+
+fn invalid<T>(message: String) -> Result<T> {
+    Err(Refusal::Invalid(message).into())
+}
+
+impl Txn<'_> {
+    pub(crate) fn start_run(&mut self, spec: RunSpec) -> Result<Run> {
+        self.only(&[Role::Owner], "start a run")?;
+        specs::check_run(&spec)?;
+        self.check_is_new(&spec)?;
+        let phases = spec.shares.iter().map(|share| PhaseRecord {
+            phase: share.phase,
+            budget: share.budget,
+            ..PhaseRecord::default()
+        });
+        let earlier = self.tables.find_run(&spec.continues)?.unwrap_or_default();
+        let mut run = Run {
+            phase: spec.from,
+            phases: phases.collect(),
+            spec: Some(spec),
+            commit: earlier.commit,
+            started_at: self.now,
+            ..Run::default()
+        };
+        self.stamp_phases(&mut run, Phase::Unspecified);
+        self.tables.save_run(&run)?;
+        self.run_event(&run, "started", &run.spec().goal)?;
+        self.add_trial(&run)?;
+        Ok(run)
+    }
+
+    fn check_is_new(&self, spec: &RunSpec) -> Result<()> {
+        if self.tables.find_run(&spec.id)?.is_some() {
+            return invalid(format!("there is a run {} already", spec.id));
+        }
+        let mut going = self.tables.unreported_runs()?.into_iter();
+        match going.find(|run| !run.phase().is_final() && run.spec().branch == spec.branch) {
+            Some(run) => invalid(format!("run {} is still working on that branch", run.id())),
+            None => Ok(()),
+        }
+    }
+
+    fn add_trial(&mut self, run: &Run) -> Result<()> {
+        let command = Kind::Command(run.spec().test_command.clone());
+        let spec = CardSpec {
+            title: "Try the test command".to_owned(),
+            checks: vec![Check {
+                kind: Some(command),
+            }],
+            ..CardSpec::default()
+        };
+        let mut job = self.create_card(
+            spec,
+            Card {
+                job: Job::Trial.into(),
+                ..card_of(run)
+            },
+        )?;
+        self.move_card(&mut job, Move::SkipToReview, Role::Board, "")?;
+        self.run_event(run, "trying", &run.spec().test_command)
+            .map(drop)
+    }
+
+    pub(crate) fn plan_run(&mut self, request: PlanRunRequest) -> Result<Empty> {
+        self.only(&[Role::Driver], "plan a run")?;
+        let mut run = self.tables.run(&request.run_id)?;
+        if run.phase().is_final() {
+            return Err(Refusal::RunEnded(run.phase()).into());
+        }
+        if run.planned || run.trial.is_none() {
+            return invalid(format!(
+                "run {} is planned already, or not yet tried",
+                run.id()
+            ));
+        }
+        run.planned = true;
+        self.tables.save_run(&run)?;
+        let mut parent = None;
+        for mut spec in request.cards {
+            spec.parents = Vec::from_iter(parent);
+            let rest = self.inherit(&run, &mut spec)?;
+            let mut card = self.create_card(spec, rest)?;
+            self.card_event(&card, "added", &card.spec().title)?;
+            if parent.is_none() && run.phase() == Phase::Test {
+                if card.submission.is_none() {
+                    return invalid("nothing was submitted to test; use --from implement".into());
+                }
+                self.move_card(&mut card, Move::SkipToReview, Role::Board, "")?;
+            }
+            self.promote_if_due(&mut card)?;
+            parent = Some(card.id);
+        }
+        Ok(Empty {})
+    }
+
+    /// A card in a continued run starts from the unfinished work of the same phase.
+    fn inherit(&self, run: &Run, spec: &mut CardSpec) -> Result<Card> {
+        let mut earlier_id = run.spec().continues.clone();
+        while let Some(earlier) = self.tables.find_run(&earlier_id)? {
+            let mut cards = self.tables.cards_of_run(earlier.id())?.into_iter();
+            if let Some(card) = cards.find(|card| card.spec().phase == spec.phase) {
+                spec.may_change_tests
+                    .extend(card.spec().may_change_tests.iter().cloned());
+                spec.may_change_tests.sort();
+                spec.may_change_tests.dedup();
+                if !card.commit.is_empty() {
+                    break;
+                }
+                let Card {
+                    submission,
+                    verdict,
+                    rung,
+                    ..
+                } = card;
+                return Ok(Card {
+                    submission,
+                    verdict,
+                    rung,
+                    ..card_of(run)
+                });
+            }
+            earlier_id = earlier.spec().continues.clone();
+        }
+        Ok(card_of(run))
+    }
+
+    pub(crate) fn end_run(&mut self, request: EndRunRequest) -> Result<Run> {
+        self.only(&[Role::Owner, Role::Driver], "end a run")?;
+        let progress = match request.phase() {
+            Phase::Stopped => Progress::Stopped,
+            Phase::Blocked => Progress::Blocked,
+            _ => return Err(Refusal::Unproved("a run can only be stopped or blocked").into()),
+        };
+        let mut run = self.tables.run(&request.run_id)?;
+        self.move_run(
+            &mut run,
+            progress,
+            &proto::one_line(&request.reason, REASON_CHARS_MAX),
+        )?;
+        Ok(run)
+    }
+
+    pub(crate) fn mark_reported(&mut self, request: RunId) -> Result<Empty> {
+        self.only(&[Role::Reporter], "report a run")?;
+        let mut run = self.tables.run(&request.id)?;
+        if !run.phase().is_final() {
+            return invalid(format!("run {} has not ended", run.id()));
+        }
+        run.reported = true;
+        self.tables.save_run(&run)?;
+        self.run_event(&run, "reported", "")?;
+        Ok(Empty {})
+    }
+
+    pub(crate) fn get_run(&mut self, request: RunId) -> Result<Run> {
+        self.tables.run(&request.id)
+    }
+
+    pub(crate) fn list_runs(&mut self, request: ListRunsRequest) -> Result<RunPage> {
+        Ok(RunPage {
+            runs: self.tables.runs(&request)?,
+        })
+    }
+}
+
+fn card_of(run: &Run) -> Card {
+    Card {
+        run_id: run.id().to_owned(),
+        branch: run.spec().branch.clone(),
+        ..Card::default()
+    }
+}

@@ -1,0 +1,133 @@
+//! Booking model calls against ceilings.
+//!
+//! A reservation is simply spent, and the reply corrects it. So a call that was lost in a crash
+//! stays booked at its worst case.
+
+use proto::{Card, Empty, Reservation, ReserveRequest, Run, Spend, Token};
+
+use crate::{
+    rules::{
+        budget::{self, Room},
+        phases::Progress,
+    },
+    tables::Held,
+    txn::{Result, Txn},
+};
+
+const DAY_MILLIS: i64 = 24 * 3600 * 1000;
+
+/// Room for the call, or why there is none.
+type Admission = std::result::Result<Room, String>;
+
+impl Txn<'_> {
+    fn today(&self) -> i64 {
+        self.now.div_euclid(DAY_MILLIS)
+    }
+
+    pub(crate) fn reserve(&mut self, request: ReserveRequest) -> Result<Reservation> {
+        let (mut held, mut card) = self.held(request.token)?;
+        let call = Spend {
+            steps: 1,
+            ..request.worst_case.unwrap_or_default()
+        };
+        let admission = match self.run_of(&card)? {
+            Some(run) => self.admit_to_run(run, call)?,
+            None => self.admit_to_backlog(&held, &mut card, call)?,
+        };
+        // A refusal is an answer and no error, because the ending that it caused must commit.
+        let room = match admission {
+            Ok(room) => room,
+            Err(refusal) => {
+                return Ok(Reservation {
+                    refusal,
+                    ..Reservation::default()
+                });
+            }
+        };
+        self.charge(&mut card, call)?;
+        held.reserved = Some(call);
+        held.reserved_day = self.today();
+        self.tables.save_claim(&held)?;
+        Ok(Reservation {
+            refusal: String::new(),
+            used: room.used,
+            millis_left: room.millis_left,
+        })
+    }
+
+    fn admit_to_run(&mut self, mut run: Run, call: Spend) -> Result<Admission> {
+        let phase = run.phase();
+        let record = run.record(phase).copied().unwrap_or_default();
+        let (limit, spent) = (
+            record.budget.unwrap_or_default(),
+            record.spent.unwrap_or_default(),
+        );
+        let admission = budget::admit(limit, spent, call).map_err(|ceiling| {
+            format!("the {phase} phase reached {ceiling}; raise `budget` in pushloop.toml")
+        });
+        if let Err(reason) = &admission {
+            self.move_run(&mut run, Progress::Stopped, reason)?;
+        }
+        Ok(admission)
+    }
+
+    fn admit_to_backlog(&mut self, held: &Held, card: &mut Card, call: Spend) -> Result<Admission> {
+        let own = budget::admit(self.settings.per_card, card.spent.unwrap_or_default(), call);
+        let daily = budget::admit(
+            self.settings.per_day,
+            self.tables.spent_on(self.today())?,
+            call,
+        );
+        match (own, daily) {
+            (Ok(own), Ok(daily)) => Ok(Ok(Room {
+                millis_left: own.millis_left.min(daily.millis_left),
+                ..own
+            })),
+            (Err(ceiling), _) => {
+                let reason = format!("the card reached {ceiling}; raise `budget.card` or split it");
+                self.block(card, self.caller, &reason)?;
+                Ok(Err(reason))
+            }
+            (_, Err(ceiling)) => {
+                let reason = format!("the day reached {ceiling}; work goes on at 00:00 UTC");
+                card.retry_at = (self.today() + 1) * DAY_MILLIS;
+                self.pause(held, card, &reason)?;
+                Ok(Err(reason))
+            }
+        }
+    }
+
+    pub(crate) fn refund(&mut self, request: Token) -> Result<Empty> {
+        let (mut held, mut card) = self.held(request.token)?;
+        self.take_back_reservation(&mut held, &mut card)?;
+        self.tables.save_claim(&held)?;
+        Ok(Empty {})
+    }
+
+    pub(super) fn take_back_reservation(&mut self, held: &mut Held, card: &mut Card) -> Result<()> {
+        match held.reserved.take() {
+            Some(call) => self.book(card, held.reserved_day, |spent| budget::minus(spent, call)),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn charge(&mut self, card: &mut Card, amount: Spend) -> Result<()> {
+        self.book(card, self.today(), |spent| budget::plus(spent, amount))
+    }
+
+    /// Changes the card's account, and its run phase's or its day's.
+    fn book(&mut self, card: &mut Card, day: i64, change: impl Fn(Spend) -> Spend) -> Result<()> {
+        card.spent = Some(change(card.spent.unwrap_or_default()));
+        self.tables.save_card(card)?;
+        let Some(mut run) = self.run_of(card)? else {
+            return self
+                .tables
+                .save_spent_on(day, change(self.tables.spent_on(day)?));
+        };
+        let phase = run.phase;
+        for record in run.phases.iter_mut().filter(|record| record.phase == phase) {
+            record.spent = Some(change(record.spent.unwrap_or_default()));
+        }
+        self.tables.save_run(&run)
+    }
+}

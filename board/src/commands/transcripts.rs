@@ -1,0 +1,87 @@
+//! Each attempt's append-only transcript.
+
+use prost::Message;
+use proto::{
+    AppendRequest, Card, Empty, ReadTranscriptRequest, Reply, Role, Spend, Step, TranscriptPage,
+    Urls, entry::Kind,
+};
+
+use crate::{
+    rules::limits::{ENTRY_BYTES_MAX, at_most},
+    tables::Held,
+    txn::{Result, Txn},
+};
+
+impl Txn<'_> {
+    pub(crate) fn append(&mut self, request: AppendRequest) -> Result<Empty> {
+        let (mut held, mut card) = self.held(request.token)?;
+        let entry = request.entry.unwrap_or_default();
+        at_most(
+            "the transcript entry, in bytes,",
+            entry.encoded_len(),
+            ENTRY_BYTES_MAX,
+        )?;
+        self.tables.append_entry(held.attempt_id, &entry)?;
+        match &entry.kind {
+            Some(Kind::Reply(reply)) => self.settle(&mut held, &mut card, reply)?,
+            Some(Kind::Step(step)) => self.note_step(&mut held, &mut card, step)?,
+            _ => return Ok(Empty {}),
+        }
+        self.tables.save_claim(&held)?;
+        Ok(Empty {})
+    }
+
+    fn settle(&mut self, held: &mut Held, card: &mut Card, reply: &Reply) -> Result<()> {
+        if self.caller == Role::Builder {
+            card.rung = card.rung.max(reply.rung);
+        }
+        self.take_back_reservation(held, card)?;
+        let tokens = reply.prompt_tokens.saturating_add(reply.completion_tokens);
+        self.charge(
+            card,
+            Spend {
+                steps: 1,
+                tokens,
+                millis: reply.millis,
+                usd: reply.cost_usd,
+            },
+        )
+    }
+
+    fn note_step(&mut self, held: &mut Held, card: &mut Card, step: &Step) -> Result<()> {
+        held.restarts = 0;
+        held.question = None;
+        for url in &step.fetched {
+            self.tables.insert_fetched(url)?;
+        }
+        self.charge(
+            card,
+            Spend {
+                millis: step.millis,
+                ..Spend::default()
+            },
+        )?;
+        let failed = if step.failed { " (failed)" } else { "" };
+        let detail = format!("{} {} {}{failed}", self.caller, step.tool, step.subject);
+        self.card_event(card, "step", &detail).map(drop)
+    }
+
+    pub(crate) fn read_transcript(
+        &mut self,
+        request: ReadTranscriptRequest,
+    ) -> Result<TranscriptPage> {
+        Ok(TranscriptPage {
+            entries: self.tables.entries(request.attempt_id, request.from)?,
+        })
+    }
+
+    pub(crate) fn find_fetched(&mut self, request: Urls) -> Result<Urls> {
+        let mut urls = Vec::new();
+        for url in request.urls {
+            if self.tables.was_fetched(&url)? {
+                urls.push(url);
+            }
+        }
+        Ok(Urls { urls })
+    }
+}

@@ -1,0 +1,117 @@
+//! `service Board`: each method is handed to the command of the same name.
+
+use proto::*;
+use tonic::{Request, Response};
+
+use crate::{
+    rules::Refusal,
+    txn::{self, Error, Txn},
+    writer::Writer,
+};
+
+type Answer<T> = Result<Response<T>, tonic::Status>;
+type Command<In, Out> = fn(&mut Txn, In) -> txn::Result<Out>;
+
+#[derive(Clone)]
+pub(crate) struct Rpc {
+    writer: Writer,
+}
+
+impl Rpc {
+    pub(crate) fn new(writer: Writer) -> Self {
+        Self { writer }
+    }
+
+    async fn handle<In, Out>(
+        &self,
+        method: &'static str,
+        request: Request<In>,
+        command: Command<In, Out>,
+    ) -> Answer<Out>
+    where
+        In: Send + 'static,
+        Out: prost::Message + Default + 'static,
+    {
+        let (metadata, extensions, message) = request.into_parts();
+        let caller = extensions.get::<Role>().copied();
+        let caller =
+            caller.ok_or_else(|| tonic::Status::unauthenticated("the caller has no role"))?;
+        let key = metadata
+            .get(IDEMPOTENCY_KEY)
+            .and_then(|key| key.to_str().ok());
+        let key = key.map(|key| format!("{method}.{key}"));
+        let answer = self.writer.call(caller, move |txn| match key {
+            Some(key) => txn.once(&key, |txn| command(txn, message)),
+            None => command(txn, message),
+        });
+        answer.await.map(Response::new).map_err(status)
+    }
+}
+
+fn status(error: Error) -> tonic::Status {
+    use tonic::Code;
+    let code = match &error {
+        Error::Refused(Refusal::NoSuch(_)) => Code::NotFound,
+        Error::Refused(Refusal::NotYours { .. }) => Code::PermissionDenied,
+        Error::Refused(Refusal::StaleToken) => Code::Aborted,
+        Error::Refused(Refusal::Invalid(_) | Refusal::TooLarge { .. }) => Code::InvalidArgument,
+        Error::Refused(_) => Code::FailedPrecondition,
+        Error::Database(_) | Error::Damaged(_) | Error::NotSaved(_) => {
+            tracing::error!("{error}");
+            Code::Internal
+        }
+    };
+    tonic::Status::new(code, error.to_string())
+}
+
+macro_rules! methods {
+    ($($name:ident($request:ty) -> $response:ty;)*) => {
+        #[tonic::async_trait]
+        impl board_server::Board for Rpc {
+            $(async fn $name(&self, request: Request<$request>) -> Answer<$response> {
+                self.handle(stringify!($name), request, |txn, message| txn.$name(message)).await
+            })*
+        }
+    };
+}
+
+methods! {
+    add_card(CardSpec) -> Card;
+    get_card(CardId) -> CardDetail;
+    list_cards(ListCardsRequest) -> CardPage;
+    count_cards(CountCardsRequest) -> CardCounts;
+    add_comment(AddCommentRequest) -> Empty;
+    unblock(CardId) -> Card;
+    archive(CardId) -> Card;
+
+    claim(ClaimRequest) -> ClaimResponse;
+    heartbeat(Token) -> Empty;
+    submit(SubmitRequest) -> Empty;
+    release(ReleaseRequest) -> Empty;
+    record_verdict(RecordVerdictRequest) -> Empty;
+    land(LandRequest) -> Empty;
+    finish_trial(FinishTrialRequest) -> Empty;
+
+    reserve(ReserveRequest) -> Reservation;
+    refund(Token) -> Empty;
+    append(AppendRequest) -> Empty;
+    read_transcript(ReadTranscriptRequest) -> TranscriptPage;
+    find_fetched(Urls) -> Urls;
+
+    ask(AskRequest) -> Question;
+    list_questions(Empty) -> Questions;
+    answer(AnswerRequest) -> Question;
+
+    start_run(RunSpec) -> Run;
+    plan_run(PlanRunRequest) -> Empty;
+    end_run(EndRunRequest) -> Run;
+    mark_reported(RunId) -> Empty;
+    get_run(RunId) -> Run;
+    list_runs(ListRunsRequest) -> RunPage;
+
+    put_blob(BlobChunk) -> Empty;
+    get_blob(GetBlobRequest) -> BlobChunk;
+
+    notify(NotifyRequest) -> Empty;
+    read_events(ReadEventsRequest) -> EventPage;
+}

@@ -1,0 +1,60 @@
+//! What `done` needs: an accepting verdict with passing checks, bound to the exact commit.
+
+use std::fmt;
+
+use proto::{Card, Outcome, Status, Verdict};
+
+use super::Refusal;
+
+/// Only this module can make one, and no card lands without one.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Proof(());
+
+impl Proof {
+    #[cfg(test)]
+    pub(crate) const ASSUMED: Proof = Proof(());
+}
+
+impl fmt::Debug for Proof {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Proof")
+    }
+}
+
+/// Whether `verdict` shows that `commit` does what the card asks.
+pub(crate) fn of(card: &Card, verdict: Option<&Verdict>, commit: &str) -> Result<Proof, Refusal> {
+    let refuse = |why| Err(Refusal::Unproved(why));
+    let Some(verdict) = verdict.filter(|verdict| verdict.accept) else {
+        return refuse("no verdict accepts the work");
+    };
+    if card
+        .submission
+        .as_ref()
+        .is_none_or(|work| work.commit != verdict.submission)
+    {
+        return refuse("the verdict is about another submission");
+    }
+    if commit.is_empty() || commit != verdict.candidate {
+        return refuse("the verdict is about another commit");
+    }
+    let checks = &card.spec().checks;
+    let checked = verdict.results.iter().map(|result| result.check.as_ref());
+    if checks.is_empty() || !checked.eq(checks.iter().map(Some)) {
+        return refuse("the verdict lacks a result for each of the card's checks");
+    }
+    if verdict
+        .results
+        .iter()
+        .any(|result| result.outcome() != Outcome::Passed)
+    {
+        return refuse("a check did not pass");
+    }
+    Ok(Proof(()))
+}
+
+/// Whether the card is accepted and its branch may have moved, though it is not `done` yet.
+pub(crate) fn is_landing(card: &Card) -> bool {
+    let verdict = card.verdict.as_ref();
+    card.status() == Status::Review
+        && verdict.is_some_and(|found| of(card, verdict, &found.candidate).is_ok())
+}

@@ -1,0 +1,63 @@
+//! What a new card or run must have.
+
+use prost::Message;
+use proto::{CardSpec, Phase, RunSpec};
+
+use super::{
+    Refusal,
+    limits::{CARD_BYTES_MAX, GOAL_BYTES_MAX, TITLE_CHARS_MAX, at_most},
+};
+
+fn require(holds: bool, otherwise: &str) -> Result<(), Refusal> {
+    if holds {
+        Ok(())
+    } else {
+        Err(Refusal::Invalid(otherwise.to_owned()))
+    }
+}
+
+pub(crate) fn check_card(spec: &CardSpec) -> Result<(), Refusal> {
+    require(
+        !spec.title.trim().is_empty(),
+        "a card needs a title; say what is to be done",
+    )?;
+    at_most(
+        "the title, in characters,",
+        spec.title.chars().count(),
+        TITLE_CHARS_MAX,
+    )?;
+    at_most("the card, in bytes,", spec.encoded_len(), CARD_BYTES_MAX)?;
+    require(
+        !spec.checks.is_empty() && spec.checks.iter().all(|check| check.kind.is_some()),
+        "a card needs a check that shows when it is done; add one with --check CMD",
+    )
+}
+
+pub(crate) fn check_run(spec: &RunSpec) -> Result<(), Refusal> {
+    require(
+        !spec.goal.trim().is_empty(),
+        "the goal is empty; say what is to be built",
+    )?;
+    at_most("the goal, in bytes,", spec.goal.len(), GOAL_BYTES_MAX)?;
+    at_most("the run, in bytes,", spec.encoded_len(), 2 * GOAL_BYTES_MAX)?;
+    // The id becomes part of a subject and of a path.
+    let plain = spec.id.chars().all(|letter| letter.is_ascii_alphanumeric());
+    require(
+        plain && !spec.id.is_empty(),
+        "a run's id must be letters and digits",
+    )?;
+    require(!spec.branch.is_empty(), "a run needs a branch")?;
+    require(
+        !spec.test_command.trim().is_empty(),
+        "a run needs a test command",
+    )?;
+    let shared = spec.shares.iter().map(|share| share.phase());
+    require(
+        shared.eq(Phase::WORKING),
+        "a run needs a share for each phase, in order",
+    )?;
+    require(
+        Phase::WORKING.contains(&spec.from()),
+        "a run must start in a working phase",
+    )
+}

@@ -1,0 +1,144 @@
+use std::collections::HashMap;
+
+use prost::Message;
+use proto::{Card, Comment, Job, ListCardsRequest, Status};
+use rusqlite::params;
+
+use super::{PAGE_BYTES, Tables, key};
+use crate::{
+    rules::{Refusal, proof},
+    txn::Result,
+};
+
+const COMMENTS_BYTES: usize = 64 * 1024;
+
+impl Tables<'_> {
+    pub(crate) fn card(self, id: u64) -> Result<Card> {
+        let card = self.message("SELECT data FROM cards WHERE id = ?", [key(id)])?;
+        let missing =
+            || Refusal::NoSuch(format!("card {id}; `pushloop card list` shows the cards"));
+        Ok(card.ok_or_else(missing)?)
+    }
+
+    pub(crate) fn insert_card(self, card: &mut Card) -> Result<()> {
+        card.id = self.next_id("cards")?;
+        self.save_card(card)?;
+        for parent in &card.spec().parents {
+            self.execute(
+                "INSERT OR IGNORE INTO links VALUES (?, ?)",
+                [card.id, *parent],
+            )?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn save_card(self, card: &Card) -> Result<()> {
+        let spec = card.spec();
+        let finished = !card.commit.is_empty();
+        self.execute(
+            "INSERT INTO cards VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
+             ON CONFLICT (id) DO UPDATE
+             SET status = ?2, due_at = ?9, finished = ?10, proved = ?11, landing = ?12, data = ?13",
+            params![
+                card.id,
+                card.status,
+                card.job() != Job::Unspecified,
+                !card.run_id.is_empty(),
+                card.run_id,
+                card.branch,
+                spec.kind,
+                spec.priority,
+                if card.status() == Status::Todo {
+                    spec.not_before
+                } else {
+                    card.retry_at
+                },
+                finished,
+                finished && card.verdict.as_ref().is_some_and(|verdict| verdict.proved),
+                proof::is_landing(card),
+                card.encode_to_vec(),
+            ],
+        )
+    }
+
+    pub(crate) fn cards(self, request: &ListCardsRequest) -> Result<Vec<Card>> {
+        let statuses: Vec<String> = request.statuses.iter().map(i32::to_string).collect();
+        let columns = match statuses.is_empty() {
+            true => String::new(),
+            false => format!("AND status IN ({})", statuses.join(", ")),
+        };
+        let run = if request.run_id.is_empty() {
+            "?2 = ''"
+        } else {
+            "in_run AND run_id = ?2"
+        };
+        let sql = format!(
+            "SELECT data FROM cards WHERE id > ?1 AND {run} {columns} AND NOT is_job ORDER BY id"
+        );
+        self.page(
+            &sql,
+            params![key(request.after_id), request.run_id],
+            PAGE_BYTES,
+        )
+    }
+
+    /// A run's cards, its jobs too.
+    pub(crate) fn cards_of_run(self, run_id: &str) -> Result<Vec<Card>> {
+        let sql = "SELECT data FROM cards WHERE in_run AND run_id = ? ORDER BY id";
+        self.page(sql, [run_id], usize::MAX)
+    }
+
+    pub(crate) fn count_by_status(self, kind: &str) -> Result<HashMap<String, u64>> {
+        let mut statement = self.db.prepare_cached(
+            "SELECT status, count(*) FROM cards WHERE NOT is_job AND ?1 IN ('', kind) GROUP BY 1",
+        )?;
+        let rows = statement.query_map([kind], |row| {
+            let status = Status::try_from(row.get::<_, i32>(0)?).unwrap_or_default();
+            Ok((status.to_string(), row.get(1)?))
+        })?;
+        Ok(rows.collect::<rusqlite::Result<_>>()?)
+    }
+
+    pub(crate) fn count_proved(self, kind: &str) -> Result<u64> {
+        let sql = "SELECT count(*) FROM cards WHERE proved AND ?1 IN ('', kind)";
+        Ok(self.value(sql, [kind])?.unwrap_or(0))
+    }
+
+    /// Cards in `todo` whose time has come and whose parents are all finished.
+    pub(crate) fn promotable(self, now: i64) -> Result<Vec<u64>> {
+        self.values(
+            "SELECT id FROM cards AS card WHERE status = ? AND due_at <= ? AND NOT EXISTS (
+                 SELECT 1 FROM links JOIN cards AS parent ON parent.id = links.parent
+                 WHERE links.child = card.id AND NOT parent.finished
+             )",
+            params![Status::Todo as i32, now],
+        )
+    }
+
+    /// The next card in a column. A branch has one review at a time, and a landing that a dead
+    /// critic left half done comes before any other.
+    pub(crate) fn next_in(self, status: Status, backlog: bool, now: i64) -> Result<Option<Card>> {
+        self.message(
+            "SELECT data FROM cards WHERE status = ?1 AND (in_run OR ?2) AND due_at <= ?3
+             AND (NOT ?4 OR branch NOT IN (
+                 SELECT held.branch FROM claims CROSS JOIN cards AS held ON held.id = card_id
+                 WHERE role = 'critic'
+             ))
+             ORDER BY landing DESC, in_run DESC, priority DESC, id LIMIT 1",
+            params![status as i32, backlog, now, status == Status::Review],
+        )
+    }
+
+    pub(crate) fn insert_comment(self, card_id: u64, comment: &Comment) -> Result<()> {
+        let sql = "INSERT INTO comments (card_id, data) VALUES (?, ?)";
+        self.execute(sql, params![card_id, comment.encode_to_vec()])
+    }
+
+    /// The newest that fit, oldest first.
+    pub(crate) fn comments(self, card_id: u64) -> Result<Vec<Comment>> {
+        let sql = "SELECT data FROM comments WHERE card_id = ? ORDER BY id DESC";
+        let mut comments: Vec<Comment> = self.page(sql, [card_id], COMMENTS_BYTES)?;
+        comments.reverse();
+        Ok(comments)
+    }
+}

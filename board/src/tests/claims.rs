@@ -1,0 +1,156 @@
+use super::*;
+
+const MILLISECOND: Duration = Duration::from_millis(1);
+
+#[test]
+fn a_claim_is_reclaimed_at_four_hours_of_silence_and_not_before() {
+    let mut bench = Bench::new();
+    let id = bench.add(spec("card"));
+    let token = bench.token(Role::Builder);
+    bench.wait(3 * HOUR);
+    bench
+        .call(Role::Builder, |txn| txn.heartbeat(Token { token }))
+        .unwrap();
+    bench.wait(4 * HOUR - MILLISECOND);
+    assert_eq!(bench.status(id), Status::Running);
+
+    bench.wait(MILLISECOND);
+
+    assert_eq!(
+        (bench.status(id), bench.card(id).failures),
+        (Status::Ready, 1)
+    );
+}
+
+#[test]
+fn a_silent_review_is_reclaimed_too() {
+    let mut bench = Bench::new();
+    bench.add(spec("card"));
+    bench.bring_to_review();
+    assert!(bench.claim(Role::Critic, "2").is_none());
+    bench.wait(4 * HOUR);
+    assert!(bench.claim(Role::Critic, "2").is_some());
+}
+
+#[test]
+fn a_jump_of_the_wall_clock_is_not_silence() {
+    let mut bench = Bench::new();
+    let id = bench.add(spec("card"));
+    bench.token(Role::Builder);
+    bench.now += 8 * 3_600_000;
+    bench.wait(MILLISECOND);
+    assert_eq!(bench.status(id), Status::Running);
+}
+
+#[test]
+fn a_stale_token_changes_nothing() {
+    let mut bench = Bench::new();
+    let id = bench.add(spec("card"));
+    let token = bench.token(Role::Builder);
+    bench.wait(4 * HOUR);
+    let successor = bench.claim(Role::Builder, "2").unwrap().token;
+    let before = bench.card(id);
+
+    let refusals = [
+        refusal(bench.submit(token)),
+        refusal(bench.release(Role::Builder, token, Cause::Blocked)),
+        refusal(bench.call(Role::Builder, |txn| txn.heartbeat(Token { token }))),
+        refusal(bench.call(Role::Builder, |txn| {
+            txn.append(AppendRequest { token, entry: None })
+        })),
+    ];
+
+    assert_eq!(refusals, [const { Refusal::StaleToken }; 4]);
+    assert_eq!(bench.card(id), before);
+    bench.submit(successor).unwrap();
+}
+
+#[test]
+fn a_builder_cannot_use_a_critics_token() {
+    let mut bench = Bench::new();
+    bench.add(spec("card"));
+    let token = bench.bring_to_review();
+    let verdict = RecordVerdictRequest {
+        token,
+        verdict: Some(acceptance()),
+    };
+    let forged = bench.call(Role::Builder, |txn| txn.record_verdict(verdict));
+    assert!(matches!(refusal(forged), Refusal::NotYours { .. }));
+    let released = bench.release(Role::Builder, token, Cause::Stopped);
+    assert!(matches!(refusal(released), Refusal::NotYours { .. }));
+}
+
+#[test]
+fn a_restarted_slot_resumes_and_three_restarts_without_a_step_are_one_failure() {
+    let mut bench = Bench::new();
+    let id = bench.add(spec("card"));
+    let restart = |bench: &mut Bench| {
+        let claim = bench.claim(Role::Builder, "1").unwrap();
+        (claim.attempt.unwrap().id, claim.token)
+    };
+    let (first, _) = restart(&mut bench);
+    restart(&mut bench);
+    let (_, token) = restart(&mut bench);
+    let entry = Some(Entry {
+        kind: Some(entry::Kind::Step(Step::default())),
+    });
+    bench
+        .call(Role::Builder, |txn| {
+            txn.append(AppendRequest { token, entry })
+        })
+        .unwrap();
+    assert_eq!([restart(&mut bench).0, restart(&mut bench).0], [first; 2]);
+    assert_eq!(bench.card(id).failures, 0);
+
+    assert_ne!(restart(&mut bench).0, first);
+
+    assert_eq!(bench.card(id).failures, 1);
+}
+
+#[test]
+fn two_failures_block_and_waiting_costs_nothing() {
+    let mut bench = Bench::new();
+    let id = bench.add(spec("card"));
+    for cause in [
+        Cause::Failed,
+        Cause::Shutdown,
+        Cause::Stopped,
+        Cause::NoModel,
+        Cause::Stalled,
+    ] {
+        let token = bench.token(Role::Builder);
+        bench.release(Role::Builder, token, cause).unwrap();
+        bench.wait(HOUR);
+        assert_eq!(
+            (bench.status(id), bench.card(id).failures),
+            (Status::Ready, 1),
+            "{cause:?}"
+        );
+    }
+    let token = bench.token(Role::Builder);
+    bench.release(Role::Builder, token, Cause::Failed).unwrap();
+    assert_eq!(bench.status(id), Status::Blocked);
+}
+
+#[test]
+fn a_branch_has_one_review_at_a_time_and_a_half_done_landing_goes_first() {
+    let mut bench = Bench::new();
+    let accepted = bench.add(spec("accepted"));
+    let token = bench.bring_to_review();
+    bench.add(CardSpec {
+        priority: 9,
+        ..spec("urgent")
+    });
+    let building = bench.token(Role::Builder);
+    bench.submit(building).unwrap();
+    bench.judge(token, acceptance()).unwrap();
+    assert!(bench.claim(Role::Critic, "2").is_none());
+    let archive = bench.call(Role::Owner, |txn| txn.archive(CardId { id: accepted }));
+    assert_eq!(refusal(archive), Refusal::Landing);
+
+    bench.wait(4 * HOUR);
+
+    let claim = bench.claim(Role::Critic, "2").unwrap();
+    assert_eq!(claim.card.unwrap().id, accepted);
+    bench.land(claim.token, "candidate").unwrap();
+}

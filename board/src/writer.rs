@@ -1,0 +1,135 @@
+//! The one thread that touches SQLite.
+//!
+//! Requests that arrive during a sync share the next one. Nobody is answered, and no event is
+//! published, until the commit is durable.
+
+use std::{iter, sync::mpsc, thread};
+
+use proto::{Event, Role};
+use rusqlite::Connection;
+use tokio::sync::{mpsc::UnboundedSender, oneshot};
+
+use crate::{
+    silence::Silence,
+    tables::Tables,
+    txn::{Error, Result, Settings, Txn},
+};
+
+const BATCH_MAX: usize = 256;
+
+/// Does one request's work, and returns how to answer it once the commit's fate is known.
+type Job = Box<dyn FnOnce(&mut Keeper) -> Respond + Send>;
+type Respond = Box<dyn FnOnce(Option<&rusqlite::Error>)>;
+
+/// The database, and what the board keeps in memory beside it.
+pub(crate) struct Keeper {
+    db: Connection,
+    settings: Settings,
+    silence: Silence,
+    unpublished: Vec<Event>,
+}
+
+impl Keeper {
+    pub(crate) fn new(db: Connection, settings: Settings) -> Self {
+        Self {
+            db,
+            settings,
+            silence: Silence::default(),
+            unpublished: Vec::new(),
+        }
+    }
+
+    /// Runs one request. If it fails, it leaves no trace.
+    pub(crate) fn attempt<T>(
+        &mut self,
+        caller: Role,
+        now: i64,
+        work: impl FnOnce(&mut Txn) -> Result<T>,
+    ) -> Result<T> {
+        let savepoint = self.db.savepoint()?;
+        let mut txn = Txn {
+            tables: Tables::new(&savepoint),
+            now,
+            caller,
+            settings: &mut self.settings,
+            silence: &mut self.silence,
+            events: Vec::new(),
+        };
+        let answer = work(&mut txn)?;
+        let events = txn.events;
+        savepoint.commit()?;
+        self.unpublished.extend(events);
+        Ok(answer)
+    }
+
+    fn run_batch(&mut self, jobs: impl Iterator<Item = Job>) -> Vec<Event> {
+        let begun = self.db.execute_batch("BEGIN");
+        let mut responses = Vec::new();
+        for job in jobs {
+            responses.push(job(self));
+            // On some errors, such as a full disk, SQLite rolls the whole batch back by itself.
+            if self.db.is_autocommit() {
+                break;
+            }
+        }
+        let failure = begun.and_then(|()| self.db.execute_batch("COMMIT")).err();
+        if failure.is_some() {
+            let _ = self.db.execute_batch("ROLLBACK");
+            self.unpublished.clear();
+        }
+        responses
+            .into_iter()
+            .for_each(|respond| respond(failure.as_ref()));
+        std::mem::take(&mut self.unpublished)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Writer {
+    jobs: mpsc::Sender<Job>,
+}
+
+impl Writer {
+    pub(crate) fn start(
+        db: Connection,
+        settings: Settings,
+        events: UnboundedSender<Event>,
+    ) -> std::io::Result<Writer> {
+        let (jobs, queue) = mpsc::channel::<Job>();
+        thread::Builder::new()
+            .name("sqlite".into())
+            .spawn(move || {
+                let mut keeper = Keeper::new(db, settings);
+                while let Ok(first) = queue.recv() {
+                    let batch = iter::once(first).chain(queue.try_iter()).take(BATCH_MAX);
+                    for event in keeper.run_batch(batch) {
+                        let _ = events.send(event);
+                    }
+                }
+            })?;
+        Ok(Writer { jobs })
+    }
+
+    pub(crate) async fn call<T: Send + 'static>(
+        &self,
+        caller: Role,
+        work: impl FnOnce(&mut Txn) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (answer, answered) = oneshot::channel();
+        let job: Job = Box::new(move |keeper| {
+            let result = keeper.attempt(caller, jiff::Timestamp::now().as_millisecond(), work);
+            Box::new(move |failure| {
+                let _ = answer.send(match (result, failure) {
+                    (Err(own @ Error::Database(_)), _) => Err(own),
+                    (_, Some(failure)) => Err(Error::NotSaved(failure.to_string())),
+                    (result, None) => result,
+                });
+            })
+        });
+        // If the thread is gone, so is the job's sender, which the next line reports.
+        let _ = self.jobs.send(job);
+        answered
+            .await
+            .map_err(|_| Error::NotSaved("it is shutting down".into()))?
+    }
+}

@@ -1,0 +1,130 @@
+//! `pushloop.toml`. Every key is optional.
+
+mod budget;
+mod model;
+mod parse;
+#[cfg(test)]
+mod tests;
+
+use std::{path::PathBuf, time::Duration};
+
+use policy::Mode;
+use serde::Deserialize;
+
+use budget::BudgetConfig;
+pub use model::{Climb, ModelConfig, Price};
+
+pub(crate) const MINUTE: Duration = Duration::from_secs(60);
+pub(crate) const HOUR: Duration = Duration::from_secs(3600);
+
+/// Declares a table whose keys are all optional, each beside its default.
+macro_rules! table {
+    ($name:ident { $($(#[$meta:meta])* $key:ident: $kind:ty = $default:expr,)* }) => {
+        #[derive(Clone, Debug, Deserialize)]
+        #[serde(default, deny_unknown_fields, expecting = "a table of keys")]
+        pub struct $name {
+            $($(#[$meta])* pub $key: $kind,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($key: $default,)* }
+            }
+        }
+    };
+}
+pub(crate) use table;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    model: ModelConfig,
+    pub run: RunConfig,
+    pub budget: BudgetConfig,
+    pub project: ProjectConfig,
+    pub board: BoardConfig,
+    pub driver: DriverConfig,
+    pub builder: WorkerConfig,
+    pub critic: WorkerConfig,
+    pub checks: ChecksConfig,
+    pub sandbox: SandboxConfig,
+    pub web: WebConfig,
+    pub telegram: TelegramConfig,
+    pub digest: DigestConfig,
+    pub bus: PortConfig,
+    pub page: PortConfig,
+}
+
+table!(RunConfig {
+    test_command: Option<String> = None,
+    mode: Mode = Mode::Auto,
+    #[serde(with = "humantime_serde")]
+    approval_timeout: Duration = 10 * MINUTE,
+    #[serde(with = "humantime_serde")]
+    outage_limit: Duration = 15 * MINUTE,
+});
+
+table!(ProjectConfig {
+    branch: String = "pushloop/work".to_owned(),
+    base: Option<String> = None,
+});
+
+table!(BoardConfig {
+    #[serde(with = "humantime_serde")]
+    stale_after: Duration = 4 * HOUR,
+});
+
+table!(DriverConfig {
+    #[serde(with = "humantime_serde")]
+    tick: Duration = 30 * MINUTE,
+    model: ModelConfig = ModelConfig::default(),
+});
+
+table!(WorkerConfig {
+    slots: u8 = 1,
+    model: ModelConfig = ModelConfig::default(),
+});
+
+table!(ChecksConfig {
+    #[serde(deserialize_with = "parse::one_or_many")]
+    setup: Option<Vec<String>> = None,
+    keep: Option<Vec<String>> = None,
+});
+
+table!(SandboxConfig {
+    backend: SandboxBackend = SandboxBackend::Auto,
+    network: bool = true,
+    read: Vec<PathBuf> = Vec::new(),
+    env_passthrough: Vec<String> = Vec::new(),
+    #[serde(with = "humantime_serde")]
+    command_timeout: Duration = 10 * MINUTE,
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SandboxBackend {
+    Auto,
+    None,
+}
+
+table!(WebConfig {
+    allow_hosts: Vec<String> = Vec::new(),
+    searxng_url: Option<String> = None,
+    brave_url: String = "https://api.search.brave.com/res/v1/web/search".to_owned(),
+});
+
+table!(TelegramConfig {
+    api_url: String = "https://api.telegram.org".to_owned(),
+    chat_id: Option<i64> = None,
+    owner_id: Option<i64> = None,
+});
+
+table!(DigestConfig {
+    at: String = "07:45".to_owned(),
+    time_zone: Option<String> = None,
+});
+
+table!(PortConfig {
+    /// `None` is the default port or, if that is taken, a free one. 0 is any free one.
+    port: Option<u16> = None,
+});

@@ -1,0 +1,68 @@
+//! How commands tell the supervisor what to keep running.
+//!
+//! A hold is a locked file. The kernel drops the lock however its command ends, so there is no
+//! count to get wrong.
+
+use std::{
+    collections::BTreeSet,
+    fs::{self, File},
+    path::PathBuf,
+};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::State;
+
+/// What a command needs besides the bus and the board.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Wants {
+    pub roles: BTreeSet<String>,
+    /// Work cards that belong to no run.
+    pub backlog: bool,
+}
+
+pub struct Hold {
+    path: PathBuf,
+    _locked: File,
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+impl State {
+    pub fn hold(&self, wants: &Wants) -> Result<Hold> {
+        // Locked before it appears among the holds, so it is never taken for a dead one.
+        let draft = tempfile::NamedTempFile::new_in(self.path())?;
+        draft.as_file().lock()?;
+        serde_json::to_writer(draft.as_file(), wants)?;
+        let path = self.holds().join(proto::random_hex(8));
+        Ok(Hold {
+            _locked: draft.persist(&path)?,
+            path,
+        })
+    }
+
+    /// What the live holds want between them, or `None` if there are none.
+    pub fn wanted(&self) -> Option<Wants> {
+        let mut all: Option<Wants> = None;
+        for entry in fs::read_dir(self.holds()).ok()?.flatten() {
+            let Ok(file) = File::open(entry.path()) else {
+                continue;
+            };
+            // Shared, so that two readers do not mistake each other for a holder.
+            if file.try_lock_shared().is_ok() {
+                let _ = fs::remove_file(entry.path());
+                continue;
+            }
+            let wants: Wants = serde_json::from_reader(file).unwrap_or_default();
+            let all = all.get_or_insert_default();
+            all.roles.extend(wants.roles);
+            all.backlog |= wants.backlog;
+        }
+        all
+    }
+}

@@ -1,0 +1,86 @@
+//! Which state folder is a project's.
+//!
+//! The id lives in the git directory, so it moves with the project, survives `git clean` and is
+//! not cloned.
+
+use std::{
+    env,
+    fs::{self, File},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+
+use crate::{State, write_atomically};
+
+const ID_FILE: &str = "pushloop-id";
+
+pub(crate) fn state_of(git_dir: &Path) -> Result<State> {
+    let home = home()?;
+    // Two first commands at once must agree on one id.
+    let turn = File::open(git_dir)?;
+    turn.lock()?;
+    let known = read_id(git_dir).filter(|id| !is_copy(&home.join(id), id, git_dir));
+    let id = match known {
+        Some(id) => id,
+        None => {
+            let id = proto::random_hex(6);
+            write_atomically(&git_dir.join(ID_FILE), format!("{id}\n").as_bytes())?;
+            id
+        }
+    };
+    let state = State::create(&home.join(id)).with_context(|| {
+        format!(
+            "cannot use {}; set PUSHLOOP_HOME to a folder you can write",
+            home.display()
+        )
+    })?;
+    if last_seen_at(state.path()).as_deref() != Some(git_dir) {
+        write_atomically(
+            &state.path().join("git-dir"),
+            git_dir.as_os_str().as_encoded_bytes(),
+        )?;
+    }
+    Ok(state)
+}
+
+fn read_id(git_dir: &Path) -> Option<String> {
+    let id = fs::read_to_string(git_dir.join(ID_FILE))
+        .ok()?
+        .trim()
+        .to_owned();
+    (!id.is_empty() && id.chars().all(|digit| digit.is_ascii_hexdigit())).then_some(id)
+}
+
+fn last_seen_at(state_dir: &Path) -> Option<PathBuf> {
+    fs::read_to_string(state_dir.join("git-dir"))
+        .ok()
+        .map(PathBuf::from)
+}
+
+/// `cp -r` copies the id. Unlike a move, it leaves the original in place.
+fn is_copy(state_dir: &Path, id: &str, git_dir: &Path) -> bool {
+    let Some(original) = last_seen_at(state_dir) else {
+        return false;
+    };
+    original.canonicalize().ok() != git_dir.canonicalize().ok()
+        && read_id(&original).as_deref() == Some(id)
+}
+
+fn home() -> Result<PathBuf> {
+    let variable = |name| {
+        env::var_os(name)
+            .filter(|value| !value.is_empty())
+            .map(PathBuf::from)
+    };
+    if let Some(home) = variable("PUSHLOOP_HOME") {
+        return Ok(std::path::absolute(home)?);
+    }
+    let user = || env::home_dir().context("there is no home folder; set PUSHLOOP_HOME");
+    let platform = match variable("XDG_STATE_HOME") {
+        _ if cfg!(target_os = "macos") => user()?.join("Library/Application Support"),
+        Some(folder) => folder,
+        None => user()?.join(".local/state"),
+    };
+    Ok(platform.join("pushloop"))
+}

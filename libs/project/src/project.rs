@@ -1,0 +1,135 @@
+//! The owner's repository, and the files that pushloop reads and writes there.
+
+use std::{
+    fs,
+    io::ErrorKind,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use anyhow::{Context, Result};
+use repo::{OwnerRepo, Store};
+
+use crate::{Config, State, identity, write_atomically};
+
+pub const CONFIG_FILE: &str = "pushloop.toml";
+pub const CHARTER_FILE: &str = "CHARTER.md";
+pub const RUBRIC_FILE: &str = "RUBRIC.md";
+
+const DEFAULT_RUBRIC: &str = include_str!("../templates/RUBRIC.md");
+
+/// What `pushloop init` writes.
+pub const STARTER_FILES: [(&str, &str); 3] = [
+    (CONFIG_FILE, include_str!("../templates/pushloop.toml")),
+    (CHARTER_FILE, include_str!("../templates/CHARTER.md")),
+    (RUBRIC_FILE, DEFAULT_RUBRIC),
+];
+
+const EXPORTS: [&str; 1] = ["/.pushloop/"];
+
+#[derive(Clone)]
+pub struct Project {
+    repo: OwnerRepo,
+    state: State,
+    /// The config file's text when it was last read, and the config then in force.
+    seen: Arc<Mutex<Option<(String, Arc<Config>)>>>,
+}
+
+impl Project {
+    /// The project that holds `folder`. Its state folder is created on first use.
+    pub async fn open(folder: &Path) -> Result<Project> {
+        let repo = OwnerRepo::find(folder).await?.with_context(|| {
+            let shown = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
+            format!(
+                "{} is not a git repository; run `git init` and commit, or name one with -C",
+                shown.display()
+            )
+        })?;
+        let state = identity::state_of(repo.git_dir())?;
+        repo.exclude(&EXPORTS)?;
+        Ok(Project {
+            repo,
+            state,
+            seen: Arc::default(),
+        })
+    }
+
+    pub fn root(&self) -> &Path {
+        self.repo.root()
+    }
+
+    pub fn repo(&self) -> &OwnerRepo {
+        &self.repo
+    }
+
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    pub async fn store(&self) -> Result<Store> {
+        Store::open(&self.state.store()).await
+    }
+
+    pub fn exports(&self) -> PathBuf {
+        self.root().join(".pushloop")
+    }
+
+    pub fn evidence_dir(&self, run_id: &str) -> PathBuf {
+        self.exports().join("runs").join(run_id)
+    }
+
+    /// The kill switch. While this file exists, nothing works.
+    pub fn stop_file(&self) -> PathBuf {
+        self.exports().join("STOP")
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.stop_file().symlink_metadata().is_ok()
+    }
+
+    fn owner_file(&self, name: &str) -> Result<Option<String>> {
+        match fs::read_to_string(self.root().join(name)) {
+            Ok(text) => Ok(Some(text)),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(error).context(format!("cannot read {name}; save it as UTF-8 text")),
+        }
+    }
+
+    pub fn charter(&self) -> Result<Option<String>> {
+        self.owner_file(CHARTER_FILE)
+    }
+
+    pub fn rubric(&self) -> Result<String> {
+        Ok(self
+            .owner_file(RUBRIC_FILE)?
+            .unwrap_or_else(|| DEFAULT_RUBRIC.to_owned()))
+    }
+
+    /// The config as the file has it now, or what is wrong with the file.
+    pub fn check_config(&self) -> Result<Config> {
+        let text = self.owner_file(CONFIG_FILE)?.unwrap_or_default();
+        let config = Config::parse(&text)?;
+        let saved = self.state.last_good_config();
+        if fs::read_to_string(&saved).ok().as_ref() != Some(&text) {
+            write_atomically(&saved, text.as_bytes())?;
+        }
+        Ok(config)
+    }
+
+    /// The config in force: the file's, or the last good one while the file has a mistake.
+    pub fn config(&self) -> Arc<Config> {
+        let bytes = fs::read(self.root().join(CONFIG_FILE)).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, config)) = seen.as_ref().filter(|(before, _)| *before == text) {
+            return config.clone();
+        }
+        let config = Arc::new(self.check_config().unwrap_or_else(|error| {
+            tracing::warn!("{error:#} (the last good config stays in force)");
+            let saved = fs::read_to_string(self.state.last_good_config()).unwrap_or_default();
+            Config::parse(&saved).unwrap_or_default()
+        }));
+        *seen = Some((text.into_owned(), config.clone()));
+        config
+    }
+}

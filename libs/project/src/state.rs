@@ -1,0 +1,153 @@
+//! The private per-project folder, which no sandboxed command can see.
+
+use std::{
+    fs::{self, DirBuilder},
+    io::Write,
+    os::unix::fs::{DirBuilderExt, MetadataExt},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use proto::{Login, Role};
+use secrets::Vault;
+
+/// macOS allows a socket's path 104 bytes, with its terminator.
+const SOCKET_PATH_MAX: usize = 103;
+
+#[derive(Clone, Debug)]
+pub struct State {
+    dir: PathBuf,
+}
+
+impl State {
+    pub(crate) fn create(dir: &Path) -> Result<State> {
+        for folder in ["bus", "holds", "locks", "logs"] {
+            DirBuilder::new()
+                .recursive(true)
+                .mode(0o700)
+                .create(dir.join(folder))?;
+        }
+        Ok(State {
+            dir: dir.canonicalize()?,
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.dir
+    }
+
+    /// The folder that holds every project's state.
+    pub fn home(&self) -> &Path {
+        self.dir.parent().unwrap_or(&self.dir)
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.dir.join("board.db")
+    }
+
+    pub(crate) fn store(&self) -> PathBuf {
+        self.dir.join("repo.git")
+    }
+
+    pub(crate) fn last_good_config(&self) -> PathBuf {
+        self.dir.join("last-good.toml")
+    }
+
+    pub(crate) fn holds(&self) -> PathBuf {
+        self.dir.join("holds")
+    }
+
+    pub fn endpoint(&self) -> PathBuf {
+        self.dir.join("endpoint.json")
+    }
+
+    pub fn bus_config(&self) -> PathBuf {
+        self.dir.join("bus/nats.conf")
+    }
+
+    pub fn lock(&self, name: &str) -> PathBuf {
+        self.dir.join("locks").join(name)
+    }
+
+    pub fn logs(&self) -> PathBuf {
+        self.dir.join("logs")
+    }
+
+    /// A slot's worktree, home and temp folder are under this.
+    pub fn workspace(&self, name: &str) -> PathBuf {
+        self.dir.join("work").join(name)
+    }
+
+    pub fn vault(&self) -> Vault {
+        Vault::new(self.dir.join("secrets.json"))
+    }
+
+    /// Where the board answers gRPC: here if the path is short enough, else under `/tmp`.
+    pub fn socket(&self) -> Result<PathBuf> {
+        let near = self.dir.join("board.sock");
+        if near.as_os_str().len() <= SOCKET_PATH_MAX {
+            return Ok(near);
+        }
+        let user = nix::unistd::getuid().as_raw();
+        let folder = PathBuf::from(format!("/tmp/pushloop-{user}"));
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&folder)?;
+        let found = folder.symlink_metadata()?;
+        ensure!(
+            found.is_dir() && found.uid() == user && found.mode() & 0o077 == 0,
+            "{} is not private to you; remove it, or set a shorter PUSHLOOP_HOME",
+            folder.display()
+        );
+        let name = proto::blob_hash(self.dir.as_os_str().as_encoded_bytes());
+        Ok(folder.join(format!("{}.sock", &name[..16])))
+    }
+
+    /// The port that the bus last listened on.
+    pub fn bus_port(&self) -> Option<u16> {
+        fs::read_to_string(self.dir.join("bus/port"))
+            .ok()?
+            .parse()
+            .ok()
+    }
+
+    pub fn set_bus_port(&self, port: u16) -> Result<()> {
+        write_atomically(&self.dir.join("bus/port"), port.to_string().as_bytes())
+    }
+
+    /// The role's bus password, made on first use. Only the supervisor should be first.
+    pub fn password(&self, role: Role) -> Result<String> {
+        let path = self.dir.join(format!("bus/{role}.password"));
+        if !path.exists() {
+            write_atomically(&path, proto::random_hex(24).as_bytes())?;
+        }
+        Ok(fs::read_to_string(path)?)
+    }
+
+    pub fn login(&self, role: Role) -> Result<Login> {
+        let port = self
+            .bus_port()
+            .context("the bus has not started; run `pushloop up`")?;
+        let url = format!("nats://127.0.0.1:{port}");
+        Ok(Login {
+            url,
+            role,
+            password: self.password(role)?,
+        })
+    }
+}
+
+/// Writes a private file so that no reader, and no crash, ever leaves half of it.
+pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
+    let write = || -> Result<()> {
+        let folder = path.parent().context("a file needs a folder")?;
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        draft.write_all(content)?;
+        draft.as_file().sync_data()?;
+        draft.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

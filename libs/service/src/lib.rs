@@ -1,0 +1,139 @@
+//! How each service starts, joins the bus and ends.
+
+mod signals;
+mod slot;
+
+use std::{path::PathBuf, process::ExitCode, time::Duration};
+
+use anyhow::{Result, anyhow};
+use async_nats::service::ServiceExt;
+use clap::{CommandFactory, FromArgMatches, Parser};
+use project::Project;
+use proto::Role;
+use tokio_util::sync::CancellationToken;
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, prelude::*};
+
+pub use signals::on_termination;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// After SIGTERM a service gets this long to hand its work back.
+const GRACE: Duration = Duration::from_secs(4);
+
+/// A pushloop service. `pushloop up` and `pushloop run` start these for you.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    /// The project's folder
+    #[arg(short = 'C', value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+    /// Wait for this slot, instead of taking the first free one
+    #[arg(long, value_name = "N")]
+    slot: Option<u8>,
+}
+
+/// A running service.
+#[derive(Clone)]
+pub struct Service {
+    pub role: Role,
+    /// Such as `builder-1`. No other live process has the same one.
+    pub slot: String,
+    pub project: Project,
+    pub bus: async_nats::Client,
+    /// Cancelled by SIGTERM or SIGINT.
+    pub shutdown: CancellationToken,
+}
+
+/// The whole of a service's `main`.
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(role: Role, work: impl AsyncFnOnce(Service) -> Result<()>) -> ExitCode {
+    let command = Arguments::command().display_name(format!("pushloop-{role}"));
+    let arguments = Arguments::from_arg_matches(&command.get_matches());
+    let arguments = arguments.unwrap_or_else(|error| error.exit());
+    start_logging();
+    match start(role, arguments, work).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Logs to standard error, at the level in `PUSHLOOP_LOG`.
+pub fn start_logging() {
+    let level = std::env::var("PUSHLOOP_LOG")
+        .ok()
+        .and_then(|level| level.parse().ok());
+    // Other crates' debug logs would show requests, and with them keys.
+    let quiet = [
+        "async_nats",
+        "h2",
+        "html5ever",
+        "hyper",
+        "reqwest",
+        "rustls",
+        "tonic",
+    ];
+    let filter = Targets::new()
+        .with_default(level.unwrap_or(Level::INFO))
+        .with_targets(quiet.map(|target| (target, Level::ERROR)));
+    let format = tracing_subscriber::fmt::layer()
+        .with_target(false)
+        .with_writer(std::io::stderr);
+    tracing_subscriber::registry()
+        .with(format)
+        .with(filter)
+        .init();
+}
+
+async fn start(
+    role: Role,
+    arguments: Arguments,
+    work: impl AsyncFnOnce(Service) -> Result<()>,
+) -> Result<()> {
+    let shutdown = on_termination()?;
+    let project = Project::open(&arguments.folder).await?;
+    let startup = async {
+        let slot = slot::take(project.state(), role, arguments.slot).await?;
+        anyhow::Ok((slot, join_bus(&project, role).await))
+    };
+    let Some(started) = shutdown.run_until_cancelled(startup).await else {
+        return Ok(());
+    };
+    let (slot, bus) = started?;
+    let announcement = bus.service_builder().description(&slot.name);
+    let _answers_pings = announcement
+        .start(format!("pushloop-{role}"), VERSION)
+        .await
+        .map_err(|error| anyhow!(error))?;
+    tracing::info!("{} {VERSION} started", slot.name);
+    let service = Service {
+        role,
+        slot: slot.name.clone(),
+        project,
+        bus,
+        shutdown: shutdown.clone(),
+    };
+    let overdue = async {
+        shutdown.cancelled().await;
+        tokio::time::sleep(GRACE).await;
+    };
+    tokio::select! {
+        result = work(service) => result,
+        () = overdue => Ok(()),
+    }
+}
+
+/// Services start in any order, so the bus may not be there yet.
+async fn join_bus(project: &Project, role: Role) -> async_nats::Client {
+    loop {
+        let join = async { anyhow::Ok(proto::connect(&project.state().login(role)?).await?) };
+        match join.await {
+            Ok(bus) => return bus,
+            Err(error) => tracing::debug!("waiting for the bus: {error:#}"),
+        }
+        tokio::time::sleep(Duration::from_millis(200)).await;
+    }
+}
