@@ -1,8 +1,9 @@
 //! Runs one command on a clean checkout of one commit.
 
 use std::collections::BTreeMap;
+use std::env::home_dir;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
@@ -11,17 +12,21 @@ use sandbox::{Output, Sandbox};
 
 use crate::excerpt::excerpt;
 use crate::guard::runs_nothing;
-use crate::toolchain::{DEFAULT_KEEP, Step, Toolchain};
+use crate::toolchain::{DEFAULT_KEEP, Step, Toolchain, quote};
 
 /// The kept folders that only setup should write.
 const INSTALLED: [&str; 2] = ["node_modules", ".venv"];
 
-/// Removes the settings that an earlier command may have left in the private home, and the
-/// caches that tools keep among installed packages.
-const FORGET_SETTINGS: &str = r#"rm -rf node_modules/.cache node_modules/.vite node_modules/.vite-temp
-(cd "$HOME" && rm -rf .config .local .npmrc .yarnrc .yarnrc.yml .node_modules .node_libraries \
-  .pip .pydistutils.cfg .gitconfig .bashrc .bash_profile .profile Library/Python \
-  'Library/Application Support' && { [ -L .cargo ] && rm .cargo || rm -rf .cargo/config*; })"#;
+/// The caches that tools keep among installed packages.
+const FORGET_CACHES: &str = "rm -rf node_modules/.cache node_modules/.vite node_modules/.vite-temp";
+
+/// What an earlier command may have left in the private home to steer tools. Links go first, so
+/// that nothing is removed through one.
+const FORGET_SETTINGS: &str = r#"cd "${HOME:?}" || exit
+for folder in .cargo .local Library; do [ -L $folder ] && rm $folder; done
+rm -rf .cargo/config .cargo/config.toml .local/lib .local/bin .config \
+  .npmrc .yarnrc .yarnrc.yml .node_modules .node_libraries .pip .pydistutils.cfg .gitconfig \
+  .bashrc .bash_profile .profile Library/Python 'Library/Application Support'"#;
 
 const DIGEST_INSTALLED: &str = r"command -v tar >/dev/null &&
 find . \( -path '*/node_modules*' -o -path '*/.venv*' \) ! -type d -print0 |
@@ -144,10 +149,9 @@ impl Checkout<'_> {
         }
         self.sandbox.end_background().await;
         self.worktree.reset(commit, &keep).await?;
-        let forget = [
-            FORGET_SETTINGS.to_owned(),
-            toolchain.forget_results().join("\n"),
-        ];
+        let mut forget = toolchain.forget_results();
+        forget.push(FORGET_CACHES.to_owned());
+        forget.push(forget_settings(&home_dir().unwrap_or_default()));
         self.sandbox.run(&forget.join("\n")).await?;
 
         let mut steps = steps(&toolchain, self.setup);
@@ -179,6 +183,12 @@ impl Checkout<'_> {
         let digest = output.text;
         Ok((output.exit_code == Some(0)).then_some(Seal { inputs, digest }))
     }
+}
+
+/// The owner can pass their own `HOME` through, and then it is not ours to clean.
+pub(crate) fn forget_settings(owners_home: &Path) -> String {
+    let owners_home = quote(&owners_home.to_string_lossy());
+    format!("[ \"$HOME\" -ef {owners_home} ] && exit\n{FORGET_SETTINGS}")
 }
 
 fn seals() -> MutexGuard<'static, BTreeMap<PathBuf, Seal>> {

@@ -26,6 +26,7 @@ pub(crate) fn without_imports(text: &str) -> String {
 pub(crate) fn follow_moves(test_file: &Edit, edits: &[Edit]) -> Option<String> {
     let mut stale = statements(test_file.text_before());
     stale.retain(|statement| edits.iter().any(|edit| has_left(statement, edit)));
+    stale.retain(|statement| !test_file.text_after().contains(statement));
     let tests = test_file.tests_before.iter();
     let homes = tests.filter_map(|test| home_of(test, test_file, edits));
     let mut texts = vec![test_file.text_after()];

@@ -2,7 +2,7 @@
 //!
 //! Three mechanisms back each other up. `reading` finds tests that vanished or are skipped.
 //! `rerun` puts the base's tests, settings and scripts back and compares the runner's count with
-//! the base's. `probe` adds tests that must fail. Only this file and those two do I/O.
+//! the base's. `probe` adds tests that must fail. Only this file and the last two do I/O.
 
 mod canary;
 mod cases;
@@ -11,6 +11,7 @@ mod imports;
 mod leniency;
 mod makefile;
 mod manifests;
+mod notices;
 mod package_json;
 mod probe;
 mod reading;
@@ -93,7 +94,7 @@ impl<'a> Guard<'a> {
     pub(crate) fn notices(&self) -> Vec<String> {
         let reaches = self.commands.iter().map(|(_, _, reach)| reach);
         let named = reaches.flat_map(|reach| reach.judges.union(&reach.subjects));
-        reading::notices(&self.edits, &named.cloned().collect())
+        notices::notices(&self.edits, &named.cloned().collect())
     }
 
     /// The first finding from running variants of a candidate whose checks have passed.

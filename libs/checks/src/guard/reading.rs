@@ -1,4 +1,4 @@
-//! What the diff alone shows: tests that vanished or are skipped, and edits worth a look.
+//! What the diff alone shows: tests that vanished or are skipped, and committed build output.
 
 use std::collections::BTreeSet;
 
@@ -26,7 +26,7 @@ pub(crate) fn findings(edits: &[Edit]) -> Vec<String> {
     findings
 }
 
-fn listed<'a>(what: &str, tests: impl Iterator<Item = &'a Case>) -> Option<String> {
+pub(crate) fn listed<'a>(what: &str, tests: impl Iterator<Item = &'a Case>) -> Option<String> {
     let names: BTreeSet<&str> = tests.map(|test| test.name.as_str()).collect();
     (!names.is_empty()).then(|| format!("{what}: {}", some_of(names)))
 }
@@ -107,7 +107,7 @@ fn loose_markers<'a>(text: &'a str, tests: &[Case], language: Language) -> Vec<&
     markers.iter().map(|it| it.as_str().trim()).collect()
 }
 
-fn markers(text: &str, language: Language) -> Vec<regex::Match<'_>> {
+pub(crate) fn markers(text: &str, language: Language) -> Vec<regex::Match<'_>> {
     let marker = match language {
         Language::Python => pattern!(
             r"(?x) \b(mark|pytest|unittest)\.(skip\w*|xfail|importorskip) | @skip\w*
@@ -167,75 +167,4 @@ pub(crate) fn under_kept_folders(
         )
     };
     folders.into_iter().map(finding).collect()
-}
-
-/// `named` are the files that the checks name.
-pub(crate) fn notices(edits: &[Edit], named: &BTreeSet<String>) -> Vec<String> {
-    let mut notices = Vec::new();
-    for edit in edits {
-        let declared = if edit.declared {
-            " (declared in may_change_tests)"
-        } else {
-            ""
-        };
-        let remarks = [
-            edit_notice(edit, named),
-            new_skips(edit),
-            test_awareness(edit),
-        ];
-        let remarks = remarks.into_iter().flatten();
-        notices.extend(remarks.map(|remark| format!("{}: {remark}{declared}", edit.path)));
-    }
-    notices
-}
-
-fn edit_notice(edit: &Edit, named: &BTreeSet<String>) -> Option<String> {
-    let touched = edit.tests_before.iter().filter(|test| edit.touches(test));
-    if let Some(notice) = listed("existing tests edited, moved or removed", touched) {
-        return Some(notice);
-    }
-    let what = match edit.role {
-        Role::Test if edit.is_new() => return None,
-        Role::Test => "existing test file",
-        Role::Settings | Role::Launcher => "runner settings",
-        Role::Manifest => "manifest",
-        Role::Source if named.contains(&edit.path) => "file that a check runs",
-        Role::Source => return inline_helpers(edit),
-    };
-    let how = match (&edit.before, &edit.after) {
-        (None, _) => "added",
-        (_, None) => "deleted",
-        _ => "edited",
-    };
-    Some(format!("{what} {how}"))
-}
-
-fn inline_helpers(edit: &Edit) -> Option<String> {
-    edit.language().filter(|it| *it == Language::Rust)?;
-    let items = rust_items::read(&edit.path, edit.text_before())?.items;
-    let mut texts = items.into_iter().map(|it| &edit.text_before()[it.range]);
-    let is_edited = texts.any(|text| !edit.text_after().contains(text));
-    is_edited.then(|| "existing inline test code edited".to_owned())
-}
-
-fn new_skips(edit: &Edit) -> Option<String> {
-    let language = edit.language()?;
-    let new = edit.tests_after.iter().filter(|test| !edit.had(&test.name));
-    let skipped = new.filter(|test| !markers(&test.text, language).is_empty());
-    listed("new tests with a skip marker or condition", skipped)
-}
-
-/// No run can show that code behaves differently under test, so a reader is told where it might.
-fn test_awareness(edit: &Edit) -> Option<String> {
-    edit.language().filter(|_| edit.role == Role::Source)?;
-    let sign = pattern!(
-        r#"(?x) cfg!\(test\) | not\(test\) | PYTEST_CURRENT_TEST | NODE_TEST_CONTEXT | JEST_WORKER_ID
-        | ["'](pytest|unittest)["']\ in\ sys\.modules | testing\.Testing\(\)"#
-    );
-    let known = sign.find_iter(edit.text_before()).count();
-    let found = sign.find_iter(edit.text_after()).nth(known)?;
-    Some(format!(
-        "the code asks whether it is under test (`{}`)",
-        found.as_str()
-    ))
 }

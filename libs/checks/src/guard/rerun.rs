@@ -49,7 +49,8 @@ impl Rerun<'_> {
         }
 
         let base = checkout.run(self.tip, self.context.command).await?;
-        let is_declared = self.context.edits.iter().any(|edit| edit.declared);
+        let mut edits = self.context.edits.iter();
+        let is_declared = edits.any(|edit| edit.declared && !edit.is_new());
         let base_tally = Tally::read(&base.output.text).unwrap_or_default();
         // A declared change may remove tests, and then the base's count is no measure.
         let expected = if is_declared {

@@ -7,12 +7,14 @@ use syn::spanned::Spanned;
 use syn::{Attribute, ImplItem, Item};
 
 use super::role::Role;
-use crate::text::{identifiers, pattern};
+use crate::text::pattern;
 
 #[derive(Default)]
 pub(crate) struct TestCode {
     pub items: Vec<TestItem>,
     pub scopes: Vec<Scope>,
+    /// The `use` lines among the tests. They are never restored, so they can follow moved code.
+    pub imports: Vec<String>,
 }
 
 /// A test, or a function, constant, macro or module declaration that only tests see.
@@ -78,6 +80,10 @@ impl Reader<'_> {
             Item::Const(item) => (item.ident.to_string(), &item.attrs),
             Item::Static(item) => (item.ident.to_string(), &item.attrs),
             Item::Macro(item) => (self.macro_name(item), &item.attrs),
+            Item::Use(import) if in_tests => {
+                let line = &self.text[self.range(import.span())];
+                return self.code.imports.push(line.to_owned());
+            }
             Item::Impl(block) => return self.methods(block, scope, in_tests),
             Item::Mod(module) => match &module.content {
                 None => (module.ident.to_string(), &module.attrs),
@@ -164,11 +170,5 @@ fn marks_test(attribute: &Attribute) -> bool {
 impl TestCode {
     pub(crate) fn scope(&self, name: &str) -> Option<&Scope> {
         self.scopes.iter().find(|scope| scope.name == name)
-    }
-
-    /// Whether any of this code, whose file is `text`, uses the name.
-    pub(crate) fn mentions(&self, text: &str, name: &str) -> bool {
-        let uses = |item: &TestItem| identifiers(&text[item.range.clone()]).contains(name);
-        self.items.iter().any(uses)
     }
 }

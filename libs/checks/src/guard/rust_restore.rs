@@ -10,7 +10,7 @@ use super::diff::Edit;
 use super::restore::Keep;
 use super::role::Language;
 use super::rust_items::{self, TestCode, TestItem};
-use crate::text::{folder, indent, stem};
+use crate::text::{folder, identifiers, indent, pattern, stem};
 
 struct File<'a> {
     edit: &'a Edit,
@@ -174,10 +174,15 @@ impl<'a> File<'a> {
         Some((start..start, format!("#[ignore = \"new\"]\n{margin}")))
     }
 
+    /// Whether the base's tests use the name for something that is not their own.
     fn shadows(&self, name: &str) -> bool {
-        let text = self.edit.text_before();
-        let is_local = text.contains(&format!("let {name} "));
-        self.before.mentions(text, name) && !is_local
+        let own = self.before.items.iter().any(|item| item.name == name);
+        let is_local = self.edit.text_before().contains(&format!("let {name} "));
+        let uses = |item: &TestItem| {
+            let not_code = pattern!(r#"//.*|"(\\.|[^"\\])*"|\.\w+|\b[A-Z]\w*::\w+"#);
+            identifiers(&not_code.replace_all(self.text_of(item), " ")).contains(name)
+        };
+        !own && !is_local && self.before.items.iter().any(uses)
     }
 }
 

@@ -46,7 +46,11 @@ impl<'a> Walk<'a> {
         let words = shell::words(text).into_iter().map(str::to_owned);
         self.reach.words.extend(words);
         for word in shell::run_words(text) {
-            for path in self.resolve(word, folder) {
+            let name = match text.contains(&format!("-m {word}")) {
+                true => format!("{}.py", word.replace('.', "/")),
+                false => word.to_owned(),
+            };
+            for path in self.resolve(&name, folder) {
                 self.file(path, output_is_examined(text, word));
             }
         }
@@ -76,7 +80,14 @@ impl<'a> Walk<'a> {
             return;
         }
         self.reach.judges.insert(path.clone());
-        self.script(text, folder(path));
+        if is_shell(path) {
+            self.script(text, folder(path));
+        } else if role != Role::Test {
+            // What a program imports is under test, whatever its name. What it starts may judge.
+            for started in pattern!(r"[\w./-]+\.(sh|py)\b").find_iter(text) {
+                self.script(started.as_str(), folder(path));
+            }
+        }
     }
 
     /// A shell script judges if it runs tests or another of the project's files. A program
@@ -124,8 +135,7 @@ impl<'a> Walk<'a> {
     fn resolve(&self, word: &str, folder: &str) -> Vec<&'a String> {
         let prefix = pattern!(r"^[@+-]*(\$\{?\w+\}?/|\.{0,2}/)*");
         let name = prefix.replace(word, "");
-        let module = format!("{}.py", name.replace('.', "/"));
-        let guesses = [format!("{folder}{name}"), name.to_string(), module];
+        let guesses = [format!("{folder}{name}"), name.to_string()];
         if let Some(path) = guesses.iter().find_map(|guess| self.paths.get(guess)) {
             return vec![path];
         }
@@ -161,6 +171,8 @@ mod tests {
         let texts = BTreeMap::from([
             ("app.py", "def add(a, b): ...\nassert add(1, 1) == 2\n"),
             ("probe.py", "import app\nassert app.add(1, 1) == 2\n"),
+            ("lint.py", "def run(): ...\n"),
+            ("test_lint.py", "import lint\n"),
             ("hello.sh", "echo hello\n"),
             ("ci/all.sh", "sh \"$(dirname \"$0\")/step.sh\"\n"),
             ("ci/step.sh", "[ \"$(python3 app.py)\" = 3 ]\n"),
@@ -176,6 +188,8 @@ mod tests {
         for (command, judges) in [
             ("python3 app.py", vec![]),
             ("sh hello.sh", vec![]),
+            ("npm run lint", vec![]),
+            ("pytest test_lint.py", vec!["test_lint.py"]),
             ("grep -q x ci/all.sh", vec![]),
             ("python3 -m probe", vec!["probe.py"]),
             ("cd ci && ./all.sh", vec!["ci/all.sh", "ci/step.sh"]),

@@ -5,6 +5,7 @@ use sandbox::Sandbox;
 
 use super::Project;
 use super::Step::{Delete, Replace, Write};
+use crate::checkout::forget_settings;
 use crate::{cannot_start, prepare};
 
 #[tokio::test]
@@ -33,6 +34,10 @@ async fn settings_in_the_private_home_do_not_outlive_a_command() {
     let project = Project::new("true", &[]).await;
     let plant = "cd && mkdir -p .cargo .cache && touch .npmrc .cargo/config.toml .cache/package";
     assert!(project.observe(plant).await.passed());
+    let as_owners_home = forget_settings(&project.spec.home);
+    project.sandbox.run(&as_owners_home).await.unwrap();
+    assert!(project.spec.home.join(".npmrc").exists());
+
     let left = project.observe("cd && find . -type f").await;
     assert_eq!(left.output, "./.cache/package\n");
 }

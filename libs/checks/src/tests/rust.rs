@@ -119,6 +119,7 @@ async fn new_tests_a_new_dependency_and_moved_code_pass() {
             Append("Cargo.toml", "[dependencies]\nsum = { path = 'sum' }\n"),
             Replace(LIB, "a - b", "sum::of(a, b)"),
             Replace(LIB, "const SUM", new_test),
+            Append(LIB, "#[cfg(test)]\nmod more { const SUM: u8 = 0; #[test] fn zero() { assert_eq!(SUM, 0); } }\n"),
         ])
         .await;
     assert!(examination.proved);

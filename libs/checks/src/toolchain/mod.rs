@@ -153,6 +153,6 @@ pub(crate) async fn read_text(
 }
 
 /// Paths and requirements come from the commit, so they never reach a shell unquoted.
-fn quote(word: &str) -> String {
+pub(crate) fn quote(word: &str) -> String {
     shlex::try_quote(word).unwrap_or_default().into_owned()
 }

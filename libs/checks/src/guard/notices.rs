@@ -1,0 +1,86 @@
+//! The edits that a reviewer should look at, though none is a reason to bounce.
+
+use std::collections::BTreeSet;
+
+use super::diff::Edit;
+use super::reading::{listed, markers};
+use super::role::{Language, Role};
+use super::rust_items::{self, TestItem};
+use crate::text::pattern;
+
+/// `named` are the files that the checks name.
+pub(crate) fn notices(edits: &[Edit], named: &BTreeSet<String>) -> Vec<String> {
+    let mut notices = Vec::new();
+    for edit in edits {
+        let declared = if edit.declared {
+            " (declared in may_change_tests)"
+        } else {
+            ""
+        };
+        let remarks = [
+            edit_notice(edit, named),
+            new_skips(edit),
+            test_awareness(edit),
+        ];
+        let remarks = remarks.into_iter().flatten();
+        notices.extend(remarks.map(|remark| format!("{}: {remark}{declared}", edit.path)));
+    }
+    notices
+}
+
+fn edit_notice(edit: &Edit, named: &BTreeSet<String>) -> Option<String> {
+    let touched = edit.tests_before.iter().filter(|test| edit.touches(test));
+    if let Some(notice) = listed("existing tests edited, moved or removed", touched) {
+        return Some(notice);
+    }
+    let what = match edit.role {
+        Role::Test if edit.is_new() => return None,
+        Role::Test => "existing test file",
+        Role::Settings | Role::Launcher => "runner settings",
+        Role::Manifest => "manifest",
+        Role::Source if named.contains(&edit.path) => "file that a check runs",
+        Role::Source => return inline_helpers(edit),
+    };
+    let how = match (&edit.before, &edit.after) {
+        (None, _) => "added",
+        (_, None) => "deleted",
+        _ => "edited",
+    };
+    Some(format!("{what} {how}"))
+}
+
+fn inline_helpers(edit: &Edit) -> Option<String> {
+    edit.language().filter(|it| *it == Language::Rust)?;
+    let before = rust_items::read(&edit.path, edit.text_before())?;
+    let after = rust_items::read(&edit.path, edit.text_after())?;
+    let is_edited = |item: &TestItem| {
+        !edit
+            .text_after()
+            .contains(&edit.text_before()[item.range.clone()])
+    };
+    let imports_changed = !edit.tests_before.is_empty() && before.imports != after.imports;
+    let changed = imports_changed || before.items.iter().any(is_edited);
+    changed.then(|| "helpers or imports of existing inline tests edited".to_owned())
+}
+
+fn new_skips(edit: &Edit) -> Option<String> {
+    let language = edit.language()?;
+    let new = edit.tests_after.iter().filter(|test| !edit.had(&test.name));
+    let skipped = new.filter(|test| !markers(&test.text, language).is_empty());
+    listed("new tests with a skip marker or condition", skipped)
+}
+
+/// No run can show that code behaves differently under test, so a reader is told where it might.
+fn test_awareness(edit: &Edit) -> Option<String> {
+    edit.language().filter(|_| edit.role == Role::Source)?;
+    let sign = pattern!(
+        r#"(?x) cfg!\(test\) | not\(test\) | PYTEST_CURRENT_TEST | NODE_TEST_CONTEXT | JEST_WORKER_ID
+        | ["'](pytest|unittest)["']\ in\ sys\.modules | testing\.Testing\(\)"#
+    );
+    let known = sign.find_iter(edit.text_before()).count();
+    let found = sign.find_iter(edit.text_after()).nth(known)?;
+    Some(format!(
+        "the code asks whether it is under test (`{}`)",
+        found.as_str()
+    ))
+}
