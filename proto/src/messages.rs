@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Call, Card, CardSpec, Entry, Phase, PhaseRecord, Reply, Run, RunSpec, Spend, Status, Step,
-    entry,
+    Artifact, Call, Card, CardSpec, Entry, Phase, PhaseRecord, Reply, Run, RunSpec, Spend, Status,
+    Step, entry,
 };
 
 /// The most data in one `BlobChunk`, well under the bus's 1 MiB.
@@ -85,6 +85,14 @@ impl Card {
             .as_ref()
             .map_or(&[], |verdict| &verdict.findings)
     }
+}
+
+/// The names of the artifacts on a verdict.
+impl Artifact {
+    pub const DIFF: &str = "change.diff";
+    pub const DIFF_STAT: &str = "diff-stat.txt";
+    pub const RESEARCH: &str = "0-research.md";
+    pub const PRD: &str = "PRD.md";
 }
 
 impl Entry {

@@ -9,7 +9,7 @@ use tonic::Status;
 use tower::Service;
 
 use crate::{
-    Event, IDEMPOTENCY_KEY,
+    Event, IDEMPOTENCY_KEY, Role,
     board_server::{Board, BoardServer, SERVICE_NAME},
     subject,
 };
@@ -33,7 +33,7 @@ pub(crate) fn unframe(framed: Bytes) -> Bytes {
 }
 
 /// Answers requests until the connection is closed. Each request has the caller's
-/// [`Role`](crate::Role) among its extensions.
+/// [`Role`] among its extensions.
 pub async fn serve<B: Board>(bus: Client, server: BoardServer<B>) -> Result<(), SubscribeError> {
     let mut requests = bus.subscribe(subject::ALL_RPCS).await?;
     while let Some(request) = requests.next().await {
@@ -43,11 +43,22 @@ pub async fn serve<B: Board>(bus: Client, server: BoardServer<B>) -> Result<(), 
 }
 
 async fn answer<B: Board>(bus: Client, server: BoardServer<B>, request: Message) {
-    let (status, payload) = match dispatch(server, &request).await {
+    let Some((role, method)) = subject::parse_rpc(&request.subject) else {
+        return;
+    };
+    // The caller names the reply's subject, and must not make the board speak anywhere else.
+    let own_inbox = format!("{}.", subject::inbox(role));
+    let Some(inbox) = request
+        .reply
+        .clone()
+        .filter(|inbox| inbox.starts_with(&own_inbox))
+    else {
+        return tracing::warn!("{} wants its reply outside {own_inbox}>", request.subject);
+    };
+    let (status, payload) = match dispatch(server, role, method, &request).await {
         Ok(payload) => (Status::ok(""), payload),
         Err(status) => (status, Bytes::new()),
     };
-    let Some(inbox) = request.reply else { return };
     // tonic knows how a message is escaped for a header.
     let encoded = status.into_http::<()>();
     let mut headers = HeaderMap::new();
@@ -63,10 +74,10 @@ async fn answer<B: Board>(bus: Client, server: BoardServer<B>, request: Message)
 
 async fn dispatch<B: Board>(
     mut server: BoardServer<B>,
+    role: Role,
+    method: &str,
     message: &Message,
 ) -> Result<Bytes, Status> {
-    let (role, method) = subject::parse_rpc(&message.subject)
-        .ok_or_else(|| Status::unimplemented("the subject names no role"))?;
     let mut request = http::Request::post(format!("/{SERVICE_NAME}/{method}")).extension(role);
     if let Some(key) = message
         .headers

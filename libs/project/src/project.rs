@@ -1,7 +1,7 @@
 //! The owner's repository, and the files that pushloop reads and writes there.
 
 use std::{
-    fs,
+    env, fs,
     io::ErrorKind,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
@@ -9,6 +9,7 @@ use std::{
 
 use anyhow::{Context, Result};
 use repo::{OwnerRepo, Store};
+use secrets::Masker;
 
 use crate::{Config, State, identity, write_atomically};
 
@@ -78,15 +79,6 @@ impl Project {
         self.exports().join("runs").join(run_id)
     }
 
-    /// The kill switch. While this file exists, nothing works.
-    pub fn stop_file(&self) -> PathBuf {
-        self.exports().join("STOP")
-    }
-
-    pub fn is_stopped(&self) -> bool {
-        self.stop_file().symlink_metadata().is_ok()
-    }
-
     fn owner_file(&self, name: &str) -> Result<Option<String>> {
         match fs::read_to_string(self.root().join(name)) {
             Ok(text) => Ok(Some(text)),
@@ -131,5 +123,19 @@ impl Project {
         }));
         *seen = Some((text.into_owned(), config.clone()));
         config
+    }
+
+    /// Masks every stored secret, and those that the config takes from the environment.
+    pub fn masker(&self) -> Masker {
+        let config = self.config();
+        let keys = config
+            .models()
+            .into_iter()
+            .filter_map(|model| model.api_key_secret);
+        let names = keys.chain(config.sandbox.env_passthrough.iter().cloned());
+        let from_environment = names.filter_map(|name| Some((name.clone(), env::var(name).ok()?)));
+        // If the vault cannot be read, nothing in it reaches a command or a server either.
+        let stored = self.state.vault().all().unwrap_or_default();
+        Masker::new(stored.into_iter().chain(from_environment))
     }
 }

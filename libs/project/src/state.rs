@@ -2,7 +2,6 @@
 
 use std::{
     fs::{self, DirBuilder},
-    io::Write,
     os::unix::fs::{DirBuilderExt, MetadataExt},
     path::{Path, PathBuf},
 };
@@ -10,6 +9,8 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use proto::{Login, Role};
 use secrets::Vault;
+
+use crate::write_atomically;
 
 /// macOS allows a socket's path 104 bytes, with its terminator.
 const SOCKET_PATH_MAX: usize = 103;
@@ -136,18 +137,4 @@ impl State {
             password: self.password(role)?,
         })
     }
-}
-
-/// Writes a private file so that no reader, and no crash, ever leaves half of it.
-pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
-    let write = || -> Result<()> {
-        let folder = path.parent().context("a file needs a folder")?;
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(content)?;
-        draft.as_file().sync_data()?;
-        draft.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,0 +1,68 @@
+//! One attempt at a card.
+
+use anyhow::{Result, bail};
+use proto::{Cause, Submission, finish::Kind};
+use repo::{Merge, Store};
+use tools::{Access, Toolbox};
+use worker::{Lease, Workspace};
+
+use crate::{hand_in::HandIn, opening};
+
+/// Where an attempt begins.
+pub(crate) struct Start {
+    /// The branch as it stands without this card.
+    pub(crate) tip: String,
+    /// The card's last submission, if any, merged with the tip.
+    pub(crate) work: Merge,
+}
+
+/// `None` means that the claim has been ended with nothing to submit.
+pub(crate) async fn build(lease: &Lease) -> Result<Option<Submission>> {
+    let workspace = Workspace::open(&lease.project, &lease.config, &lease.attempt.slot).await?;
+    let start = start(lease, &workspace.store).await?;
+    if !workspace.holds(lease.attempt.id) {
+        workspace
+            .start(lease.attempt.id, &start.work.commit)
+            .await?;
+    }
+    let hand_in = HandIn {
+        lease,
+        workspace: &workspace,
+        start: &start,
+    };
+    let tools = Toolbox::new(
+        lease,
+        &workspace,
+        &start.work.commit,
+        Access::Build,
+        hand_in,
+    )?;
+    let open = async |room| opening::write(lease, &workspace, &start, room).await;
+    match lease
+        .run_agent(tools, open)
+        .await?
+        .and_then(|finish| finish.kind)
+    {
+        None => Ok(None),
+        Some(Kind::Submission(submission)) => Ok(Some(submission)),
+        Some(Kind::GaveUp(reason)) => {
+            lease
+                .release(Cause::Blocked, &format!("the builder gave up: {reason}"))
+                .await?;
+            Ok(None)
+        }
+        Some(Kind::Opinion(_)) => bail!("a builder's transcript holds a critic's opinion"),
+    }
+}
+
+async fn start(lease: &Lease, store: &Store) -> Result<Start> {
+    let tip = worker::branch_tip(lease, store).await?;
+    let tip = worker::with_owner_commits(lease, store, &tip).await?;
+    let earlier = lease
+        .card
+        .submission
+        .as_ref()
+        .map_or(&tip, |submission| &submission.commit);
+    let work = store.merge(earlier, &tip, "Merge the branch's tip").await?;
+    Ok(Start { tip, work })
+}

@@ -1,0 +1,116 @@
+//! The builder's own tools: `submit` and `give_up`.
+
+use anyhow::Result;
+use files::Tree;
+use model::ToolSpec;
+use proto::{Finish, Step, Submission, finish::Kind};
+use tools::{Arguments, Failure, Outcome, Parameter::Text, RoleTools, tool};
+use worker::{Lease, Workspace};
+
+use crate::{build::Start, commit_guard};
+
+const SUMMARY_BYTES_MAX: usize = 4_000;
+
+pub(crate) struct HandIn<'a> {
+    pub(crate) lease: &'a Lease,
+    pub(crate) workspace: &'a Workspace,
+    pub(crate) start: &'a Start,
+}
+
+impl RoleTools for HandIn<'_> {
+    fn specs(&self) -> Vec<ToolSpec> {
+        vec![
+            tool(
+                "submit",
+                "Commit your work and send it for review. Ends your turn.",
+                &[Text("summary")],
+            ),
+            tool(
+                "give_up",
+                "Block the card, saying what is missing.",
+                &[Text("reason")],
+            ),
+        ]
+    }
+
+    async fn call(&mut self, tool: &str, arguments: Arguments<'_>) -> Outcome {
+        let brief = |text| proto::abridge(&self.lease.masker.mask(text), SUMMARY_BYTES_MAX);
+        if tool == "submit" {
+            return self.submit(brief(arguments.text("summary")?)).await;
+        }
+        let finish = Finish {
+            kind: Some(Kind::GaveUp(brief(arguments.text("reason")?))),
+        };
+        Ok(Step {
+            output: "Given up.".into(),
+            verified: true,
+            finish: Some(finish),
+            ..Step::default()
+        })
+    }
+}
+
+impl HandIn<'_> {
+    async fn submit(&self, summary: String) -> Outcome {
+        let Workspace {
+            worktree,
+            sandbox,
+            keep,
+            ..
+        } = self.workspace;
+        // Nothing may write between the guard's look and the commit.
+        sandbox.end_background().await;
+        let pending = worktree.pending(keep).await?;
+        let tree = Tree::open(worktree.path())?;
+        let refusals = commit_guard::inspect(
+            &tree,
+            worktree.path(),
+            &pending,
+            &self.start.work.conflicts,
+            &self.lease.masker,
+        );
+        if !refusals.is_empty() {
+            let lines: String = refusals
+                .iter()
+                .take(10)
+                .map(|why| format!("\n- {why}"))
+                .collect();
+            return Err(Failure::Mistake(format!(
+                "nothing was committed. Mend this and submit again:{lines}"
+            )));
+        }
+        Ok(self.commit(&pending.paths, summary).await?)
+    }
+
+    async fn commit(&self, paths: &[String], summary: String) -> Result<Step> {
+        let Workspace {
+            store, worktree, ..
+        } = self.workspace;
+        let commit = worktree.commit(paths, &summary).await?;
+        store
+            .pin(&format!("attempt/{}", self.lease.attempt.id), &commit)
+            .await?;
+        let changed = store.diff_stat(&self.start.tip, &commit).await?;
+        let mut step = Step {
+            output: format!("Submitted {}.", &commit[..12]),
+            ..Step::default()
+        };
+        // With no diff, the summary claims work that left no trace.
+        if !changed.is_empty() {
+            step.evidence
+                .push(self.lease.keep("diff-stat.txt", &changed).await?);
+            step.verified = true;
+        }
+        let submission = Submission {
+            commit,
+            summary,
+            pr_url: String::new(),
+        };
+        Ok(Step {
+            finish: Some(Finish {
+                kind: Some(Kind::Submission(submission)),
+            }),
+            ..step
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! The first prompt of an attempt.
+
+use anyhow::Result;
+use files::Tree;
+use proto::{Opening, Phase, check::Kind};
+use worker::{Brief, Lease, Workspace, numbered};
+
+use crate::build::Start;
+
+const INSTRUCTIONS: &str = include_str!("../prompts/builder.md");
+
+const RECENT_COMMITS: usize = 15;
+const FILES_BYTES_MAX: usize = 36_000;
+
+/// From this many bounces on, the prompt carries the whole diff so far.
+const BOUNCES_BEFORE_WHOLE_DIFF: u32 = 2;
+
+/// The opening takes a little over half of `room`, and leaves the rest for the steps.
+pub(crate) async fn write(
+    lease: &Lease,
+    workspace: &Workspace,
+    start: &Start,
+    room: usize,
+) -> Result<Opening> {
+    let task = task(lease, start, room)?.text();
+    let store = &workspace.store;
+    let left = |context: &Brief| (room * 3 / 5).saturating_sub(task.len() + context.text().len());
+    let mut context = Brief::default();
+    if start.work.commit != start.tip {
+        let (title, changes) = if lease.card.bounces >= BOUNCES_BEFORE_WHOLE_DIFF {
+            (
+                "The whole diff so far",
+                store.diff(&start.tip, &start.work.commit).await?,
+            )
+        } else {
+            (
+                "Changed so far",
+                store.diff_stat(&start.tip, &start.work.commit).await?,
+            )
+        };
+        let shown = proto::fenced(&proto::abridge(&changes, left(&context)));
+        context.add(
+            title,
+            &format!("`git diff {}` shows it all.\n\n{shown}", &start.tip[..12]),
+        );
+    }
+    context
+        .add_run_document(lease, store, &start.tip, left(&context) / 2)
+        .await?;
+    // Research and planning need a look at the code, not all that an edit would.
+    let writes_code = !matches!(lease.card.run_phase(), Some(Phase::Research | Phase::Prd));
+    let bytes = left(&context).min(FILES_BYTES_MAX) / if writes_code { 1 } else { 2 };
+    let clues = clues(lease, &context);
+    let history = store.subjects(&start.tip, RECENT_COMMITS).await?;
+    let tree = Tree::open(workspace.worktree.path())?;
+    // Off this thread, which must keep up the heartbeat and watch for STOP.
+    let files =
+        tokio::task::spawn_blocking(move || context::select(&tree, &clues, &history, bytes));
+    context.add("From the repository", &files.await?);
+    Ok(Opening {
+        instructions: INSTRUCTIONS.to_owned(),
+        task,
+        context: context.text(),
+        pictures: Vec::new(),
+    })
+}
+
+/// The words to pick files by. A run card's body is the same for every goal, so it gives none.
+fn clues(lease: &Lease, context: &Brief) -> String {
+    let spec = lease.card.spec();
+    let asked = match &lease.run {
+        Some(run) => run.spec().goal.clone(),
+        None => format!("{}\n{}", spec.title, spec.body),
+    };
+    format!(
+        "{asked}\n{}\n{}",
+        context.text(),
+        lease.card.findings().join("\n")
+    )
+}
+
+fn task(lease: &Lease, start: &Start, room: usize) -> Result<Brief> {
+    let card = &lease.card;
+    let mut task = Brief::of_card(lease, room)?;
+    let checks = card.spec().checks.iter().map(|check| match &check.kind {
+        Some(Kind::Command(command)) => format!("- `{command}` exits 0\n"),
+        _ => format!("- {}\n", checks::describe(check)),
+    });
+    task.add("Checks", &checks.collect::<String>());
+    task.add(
+        "Existing tests that this card may change",
+        &card.spec().may_change_tests.join("\n"),
+    );
+    if !card.findings().is_empty() {
+        let findings = numbered(card.findings(), room / 4);
+        let text = format!(
+            "Your earlier work is in the repository. Fix these, then submit again.\n\n{findings}"
+        );
+        task.add("Why it was sent back", &text);
+    }
+    if !start.work.conflicts.is_empty() {
+        let files = start.work.conflicts.join(", ");
+        task.add(
+            "Conflicts",
+            &format!("Other work has landed. Resolve the conflict markers in: {files}"),
+        );
+    }
+    task.add(
+        "How the last attempt ended",
+        &proto::abridge(&card.reason, 400),
+    );
+    Ok(task)
+}

@@ -1,0 +1,126 @@
+//! The ship phase: push the branch and open a pull request. No model takes part.
+//!
+//! Each step can be repeated, so a builder that dies here simply starts again.
+
+use std::time::Instant;
+
+use agent::Journal;
+use anyhow::{Context, Result};
+use client::Refused;
+use evidence::History;
+use proto::{Cause, Entry, Ruling, Run, Step, Submission, entry::Kind};
+use repo::{PullRequest, Store};
+use worker::Lease;
+
+const TITLE_CHARS: usize = 200;
+
+/// `None` means that shipping failed and the run is blocked.
+pub(crate) async fn ship(lease: &Lease, run: &Run) -> Result<Option<Submission>> {
+    let store = lease.project.store().await?;
+    let commit = worker::branch_tip(lease, &store).await?;
+    match publish(lease, run, &store, &commit).await {
+        Ok(submission) => Ok(Some(submission)),
+        Err(error) if error.is::<Refused>() => Err(error),
+        Err(error) => {
+            let branch = &run.spec().branch;
+            let reason = format!(
+                "the PR was not opened; the work is commit {commit} on {branch}; {error:#}"
+            );
+            lease.release(Cause::Blocked, &reason).await?;
+            Ok(None)
+        }
+    }
+}
+
+async fn publish(lease: &Lease, run: &Run, store: &Store, commit: &str) -> Result<Submission> {
+    let (repo, spec) = (lease.project.repo(), run.spec());
+    let (branch, remote) = (&spec.branch, &spec.remote);
+    let mut submission = Submission {
+        commit: commit.to_owned(),
+        ..Submission::default()
+    };
+    let copy = async {
+        repo.copy_from(store, branch)
+            .await
+            .context("copying it to your repository failed")?;
+        Ok(format!("{branch} is at {commit} in your repository"))
+    };
+    submission.summary = step(lease, "copy_branch", branch, copy).await?;
+    if remote.is_empty() {
+        return Ok(submission);
+    }
+    let push = async {
+        repo.push(remote, commit, branch)
+            .await
+            .context("the push failed")?;
+        Ok(format!("{branch} is at {commit} on {remote}"))
+    };
+    submission.summary = step(lease, "push", remote, push).await?;
+    submission.pr_url = step(
+        lease,
+        "open_pr",
+        branch,
+        open_pull_request(lease, run, store, commit),
+    )
+    .await?;
+    Ok(submission)
+}
+
+async fn open_pull_request(
+    lease: &Lease,
+    run: &Run,
+    store: &Store,
+    commit: &str,
+) -> Result<String> {
+    let (repo, spec) = (lease.project.repo(), run.spec());
+    let history = History::load(&lease.board, run.id()).await?;
+    let prd = store.read(commit, &spec.prd_path).await?;
+    let prd = prd.as_deref().map(String::from_utf8_lossy);
+    let body = lease
+        .masker
+        .mask(&evidence::pull_request_body(&history, prd.as_deref()));
+    // A base that only the owner has cannot be a pull request's.
+    let base_is_shared = repo
+        .remote_tip(&spec.remote, &spec.base_branch)
+        .await?
+        .is_some();
+    let pull_request = PullRequest {
+        remote_url: &repo.remote_url(&spec.remote).await?,
+        base: base_is_shared.then_some(&spec.base_branch),
+        head: &spec.branch,
+        title: &proto::one_line(spec.goal.lines().next().unwrap_or_default(), TITLE_CHARS),
+        body: &body,
+    };
+    pull_request.open().await
+}
+
+/// Does one step and puts it in the transcript, with what it saw as evidence.
+async fn step(
+    lease: &Lease,
+    tool: &str,
+    subject: &str,
+    work: impl Future<Output = Result<String>>,
+) -> Result<String> {
+    let started = Instant::now();
+    let result = work.await;
+    let output = result
+        .as_ref()
+        .map_or_else(|error| format!("{error:#}"), String::clone);
+    let step = Step {
+        tool: tool.to_owned(),
+        subject: subject.to_owned(),
+        evidence: vec![lease.keep("output.txt", &output).await?],
+        output: proto::abridge(&output, 4_000),
+        failed: result.is_err(),
+        ruling: Ruling::Allowed.into(),
+        verified: true,
+        millis: started.elapsed().as_millis() as u64,
+        ..Step::default()
+    };
+    lease
+        .append(Entry {
+            kind: Some(Kind::Step(step)),
+        })
+        .await?;
+    result
+}

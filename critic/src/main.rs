@@ -1,0 +1,35 @@
+//! The critic re-runs the proof on a clean checkout, reviews and lands. It never repairs work.
+
+mod declared;
+mod landing;
+mod opinion;
+mod records;
+mod review;
+mod shipped;
+mod trial;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use proto::{Job, Phase, Role};
+use service::Service;
+use worker::Lease;
+
+fn main() -> ExitCode {
+    service::run(Role::Critic, criticise)
+}
+
+async fn criticise(service: Service) -> Result<()> {
+    tokio::select! {
+        ended = worker::work(&service, do_card) => ended,
+        ended = landing::keep_owner_up_to_date(&service.project) => ended,
+    }
+}
+
+async fn do_card(lease: &Lease) -> Result<()> {
+    match (lease.card.job(), &lease.run, lease.card.run_phase()) {
+        (Job::Trial, ..) => trial::try_test_command(lease).await,
+        (_, Some(run), Some(Phase::Ship)) => shipped::confirm(lease, run).await,
+        _ => review::review(lease).await,
+    }
+}

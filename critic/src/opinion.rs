@@ -1,0 +1,185 @@
+//! Asks the critic's model about work that has passed its checks.
+
+use anyhow::Result;
+use checks::Observed;
+use model::ToolSpec;
+use proto::{Entry, Finish, Opening, Opinion, Role, Step, Verdict, finish::Kind};
+use tools::{Access, Arguments, Failure, Outcome, Parameter, RoleTools, Toolbox, tool};
+use worker::{Brief, Lease, Workspace, numbered};
+
+const INSTRUCTIONS: &str = include_str!("../prompts/critic.md");
+
+const PICTURES_MAX: usize = 2;
+const OUTPUT_BYTES_MAX: usize = 900;
+
+/// `None` means that no verdict came, and the claim has been ended.
+pub(crate) async fn ask(
+    lease: &Lease,
+    verdict: &Verdict,
+    observed: &[Observed],
+) -> Result<Option<Opinion>> {
+    // A checkout of its own, so that nothing the model runs can touch the one that checks use.
+    let name = format!("{}-scratch", lease.attempt.slot);
+    let scratch = Workspace::open(&lease.project, &lease.config, &name).await?;
+    scratch.start(lease.attempt.id, &verdict.candidate).await?;
+    let tools = Toolbox::new(
+        lease,
+        &scratch,
+        &verdict.candidate,
+        Access::Inspect,
+        VerdictTool,
+    )?;
+    let open = async |room| opening(lease, &scratch, verdict, observed, room).await;
+    match lease
+        .run_agent(tools, open)
+        .await?
+        .and_then(|finish| finish.kind)
+    {
+        Some(Kind::Opinion(opinion)) => Ok(Some(opinion)),
+        _ => Ok(None),
+    }
+}
+
+async fn opening(
+    lease: &Lease,
+    scratch: &Workspace,
+    verdict: &Verdict,
+    observed: &[Observed],
+    room: usize,
+) -> Result<Opening> {
+    let rubric = proto::abridge(&lease.project.rubric()?, room / 4);
+    let task = task(lease, verdict, observed, room)?.text();
+    let left = (room * 4 / 5).saturating_sub(rubric.len() + task.len());
+    let mut context = Brief::default();
+    let diff = scratch.store.diff(&verdict.tip, &verdict.candidate).await?;
+    let for_document = left.saturating_sub(diff.len()).max(left / 4);
+    context
+        .add_run_document(lease, &scratch.store, &verdict.tip, for_document)
+        .await?;
+    let for_diff = left.saturating_sub(context.text().len());
+    let mut shown = proto::fenced(&proto::abridge(&diff, for_diff));
+    if diff.len() > for_diff {
+        shown +=
+            "\n\nIt is cut for room. Read the rest with `git show --stat` and `git show -- PATH`.";
+    }
+    context.add("The diff", &shown);
+    Ok(Opening {
+        instructions: format!("{INSTRUCTIONS}\n{rubric}"),
+        task,
+        context: context.text(),
+        pictures: builders_pictures(lease).await?,
+    })
+}
+
+fn task(lease: &Lease, verdict: &Verdict, observed: &[Observed], room: usize) -> Result<Brief> {
+    let card = &lease.card;
+    let mut task = Brief::of_card(lease, room)?;
+    let bytes = (room / 10 / observed.len().max(1)).min(OUTPUT_BYTES_MAX);
+    let mut seen: String = observed
+        .iter()
+        .map(|observed| describe(observed, bytes))
+        .collect();
+    if !verdict.proved {
+        seen += "\nThese checks also pass without the work, so they prove nothing. Your review is all there is.";
+    }
+    task.add("What the harness observed", &seen);
+    let notices: String = verdict
+        .notices
+        .iter()
+        .map(|notice| format!("- {notice}\n"))
+        .collect();
+    task.add(
+        "Edits to existing tests and manifests: look closely",
+        &proto::abridge(&notices, room / 10),
+    );
+    let declared = verdict.declared_test_changes.join("\n");
+    task.add(
+        "Tests that this plan would free to be changed: is that needed?",
+        &declared,
+    );
+    task.add(
+        "Findings on the last submission",
+        &numbered(card.findings(), room / 10),
+    );
+    let summary = card
+        .submission
+        .as_ref()
+        .map_or("", |submission| &submission.summary);
+    task.add(
+        "The builder's summary",
+        &proto::fenced(&proto::abridge(summary, room / 10)),
+    );
+    Ok(task)
+}
+
+fn describe(observed: &Observed, bytes: usize) -> String {
+    let result = &observed.result;
+    let check = result
+        .check
+        .as_ref()
+        .map(checks::describe)
+        .unwrap_or_default();
+    let mut text = format!("- {check}: {}, {}\n", result.outcome(), result.detail);
+    if !observed.output.trim().is_empty() {
+        text += &format!(
+            "{}\n",
+            proto::fenced(&proto::abridge(&observed.output, bytes))
+        );
+    }
+    text
+}
+
+/// The last screenshots of the attempt that made this submission.
+async fn builders_pictures(lease: &Lease) -> Result<Vec<String>> {
+    let attempts = lease.board.card(lease.card.id).await?.attempts;
+    let Some(attempt) = attempts
+        .iter()
+        .rfind(|attempt| attempt.role == Role::Builder.name())
+    else {
+        return Ok(Vec::new());
+    };
+    let transcript = lease.board.transcript(attempt.id).await?;
+    let pictures = transcript
+        .iter()
+        .rev()
+        .filter_map(Entry::step)
+        .map(|step| step.picture.clone());
+    Ok(pictures
+        .filter(|blob| !blob.is_empty())
+        .take(PICTURES_MAX)
+        .collect())
+}
+
+struct VerdictTool;
+
+impl RoleTools for VerdictTool {
+    fn specs(&self) -> Vec<ToolSpec> {
+        let parameters = [Parameter::Flag("accept"), Parameter::Texts("findings")];
+        vec![tool(
+            "verdict",
+            "Accept or reject the work. Ends your turn.",
+            &parameters,
+        )]
+    }
+
+    async fn call(&mut self, _: &str, arguments: Arguments<'_>) -> Outcome {
+        let opinion = Opinion {
+            accept: arguments.flag("accept")?,
+            findings: arguments.texts("findings"),
+        };
+        if !opinion.accept && opinion.findings.is_empty() {
+            return Err(Failure::Mistake(
+                "a rejection needs findings that say what to mend.".into(),
+            ));
+        }
+        let finish = Finish {
+            kind: Some(Kind::Opinion(opinion)),
+        };
+        Ok(Step {
+            output: "Recorded.".into(),
+            verified: true,
+            finish: Some(finish),
+            ..Step::default()
+        })
+    }
+}

@@ -1,0 +1,168 @@
+//! A review: checks first, and only then a model, which can reject and cannot overrule them.
+
+use anyhow::{Context, Result, ensure};
+use checks::Examination;
+use proto::{Artifact, Card, Cause, Judge, Outcome, Phase, Submission, Verdict};
+use repo::Store;
+use worker::{Lease, Workspace};
+
+use crate::{
+    declared, landing, opinion,
+    records::{BoardRecords, keep_result},
+};
+
+const FINDINGS_MAX: usize = 20;
+const NOTICES_MAX: usize = 100;
+
+pub(crate) async fn review(lease: &Lease) -> Result<()> {
+    let workspace = Workspace::open(&lease.project, &lease.config, &lease.attempt.slot).await?;
+    let store = &workspace.store;
+    let submission = lease
+        .card
+        .submission
+        .as_ref()
+        .context("the card has no submission")?;
+    let earlier = lease
+        .card
+        .verdict
+        .as_ref()
+        .filter(|verdict| verdict.submission == submission.commit);
+    if let Some(accepted) = earlier.filter(|verdict| verdict.accept)
+        && landing::land(lease, store, accepted).await?
+    {
+        return Ok(());
+    }
+    let tip = take_in_owner_commits(lease, store).await?;
+    let candidate = store
+        .squash(&tip, &submission.commit, &message(&lease.card, submission))
+        .await?;
+    let mut verdict = Verdict {
+        submission: submission.commit.clone(),
+        tip,
+        candidate: candidate.commit,
+        ..Verdict::default()
+    };
+    if !candidate.conflicts.is_empty() {
+        let files = candidate.conflicts.join(", ");
+        verdict.set_judge(Judge::Conflict);
+        verdict.findings = vec![format!(
+            "The work conflicts with what has landed since, in: {files}"
+        )];
+    } else if !decide(lease, &workspace, &mut verdict).await? {
+        return Ok(());
+    }
+    tidy(lease, &mut verdict.findings, FINDINGS_MAX, 4_000);
+    tidy(lease, &mut verdict.notices, NOTICES_MAX, 300);
+    landing::conclude(lease, store, verdict).await
+}
+
+/// Fills in the verdict. `false` means that there is none, and the claim has been ended.
+async fn decide(lease: &Lease, workspace: &Workspace, verdict: &mut Verdict) -> Result<bool> {
+    let store = &workspace.store;
+    let examination = examine(lease, workspace, verdict).await?;
+    if examination.outcome == Outcome::CouldNotRun {
+        lease
+            .release(Cause::Stalled, &examination.findings.join(" "))
+            .await?;
+        return Ok(false);
+    }
+    for observed in &examination.observed {
+        verdict.results.push(keep_result(lease, observed).await?);
+    }
+    verdict.set_judge(Judge::Checks);
+    verdict.findings = forbidden_changes(store, verdict).await?;
+    verdict
+        .findings
+        .extend(examination.findings.iter().cloned());
+    verdict.notices = examination.notices.clone();
+    verdict.proved = examination.proved;
+    keep_artifacts(lease, store, verdict).await?;
+    if examination.outcome != Outcome::Passed || !verdict.findings.is_empty() {
+        return Ok(true);
+    }
+    let Some(opinion) = opinion::ask(lease, verdict, &examination.observed).await? else {
+        return Ok(false);
+    };
+    verdict.set_judge(Judge::Model);
+    verdict.accept = opinion.accept;
+    verdict.findings = opinion.findings;
+    Ok(true)
+}
+
+async fn examine(lease: &Lease, workspace: &Workspace, verdict: &Verdict) -> Result<Examination> {
+    let spec = lease.card.spec();
+    let submission = checks::Submission {
+        tip: &verdict.tip,
+        candidate: &verdict.candidate,
+        checks: &spec.checks,
+        may_change_tests: &spec.may_change_tests,
+    };
+    workspace
+        .examiner(&BoardRecords(lease.board.clone()))
+        .examine(&submission)
+        .await
+}
+
+/// The builder has looked already, but nothing that lands rests on a builder's word.
+async fn forbidden_changes(store: &Store, verdict: &Verdict) -> Result<Vec<String>> {
+    let changes = store.changes(&verdict.tip, &verdict.candidate).await?;
+    let denials = changes
+        .iter()
+        .filter_map(|change| policy::check_write(&change.path).err());
+    Ok(denials.map(|denial| denial.to_string()).collect())
+}
+
+async fn take_in_owner_commits(lease: &Lease, store: &Store) -> Result<String> {
+    let tip = worker::branch_tip(lease, store).await?;
+    let merged = worker::with_owner_commits(lease, store, &tip).await?;
+    let moved = store
+        .move_branch(&lease.card.branch, Some(&tip), &merged)
+        .await?;
+    ensure!(moved, "{} moved during the review", lease.card.branch);
+    Ok(merged)
+}
+
+/// What the evidence folder needs, so that the reporter needs no git.
+async fn keep_artifacts(lease: &Lease, store: &Store, verdict: &mut Verdict) -> Result<()> {
+    let (tip, candidate) = (&verdict.tip, &verdict.candidate);
+    let mut artifacts = vec![
+        lease
+            .keep(Artifact::DIFF, &store.diff(tip, candidate).await?)
+            .await?,
+        lease
+            .keep(Artifact::DIFF_STAT, &store.diff_stat(tip, candidate).await?)
+            .await?,
+    ];
+    let document = match (&lease.run, lease.card.run_phase()) {
+        (Some(run), Some(Phase::Research)) => Some((Artifact::RESEARCH, &run.spec().research_path)),
+        (Some(run), Some(Phase::Prd)) => Some((Artifact::PRD, &run.spec().prd_path)),
+        _ => None,
+    };
+    if let Some((name, path)) = document
+        && let Some(content) = store.read(candidate, path).await?
+    {
+        let text = String::from_utf8_lossy(&content);
+        artifacts.push(lease.keep(name, &text).await?);
+        if name == Artifact::PRD {
+            verdict.declared_test_changes = declared::test_changes(&text);
+        }
+    }
+    verdict.artifacts = artifacts;
+    Ok(())
+}
+
+fn tidy(lease: &Lease, texts: &mut Vec<String>, count_max: usize, bytes_max: usize) {
+    if texts.len() > count_max {
+        let more = texts.drain(count_max..).count();
+        texts.push(format!("… and {more} more."));
+    }
+    for text in texts {
+        *text = proto::abridge(&lease.masker.mask(text), bytes_max);
+    }
+}
+
+fn message(card: &Card, submission: &Submission) -> String {
+    let subject = proto::one_line(&card.spec().title, 200);
+    let summary = proto::printable(submission.summary.trim());
+    format!("{subject}\n\n{summary}\n\nPushloop-Card: {}\n", card.id)
+}

@@ -1,0 +1,54 @@
+//! The ship phase's gate. The critic asks the remote itself.
+
+use anyhow::{Context, Result};
+use proto::{CheckResult, Judge, Outcome, Run, Verdict};
+use worker::Lease;
+
+use crate::landing;
+
+pub(crate) async fn confirm(lease: &Lease, run: &Run) -> Result<()> {
+    let (repo, store) = (lease.project.repo(), lease.project.store().await?);
+    let (branch, remote) = (&run.spec().branch, &run.spec().remote);
+    let submission = lease
+        .card
+        .submission
+        .as_ref()
+        .context("the card has no submission")?;
+    let tip = worker::branch_tip(lease, &store).await?;
+    let (place, found) = match remote.as_str() {
+        "" => ("your repository", repo.tip(branch).await?),
+        remote => (remote, repo.remote_tip(remote, branch).await?),
+    };
+    let (outcome, detail) = if found.as_ref() != Some(&tip) {
+        (
+            Outcome::Failed,
+            format!("{branch} in {place} is not at {tip}"),
+        )
+    } else if !remote.is_empty() && submission.pr_url.is_empty() {
+        (
+            Outcome::Failed,
+            "the pull request's URL is not known".to_owned(),
+        )
+    } else {
+        (Outcome::Passed, format!("{place} has {tip}"))
+    };
+    let accept = outcome == Outcome::Passed;
+    let result = CheckResult {
+        check: lease.card.spec().checks.first().cloned(),
+        outcome: outcome.into(),
+        detail: detail.clone(),
+        ..CheckResult::default()
+    };
+    let verdict = Verdict {
+        accept,
+        proved: accept,
+        judge: Judge::Checks.into(),
+        findings: if accept { Vec::new() } else { vec![detail] },
+        submission: submission.commit.clone(),
+        candidate: tip.clone(),
+        tip,
+        results: vec![result],
+        ..Verdict::default()
+    };
+    landing::conclude(lease, &store, verdict).await
+}

@@ -1,0 +1,192 @@
+//! One attempt: ask the model, run its calls, and store each before going on.
+
+use std::{collections::HashMap, time::Duration};
+
+use anyhow::Result;
+use model::{Flaw, Labels, ToolSpec};
+use proto::{Call, Entry, Opening, Step, entry::Kind};
+
+use crate::{Ending, Journal, Models, NO_CALL, Rung, Tools, Turn, detectors, prompt, trim};
+
+/// A fair figure for code, used only to size things before they are counted.
+const BYTES_PER_TOKEN: u64 = 3;
+const OUTPUT_BYTES_MIN: usize = 600;
+const OUTPUT_BYTES_MAX: usize = 24_000;
+/// Reading more than this before the first step costs a local model more than it saves.
+const OPENING_ROOM_BYTES_MAX: usize = 240_000;
+
+const INTERRUPTED: &str = "This call was interrupted by a restart, and may or may not have taken \
+    effect. It was not run again. Check before you repeat it.";
+
+pub struct Options {
+    pub labels: Labels,
+    /// The rung that earlier attempts at this card had reached, and how many of them went wrong.
+    pub rung: u32,
+    pub setbacks: u32,
+    /// How long to wait for a model server that is down. `None` waits for ever.
+    pub outage_limit: Option<Duration>,
+}
+
+pub struct Agent<'a, M, T, J> {
+    pub(crate) models: M,
+    tools: T,
+    pub(crate) journal: &'a J,
+    pub(crate) options: Options,
+    pub(crate) specs: Vec<ToolSpec>,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) pictures: HashMap<String, Vec<u8>>,
+    /// The most used part of any ceiling, at the last call.
+    pub(crate) budget_used: f64,
+    /// A smaller window than the model's own, once the server has refused a prompt.
+    pub(crate) room_cap: u64,
+}
+
+impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
+    pub fn new(models: M, tools: T, journal: &'a J, options: Options) -> Self {
+        Self {
+            specs: tools.specs(),
+            models,
+            tools,
+            journal,
+            options,
+            entries: Vec::new(),
+            pictures: HashMap::new(),
+            budget_used: 0.0,
+            room_cap: u64::MAX,
+        }
+    }
+
+    /// Runs to an ending. `open` writes a new attempt's first prompt, given how many bytes the
+    /// window has for it and for all that follows.
+    pub async fn run(mut self, open: impl AsyncFnOnce(usize) -> Result<Opening>) -> Result<Ending> {
+        self.entries = self.journal.read().await?;
+        if self.entries.is_empty() {
+            let rung = match self.reach_model().await? {
+                Ok(rung) => rung,
+                Err(ending) => return Ok(ending),
+            };
+            let opening = open(self.free_bytes(&rung).min(OPENING_ROOM_BYTES_MAX)).await?;
+            self.record(Kind::Opening(opening)).await?;
+        }
+        for call in prompt::unanswered(&self.entries) {
+            let step = Step {
+                output: INTERRUPTED.to_owned(),
+                ..Step::default()
+            };
+            self.record_step(answering(&call, step)).await?;
+        }
+        loop {
+            if let Some(ending) = self.ending() {
+                return Ok(ending);
+            }
+            match self.ask().await? {
+                Ok((rung, reply)) => self.act(&rung, reply).await?,
+                Err(ending) => return Ok(ending),
+            }
+        }
+    }
+
+    fn steps(&self) -> Vec<&Step> {
+        self.entries.iter().filter_map(Entry::step).collect()
+    }
+
+    pub(crate) fn ending(&self) -> Option<Ending> {
+        let steps = self.steps();
+        let finish = steps.iter().find_map(|step| step.finish.clone());
+        finish
+            .map(Ending::Finished)
+            .or_else(|| detectors::stuck(&steps).map(Ending::Stuck))
+    }
+
+    /// What the window holds besides the tools and, once there is one, the task.
+    fn free_bytes(&self, rung: &Rung) -> usize {
+        let fixed = prompt::messages(&self.entries, trim::ALL, &HashMap::new());
+        let free = self
+            .room(rung)
+            .saturating_sub(model::estimate_tokens(&fixed, &self.specs));
+        (free * BYTES_PER_TOKEN) as usize
+    }
+
+    async fn act(&mut self, rung: &Rung, reply: model::Reply) -> Result<()> {
+        let stored = self
+            .entries
+            .last()
+            .and_then(Entry::reply)
+            .cloned()
+            .unwrap_or_default();
+        let share = self.free_bytes(rung) / 3.max(reply.calls.len());
+        for (call, stored) in reply.calls.iter().zip(&stored.calls) {
+            let steps = self.steps();
+            let turn = Turn {
+                output_bytes: share.clamp(OUTPUT_BYTES_MIN, OUTPUT_BYTES_MAX),
+                steps: steps.len() as u32,
+                surfaced_steps: steps.iter().filter(|step| step.surfaced).count() as u32,
+            };
+            let step = self.tools.call(call, turn).await?;
+            self.record_step(answering(stored, step)).await?;
+            if self.ending().is_some() {
+                return Ok(());
+            }
+        }
+        if reply.calls.is_empty() || reply.flaw.is_some() {
+            self.record_step(nudge(&reply)).await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn record_step(&mut self, mut step: Step) -> Result<()> {
+        let signals = detectors::signals(&self.steps(), &step, self.budget_used);
+        step.advice = detectors::advice(&signals, self.budget_used);
+        step.signals = signals.into_iter().map(i32::from).collect();
+        self.record(Kind::Step(step)).await
+    }
+
+    pub(crate) async fn record(&mut self, kind: Kind) -> Result<()> {
+        let stored = self.journal.append(Entry { kind: Some(kind) }).await?;
+        self.entries.push(stored);
+        Ok(())
+    }
+}
+
+fn answering(call: &Call, step: Step) -> Step {
+    Step {
+        call_id: call.id.clone(),
+        tool: call.tool.clone(),
+        args_key: call.args_key(),
+        ..step
+    }
+}
+
+/// What to tell a model whose reply could not be acted on.
+fn nudge(reply: &model::Reply) -> Step {
+    let (subject, output) = match &reply.flaw {
+        Some(Flaw::CutOff) => (
+            "cut off",
+            "Your reply hit the output limit, so its last call was not run. Work in smaller \
+             pieces: write a short file first, then add to it with edit_file.",
+        ),
+        Some(Flaw::BrokenArguments { .. }) => (
+            "broken arguments",
+            "A call's arguments were not a valid JSON object, so it was not run. Send it again.",
+        ),
+        Some(Flaw::Empty) => (
+            "empty reply",
+            "No call arrived. Call one of the listed tools.",
+        ),
+        None => (
+            "prose",
+            "Words change nothing here and nobody reads them. Call one of the listed tools.",
+        ),
+    };
+    no_call(subject, output.to_owned())
+}
+
+pub(crate) fn no_call(subject: &str, output: String) -> Step {
+    Step {
+        tool: NO_CALL.to_owned(),
+        subject: subject.to_owned(),
+        output,
+        failed: true,
+        ..Step::default()
+    }
+}

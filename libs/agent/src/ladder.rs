@@ -1,0 +1,115 @@
+//! The ladder of models: start on the cheapest, and climb when it is not coping.
+
+use proto::{Entry, entry::Kind};
+
+#[derive(Clone, Debug, Default)]
+pub struct Rung {
+    /// From 0, the cheapest.
+    pub position: u32,
+    pub name: String,
+    pub context_tokens: u32,
+    pub max_output_tokens: u32,
+    pub can_see: bool,
+    /// USD per million tokens read, and per million written.
+    pub price: Option<(f64, f64)>,
+    /// `None` on the top rung.
+    pub climb: Option<Climb>,
+}
+
+/// Any one of these moves the card up a rung, for good.
+#[derive(Clone, Copy, Debug)]
+pub struct Climb {
+    pub failures: u32,
+    pub steps: Option<u32>,
+    pub step_usd: Option<f64>,
+}
+
+impl Rung {
+    pub(crate) fn cost(&self, read: u64, written: u64) -> Option<f64> {
+        let (input, output) = self.price?;
+        Some((read as f64 * input + written as f64 * output) / 1e6)
+    }
+}
+
+/// `setbacks` are earlier attempts that failed or bounced. Each counts like a failed step.
+pub(crate) fn should_climb(rung: &Rung, entries: &[Entry], setbacks: u32) -> bool {
+    let Some(climb) = rung.climb else {
+        return false;
+    };
+    let (mut failures, mut steps, mut dearest) = (setbacks, 0, 0.0_f64);
+    let here = |entry: &&Entry| {
+        entry
+            .reply()
+            .is_some_and(|reply| reply.rung == rung.position)
+    };
+    for entry in entries.iter().skip_while(|entry| !here(entry)) {
+        match &entry.kind {
+            Some(Kind::Reply(reply)) => {
+                steps += 1;
+                dearest = dearest.max(reply.cost_usd.unwrap_or(0.0));
+            }
+            Some(Kind::Step(step)) if step.failed => failures += 1,
+            _ => {}
+        }
+    }
+    failures >= climb.failures.max(1)
+        || climb.steps.is_some_and(|limit| steps >= limit)
+        || climb.step_usd.is_some_and(|limit| dearest > limit)
+}
+
+#[cfg(test)]
+mod tests {
+    use proto::{Reply, Step};
+
+    use super::*;
+
+    /// Each turn is its rung, its cost and whether its step failed.
+    fn climbs(position: u32, turns: &[(u32, f64, bool)], setbacks: u32) -> bool {
+        let entries = turns.iter().flat_map(|&(rung, cost, failed)| {
+            let reply = Reply {
+                rung,
+                cost_usd: Some(cost),
+                ..Reply::default()
+            };
+            [
+                Kind::Reply(reply),
+                Kind::Step(Step {
+                    failed,
+                    ..Step::default()
+                }),
+            ]
+        });
+        let entries: Vec<Entry> = entries.map(|kind| Entry { kind: Some(kind) }).collect();
+        let climb = Some(Climb {
+            failures: 2,
+            steps: Some(4),
+            step_usd: Some(0.1),
+        });
+        should_climb(
+            &Rung {
+                position,
+                climb,
+                ..Rung::default()
+            },
+            &entries,
+            setbacks,
+        )
+    }
+
+    const FINE: (u32, f64, bool) = (0, 0.1, false);
+    const FAILED: (u32, f64, bool) = (0, 0.0, true);
+
+    #[test]
+    fn failures_steps_or_a_dear_step_each_climb() {
+        assert!(!climbs(0, &[FINE, FAILED, FINE], 0));
+        assert!(climbs(0, &[FAILED, FINE, FAILED], 0));
+        assert!(climbs(0, &[FAILED], 1));
+        assert!(climbs(0, &[FINE; 4], 0));
+        assert!(climbs(0, &[(0, 0.11, false)], 0));
+    }
+
+    #[test]
+    fn a_rung_does_not_answer_for_the_one_below() {
+        assert!(!climbs(1, &[FAILED, FAILED, (1, 0.0, true)], 0));
+    }
+}

@@ -1,0 +1,178 @@
+use std::time::Duration;
+
+use proto::{board_client::BoardClient, *};
+use tonic::Code;
+
+/// The board said no, or did not answer.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Refused {
+    code: Code,
+    message: String,
+}
+
+impl Refused {
+    /// The claim is no longer the caller's.
+    pub fn is_stale(&self) -> bool {
+        self.code == Code::Aborted
+    }
+
+    /// The request was fine, and the board has moved on since the caller last looked.
+    pub fn is_overtaken(&self) -> bool {
+        self.code == Code::FailedPrecondition
+    }
+}
+
+type Result<T> = std::result::Result<T, Refused>;
+
+/// Unwraps a gRPC reply, with an error that reads as a sentence.
+pub trait Answer<T> {
+    fn answer(self) -> Result<T>;
+}
+
+impl<T> Answer<T> for std::result::Result<tonic::Response<T>, tonic::Status> {
+    fn answer(self) -> Result<T> {
+        self.map(tonic::Response::into_inner)
+            .map_err(|status| Refused {
+                code: status.code(),
+                message: status.message().to_owned(),
+            })
+    }
+}
+
+#[derive(Clone)]
+pub struct Board {
+    pub(crate) bus: async_nats::Client,
+    client: BoardClient<Transport>,
+}
+
+impl Board {
+    /// Calls give up after `patience`. A service passes `None`, and waits out any outage.
+    pub fn new(bus: async_nats::Client, role: Role, patience: Option<Duration>) -> Board {
+        Board {
+            client: BoardClient::new(Transport::new(bus.clone(), role, patience)),
+            bus,
+        }
+    }
+
+    pub fn rpc(&self) -> BoardClient<Transport> {
+        self.client.clone()
+    }
+
+    pub async fn card(&self, id: u64) -> Result<CardDetail> {
+        self.rpc().get_card(CardId { id }).await.answer()
+    }
+
+    pub async fn run(&self, id: &str) -> Result<Run> {
+        self.rpc()
+            .get_run(RunId { id: id.to_owned() })
+            .await
+            .answer()
+    }
+
+    pub async fn cards(&self, mut request: ListCardsRequest) -> Result<Vec<Card>> {
+        let mut cards = Vec::new();
+        loop {
+            let page = self.rpc().list_cards(request.clone()).await.answer()?.cards;
+            let Some(last) = page.last() else {
+                return Ok(cards);
+            };
+            request.after_id = last.id;
+            cards.extend(page);
+        }
+    }
+
+    pub async fn all_runs(&self) -> Result<Vec<Run>> {
+        self.runs(ListRunsRequest::default()).await
+    }
+
+    /// Runs that go on, or whose evidence is still to be written.
+    pub async fn unreported_runs(&self) -> Result<Vec<Run>> {
+        self.runs(ListRunsRequest {
+            unreported: true,
+            ..ListRunsRequest::default()
+        })
+        .await
+    }
+
+    async fn runs(&self, mut request: ListRunsRequest) -> Result<Vec<Run>> {
+        let mut runs = Vec::new();
+        loop {
+            let page = self.rpc().list_runs(request.clone()).await.answer()?.runs;
+            let Some(last) = page.last() else {
+                return Ok(runs);
+            };
+            request.after_id = last.id().to_owned();
+            runs.extend(page);
+        }
+    }
+
+    /// Ends a run, unless it has just ended by itself.
+    pub async fn end_run(&self, id: &str, phase: Phase, reason: &str) -> Result<()> {
+        let request = EndRunRequest {
+            run_id: id.into(),
+            phase: phase.into(),
+            reason: reason.into(),
+        };
+        match self.rpc().end_run(request).await.answer() {
+            Err(refused) if !refused.is_overtaken() => Err(refused),
+            _ => Ok(()),
+        }
+    }
+
+    pub async fn transcript(&self, attempt_id: u64) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        loop {
+            let request = ReadTranscriptRequest {
+                attempt_id,
+                from: entries.len() as u32,
+            };
+            let page = self.rpc().read_transcript(request).await.answer()?.entries;
+            if page.is_empty() {
+                return Ok(entries);
+            }
+            entries.extend(page);
+        }
+    }
+
+    /// The questions of live claims, answered or not.
+    pub async fn questions(&self) -> Result<Vec<Question>> {
+        Ok(self
+            .rpc()
+            .list_questions(Empty {})
+            .await
+            .answer()?
+            .questions)
+    }
+
+    /// Returns the blob's hash.
+    pub async fn put_blob(&self, content: &[u8]) -> Result<String> {
+        let hash = blob_hash(content);
+        // An empty blob is one empty chunk.
+        for offset in (0..content.len().max(1)).step_by(BLOB_CHUNK_BYTES) {
+            let chunk = BlobChunk {
+                hash: hash.clone(),
+                size: content.len() as u64,
+                offset: offset as u64,
+                data: content[offset..content.len().min(offset + BLOB_CHUNK_BYTES)].to_vec(),
+            };
+            self.rpc().put_blob(chunk).await.answer()?;
+        }
+        Ok(hash)
+    }
+
+    pub async fn blob(&self, hash: &str) -> Result<Vec<u8>> {
+        let mut content = Vec::new();
+        loop {
+            let request = GetBlobRequest {
+                hash: hash.to_owned(),
+                offset: content.len() as u64,
+            };
+            let chunk = self.rpc().get_blob(request).await.answer()?;
+            content.extend(chunk.data);
+            if content.len() as u64 >= chunk.size {
+                return Ok(content);
+            }
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The board as its callers see it: whole lists, whole blobs, and events in order.
+
+mod board;
+mod events;
+
+pub use board::{Answer, Board, Refused};
+pub use events::{Events, Wakeups};

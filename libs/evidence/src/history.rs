@@ -1,0 +1,92 @@
+//! All that the board knows about one run.
+
+use anyhow::Result;
+use client::Board;
+use proto::{Artifact, Attempt, Card, Entry, ListCardsRequest, Phase, Run, Verdict};
+
+pub struct History {
+    pub run: Run,
+    pub(crate) cards: Vec<Card>,
+    /// In the order in which they were made.
+    pub(crate) attempts: Vec<(Attempt, Vec<Entry>)>,
+}
+
+impl History {
+    pub async fn load(board: &Board, run_id: &str) -> Result<History> {
+        let run = board.run(run_id).await?;
+        let request = ListCardsRequest {
+            run_id: run_id.to_owned(),
+            ..ListCardsRequest::default()
+        };
+        let cards = board.cards(request).await?;
+        let mut attempts = Vec::new();
+        for card in &cards {
+            for attempt in board.card(card.id).await?.attempts {
+                let transcript = board.transcript(attempt.id).await?;
+                attempts.push((attempt, transcript));
+            }
+        }
+        Ok(History {
+            run,
+            cards,
+            attempts,
+        })
+    }
+
+    /// The card that does a phase. `test` is the implement card in review.
+    pub(crate) fn card(&self, phase: Phase) -> Option<&Card> {
+        let phase = if phase == Phase::Test {
+            Phase::Implement
+        } else {
+            phase
+        };
+        self.cards
+            .iter()
+            .find(|card| card.run_phase() == Some(phase))
+    }
+
+    pub(crate) fn verdict(&self, phase: Phase) -> Option<&Verdict> {
+        self.card(phase)?.verdict.as_ref()
+    }
+
+    /// The blobs that a phase leaves in the evidence folder's `artifacts/`.
+    pub fn artifacts(&self, phase: Phase) -> Vec<Artifact> {
+        let named = |names: &[&str]| {
+            let kept = self
+                .verdict(phase)
+                .into_iter()
+                .flat_map(|verdict| &verdict.artifacts);
+            kept.filter(|artifact| names.contains(&artifact.name.as_str()))
+                .cloned()
+                .collect()
+        };
+        match phase {
+            Phase::Research => named(&[Artifact::RESEARCH]),
+            Phase::Prd => named(&[Artifact::PRD]),
+            Phase::Implement => named(&[Artifact::DIFF_STAT, Artifact::DIFF]),
+            Phase::Test => {
+                let before = self
+                    .run
+                    .trial
+                    .as_ref()
+                    .and_then(|trial| trial.result.as_ref());
+                let after = self
+                    .verdict(phase)
+                    .and_then(|verdict| verdict.results.first());
+                let outputs = [
+                    ("test-output.txt", after),
+                    ("test-output-before.txt", before),
+                ];
+                let outputs = outputs.into_iter().filter_map(|(name, result)| {
+                    let blob = result?.output_blob.clone();
+                    (!blob.is_empty()).then(|| Artifact {
+                        name: name.to_owned(),
+                        blob,
+                    })
+                });
+                outputs.collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Turns a run's history into tables and reports.
+//!
+//! Everything here is a pure function of what the board recorded, but for [`History::load`].
+
+mod amounts;
+mod history;
+mod markdown;
+mod phases;
+mod report;
+mod steps;
+mod summary;
+
+pub use amounts::{amounts, exposure, timestamp};
+pub use history::History;
+pub use phases::{PhaseSummary, gate};
+pub use report::{pull_request_body, report};
+pub use steps::StepLine;
+pub use summary::RunSummary;

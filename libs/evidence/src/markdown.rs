@@ -1,0 +1,65 @@
+//! Text from users and models goes into code spans, where it cannot be markup or a mention.
+
+pub(crate) fn code(text: &str) -> String {
+    let text = proto::one_line(text, 2_000);
+    let longest = text
+        .split(|character| character != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or(0);
+    let ticks = "`".repeat(longest + 1);
+    let pad = if longest > 0 || text.is_empty() {
+        " "
+    } else {
+        ""
+    };
+    format!("{ticks}{pad}{text}{pad}{ticks}")
+}
+
+pub(crate) fn block(text: &str) -> String {
+    proto::fenced(&proto::printable(text))
+}
+
+pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = format!(
+        "| {} |\n|{}",
+        header.join(" | "),
+        " --- |".repeat(header.len())
+    );
+    for mut row in rows {
+        row.resize(header.len(), String::new());
+        let cells: Vec<String> = row.iter().map(|cell| cell.replace('|', "\\|")).collect();
+        table += &format!("\n| {} |", cells.join(" | "));
+    }
+    table
+}
+
+pub(crate) fn list(items: impl IntoIterator<Item = String>) -> String {
+    items
+        .into_iter()
+        .map(|item| format!("- {item}"))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+/// Sections with nothing in them are left out.
+pub(crate) fn sections(parts: &[(&str, String)]) -> String {
+    let filled = parts.iter().filter(|(_, text)| !text.is_empty());
+    filled
+        .map(|(title, text)| format!("\n## {title}\n\n{text}\n"))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_leave_its_span_or_its_cell() {
+        let row = vec![code("`x` | @all\n<b>")];
+        assert_eq!(
+            table(&["A"], [row]),
+            "| A |\n| --- |\n| `` `x` \\| @all <b> `` |"
+        );
+    }
+}

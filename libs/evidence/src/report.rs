@@ -1,0 +1,227 @@
+//! `REPORT.md` and the pull request's body.
+
+use proto::{Outcome, Phase, Verdict};
+
+use crate::{
+    History, PhaseSummary, StepLine,
+    amounts::spent_of,
+    exposure,
+    markdown::{block, code, list, sections, table},
+};
+
+/// GitHub refuses a body of more than 65,536 characters.
+const BODY_BYTES_MAX: usize = 60_000;
+const PRD_BYTES_MAX: usize = 20_000;
+const UNVERIFIED_LISTED: usize = 50;
+
+pub fn report(history: &History) -> String {
+    let steps = history.steps();
+    let phases = history.phases(&steps);
+    let run = &history.run;
+    let artifacts = phases.iter().flat_map(|phase| &phase.artifacts);
+    let artifacts = artifacts.map(|path| format!("[{path}]({path})"));
+    let body = sections(&[
+        ("Goal", block(&run.spec().goal)),
+        ("Verdict", verdict(history, &steps)),
+        ("Pull request", pull_request(history)),
+        ("Findings", findings(history)),
+        ("Proof", proof(history)),
+        ("Edits to existing tests and manifests", notices(history)),
+        ("Phases", budget(history, &phases, &steps)),
+        ("Unverified steps", unverified(&steps)),
+        ("Artifacts", list(artifacts)),
+    ]);
+    format!("# Run {}: {}\n{body}", run.id(), run.phase())
+}
+
+pub fn pull_request_body(history: &History, prd: Option<&str>) -> String {
+    let steps = history.steps();
+    let card = history.card(Phase::Implement);
+    let summary = card
+        .and_then(|card| card.submission.as_ref())
+        .map(|work| block(&work.summary));
+    let body = sections(&[
+        (
+            "Goal",
+            block(&proto::abridge(&history.run.spec().goal, 4_000)),
+        ),
+        ("The builder's summary", summary.unwrap_or_default()),
+        ("Evidence", proof(history)),
+        ("Edits to existing tests and manifests", notices(history)),
+        ("Unverified steps", unverified(&steps)),
+        ("Budget", budget(history, &history.phases(&steps), &steps)),
+        (
+            "PRD",
+            prd.map(|prd| block(&proto::abridge(prd, PRD_BYTES_MAX)))
+                .unwrap_or_default(),
+        ),
+    ]);
+    let id = history.run.id();
+    let body = format!(
+        "Made by pushloop run `{id}`, whose evidence is in `.pushloop/runs/{id}/`.\n{body}"
+    );
+    body[..body.floor_char_boundary(BODY_BYTES_MAX)].to_owned()
+}
+
+fn verdict(history: &History, steps: &[StepLine]) -> String {
+    let run = &history.run;
+    let mut text = match run.phase() {
+        Phase::Done => "**done**: every gate held.".to_owned(),
+        ending => format!(
+            "**{ending}** in {}: {}\n\n`pushloop run --continue {}` goes on from here.",
+            run.ended_in(),
+            code(&run.reason),
+            run.id()
+        ),
+    };
+    match steps.iter().filter(|step| !step.verified).count() {
+        0 => {}
+        count => {
+            text += &format!(
+                "\n\n**{count} of {} steps are unverified**; they are listed below.",
+                steps.len()
+            )
+        }
+    }
+    text
+}
+
+fn pull_request(history: &History) -> String {
+    let (run, spec) = (&history.run, history.run.spec());
+    let opened = match run.pr_url.as_str() {
+        "" if spec.remote.is_empty() => {
+            "None: the repository has no remote, so the work ends at the local branch.".to_owned()
+        }
+        "" => "The PR was not opened.".to_owned(),
+        url => format!("<{url}>"),
+    };
+    match run.commit.as_str() {
+        "" => format!("{opened} Nothing has landed on `{}`.", spec.branch),
+        commit => format!(
+            "{opened}\n\nThe branch `{}` is at commit `{commit}`.",
+            spec.branch
+        ),
+    }
+}
+
+fn verdicts(history: &History) -> impl Iterator<Item = (&str, &Verdict)> {
+    history
+        .cards
+        .iter()
+        .filter_map(|card| Some((card.spec().phase.as_str(), card.verdict.as_ref()?)))
+}
+
+/// Why the work that was left unfinished was last sent back.
+fn findings(history: &History) -> String {
+    let rejections = verdicts(history).filter(|(_, verdict)| !verdict.accept);
+    let findings = rejections.flat_map(|(_, verdict)| &verdict.findings);
+    let numbered = (1..)
+        .zip(findings)
+        .map(|(number, text)| block(&format!("{number}. {text}")));
+    numbered.collect::<Vec<_>>().join("\n\n")
+}
+
+fn proof(history: &History) -> String {
+    let (mut rows, mut notes) = (Vec::new(), Vec::new());
+    for (phase, verdict) in verdicts(history) {
+        for result in &verdict.results {
+            let check = result
+                .check
+                .as_ref()
+                .map(checks::describe)
+                .unwrap_or_default();
+            rows.push(vec![
+                phase.to_owned(),
+                code(&check),
+                result.outcome().to_string(),
+                code(&result.detail),
+            ]);
+            let urls = result.unverified_urls.iter();
+            notes.extend(
+                urls.map(|url| format!("Unverified citation, never fetched: {}", code(url))),
+            );
+        }
+        if verdict.accept && !verdict.proved {
+            notes.push(format!(
+                "The {phase} card was reviewed, not proved: its checks pass without the work."
+            ));
+        }
+    }
+    let trial = history
+        .run
+        .trial
+        .as_ref()
+        .and_then(|trial| trial.result.as_ref());
+    notes.extend(trial.map(|result| match result.outcome() {
+        Outcome::Passed => "The test command already passed when the run started.".to_owned(),
+        _ => format!(
+            "The test command did not pass when the run started: {}",
+            code(&result.detail)
+        ),
+    }));
+    let earlier = &history.run.spec().continues;
+    if !earlier.is_empty() {
+        notes.push(format!(
+            "The proof of the earlier phases is in run `{earlier}`."
+        ));
+    }
+    let checked =
+        (!rows.is_empty()).then(|| table(&["Card", "Check", "Outcome", "Observed"], rows));
+    format!("{}\n\n{}", checked.unwrap_or_default(), list(notes))
+        .trim()
+        .to_owned()
+}
+
+fn notices(history: &History) -> String {
+    list(
+        verdicts(history)
+            .flat_map(|(_, verdict)| &verdict.notices)
+            .map(|notice| code(notice)),
+    )
+}
+
+fn budget(history: &History, phases: &[PhaseSummary], steps: &[StepLine]) -> String {
+    let mut header = vec!["Phase", "Outcome", "Unverified", "Steps", "Tokens", "Time"];
+    header.extend(history.run.spec().priced.then_some("Cost"));
+    let rows = phases.iter().map(|phase| {
+        let (spent, share) = phase.spent_and_share;
+        let mut row = vec![
+            phase.phase.clone(),
+            phase.outcome.clone(),
+            phase.unverified.to_string(),
+        ];
+        row.extend(spent_of(spent, share));
+        row
+    });
+    let estimated = steps.iter().any(|step| step.tokens_estimated == Some(true));
+    let caveat = if estimated {
+        " Tokens are estimated where the server sent no count."
+    } else {
+        ""
+    };
+    format!(
+        "{}\n\nEach figure is what was spent of the phase's budget.{caveat}\n\nWorst-case exposure: {}.",
+        table(&header, rows),
+        exposure(history.run.spec())
+    )
+}
+
+fn unverified(steps: &[StepLine]) -> String {
+    let unverified: Vec<&StepLine> = steps.iter().filter(|step| !step.verified).collect();
+    if unverified.is_empty() {
+        return "None.".to_owned();
+    }
+    let lines = unverified.iter().take(UNVERIFIED_LISTED).map(|step| {
+        format!(
+            "step {} in {}: {}",
+            step.index,
+            step.phase,
+            code(&format!("{} {}", step.tool, step.subject))
+        )
+    });
+    format!(
+        "{} left no artifact to back them, so nothing rests on them:\n\n{}",
+        unverified.len(),
+        list(lines)
+    )
+}

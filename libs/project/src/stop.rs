@@ -1,0 +1,31 @@
+//! The kill switch. Every role watches the file itself, so it works with the board down.
+
+use std::{path::PathBuf, time::Duration};
+
+use crate::Project;
+
+pub const STOP_REASON: &str = "the kill switch is on (.pushloop/STOP); `pushloop resume` lifts it";
+
+const LOOK_EVERY: Duration = Duration::from_millis(200);
+
+impl Project {
+    pub fn stop_file(&self) -> PathBuf {
+        self.exports().join("STOP")
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.stop_file().symlink_metadata().is_ok()
+    }
+
+    pub async fn until_stopped(&self) {
+        while !self.is_stopped() {
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+    }
+
+    pub async fn until_resumed(&self) {
+        while self.is_stopped() {
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+    }
+}

@@ -1,0 +1,54 @@
+use model::ToolSpec;
+use proto::Step;
+
+use crate::{Arguments, Outcome, Parameter::Text, Toolbox, tool};
+
+pub(crate) fn spec() -> ToolSpec {
+    tool(
+        "run",
+        "Run a shell command in the repository's root. End it with & to leave a server running.",
+        &[Text("command")],
+    )
+}
+
+impl<R> Toolbox<'_, R> {
+    pub(crate) async fn run(&mut self, arguments: Arguments<'_>, bytes: usize) -> Outcome {
+        let command = arguments.text("command")?;
+        let mut notes = String::new();
+        if let Some(commit) = self.unprepared.take()
+            && let Err(why) = self.workspace.prepare(&commit).await
+        {
+            notes += &format!(
+                "\n[harness] Installing the dependencies failed: {}",
+                proto::abridge(&why, bytes / 3)
+            );
+        }
+        let output = self
+            .workspace
+            .sandbox
+            .run(&checks::with_project_tools(command))
+            .await;
+        let output = output.map_err(anyhow::Error::from)?;
+        let ending = match output.exit_code {
+            Some(code) => format!("exit {code}"),
+            None if output.timed_out => format!("timed out after {} s", output.elapsed.as_secs()),
+            None => "killed".to_owned(),
+        };
+        if output.text.contains("Read-only file system") {
+            let worktree = self.workspace.worktree.path().display();
+            notes += &format!(
+                "\n[harness] Only the worktree ({worktree}), $HOME and $TMPDIR can be written, \
+                 and git is read-only."
+            );
+        }
+        let record = format!("$ {command}\n{}\n[{ending}]\n", output.text.trim_end());
+        let shown = proto::abridge(proto::printable(&output.text).trim_end(), bytes);
+        Ok(Step {
+            output: format!("{ending}\n{shown}{notes}"),
+            failed: output.exit_code != Some(0),
+            evidence: vec![self.lease.keep("output.txt", &record).await?],
+            verified: true,
+            ..Step::default()
+        })
+    }
+}

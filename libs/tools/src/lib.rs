@@ -1,0 +1,21 @@
+//! The tools that a model may call.
+//!
+//! Each call passes the deny-list and the mode, and the harness captures its evidence.
+
+// Used on one thread, so the futures need no `Send` bound.
+#![allow(async_fn_in_trait)]
+
+mod arguments;
+mod command;
+mod file_tools;
+mod outcome;
+mod screenshot;
+mod spec;
+mod toolbox;
+mod web_tools;
+
+pub use arguments::Arguments;
+pub use outcome::{Failure, Outcome};
+pub use spec::{Parameter, tool};
+pub use toolbox::{Access, RoleTools, Toolbox};
+pub use web_tools::search_engine;

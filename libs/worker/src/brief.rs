@@ -1,0 +1,78 @@
+//! The parts of a first prompt that the builder and the critic share.
+
+use anyhow::Result;
+use proto::Phase;
+use repo::Store;
+
+use crate::Lease;
+
+/// Markdown made of titled sections. One with nothing in it is left out.
+#[derive(Default)]
+pub struct Brief {
+    sections: Vec<String>,
+}
+
+impl Brief {
+    pub fn add(&mut self, title: &str, text: &str) {
+        if !text.trim().is_empty() {
+            self.sections.push(format!("# {title}\n\n{}", text.trim()));
+        }
+    }
+
+    pub fn text(&self) -> String {
+        self.sections.join("\n\n")
+    }
+
+    /// The charter, the card and the owner's comments, given `room` bytes for the whole attempt.
+    /// The charter comes first because it is the same for every card.
+    pub fn of_card(lease: &Lease, room: usize) -> Result<Brief> {
+        let mut brief = Brief::default();
+        if lease.run.is_none() {
+            let charter = lease.project.charter()?.unwrap_or_default();
+            brief.add("The project's charter", &proto::abridge(&charter, room / 8));
+        }
+        let spec = lease.card.spec();
+        brief.add(
+            &format!("Card {}", lease.card.id),
+            &format!("{}\n\n{}", spec.title, spec.body),
+        );
+        let comments = lease
+            .comments
+            .iter()
+            .map(|note| format!("- {}: {}\n", note.author, note.text));
+        brief.add(
+            "Comments",
+            &proto::abridge(&comments.collect::<String>(), room / 8),
+        );
+        Ok(brief)
+    }
+
+    /// Adds the document that the run's phase before this one wrote.
+    pub async fn add_run_document(
+        &mut self,
+        lease: &Lease,
+        store: &Store,
+        tip: &str,
+        bytes: usize,
+    ) -> Result<()> {
+        let path = match (&lease.run, lease.card.run_phase()) {
+            (Some(run), Some(Phase::Prd)) => &run.spec().research_path,
+            (Some(run), Some(Phase::Implement)) => &run.spec().prd_path,
+            _ => return Ok(()),
+        };
+        if let Some(content) = store.read(tip, path).await? {
+            let text = proto::abridge(&String::from_utf8_lossy(&content), bytes);
+            self.add(path, &proto::fenced(&text));
+        }
+        Ok(())
+    }
+}
+
+/// A numbered list that shares `bytes` between its items.
+pub fn numbered(items: &[String], bytes: usize) -> String {
+    let each = (bytes / items.len().max(1)).max(200);
+    let lines = (1..)
+        .zip(items)
+        .map(|(n, item)| format!("{n}. {}\n", proto::abridge(item, each)));
+    lines.collect()
+}

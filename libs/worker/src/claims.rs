@@ -1,0 +1,117 @@
+//! A worker's life: claim a card, keep the claim alive, and drop everything when told to.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use client::{Answer, Board, Refused, Wakeups};
+use project::{Config, STOP_REASON};
+use proto::{Cause, Claim, ClaimRequest, Token};
+use service::Service;
+use tokio::time::sleep;
+use tracing::Instrument;
+
+use crate::{Lease, workspace};
+
+/// After a model proves unusable, the backlog waits this long, or until the config changes.
+const BACKLOG_REST: Duration = Duration::from_secs(60);
+
+/// Does one card after another until the service is shut down.
+///
+/// `handle` must end the claim. Its future is dropped, and its commands and model call with it,
+/// when the claim is lost, STOP appears or the service is shut down.
+pub async fn work(service: &Service, handle: impl AsyncFn(&Lease) -> Result<()>) -> Result<()> {
+    let board = Board::new(service.bus.clone(), service.role, None);
+    let mut wakeups = Wakeups::subscribe(&board).await?;
+    let mut rest: Option<Rest> = None;
+    loop {
+        let next = next_claim(service, &board, &mut wakeups, rest.as_ref());
+        let Some(claim) = service.shutdown.run_until_cancelled(next).await else {
+            return Ok(());
+        };
+        let lease = Lease::new(service, &board, claim);
+        let span = tracing::info_span!("card", id = lease.card.id, run = lease.card.run_id);
+        attend(service, &lease, &handle).instrument(span).await;
+        if lease.found_no_model() {
+            rest = Some(Rest {
+                since: Instant::now(),
+                config: lease.config.clone(),
+            });
+        }
+    }
+}
+
+struct Rest {
+    since: Instant,
+    config: Arc<Config>,
+}
+
+async fn next_claim(
+    service: &Service,
+    board: &Board,
+    wakeups: &mut Wakeups,
+    rest: Option<&Rest>,
+) -> Claim {
+    let project = &service.project;
+    loop {
+        project.until_resumed().await;
+        let resting = rest.is_some_and(|rest| {
+            rest.since.elapsed() < BACKLOG_REST && Arc::ptr_eq(&rest.config, &project.config())
+        });
+        let request = ClaimRequest {
+            slot: service.slot.clone(),
+            backlog: !resting && project.state().wanted().is_some_and(|wants| wants.backlog),
+            holds_attempt: workspace::held_attempt(project, &service.slot),
+        };
+        match board
+            .rpc()
+            .claim(request)
+            .await
+            .answer()
+            .map(|response| response.claim)
+        {
+            Ok(Some(claim)) => return claim,
+            Ok(None) => {}
+            Err(refused) => tracing::error!("could not claim: {refused}"),
+        }
+        wakeups.wait().await;
+    }
+}
+
+async fn attend(service: &Service, lease: &Lease, handle: &impl AsyncFn(&Lease) -> Result<()>) {
+    tracing::info!(
+        "claimed: {}",
+        proto::one_line(&lease.card.spec().title, 100)
+    );
+    let (cause, reason) = tokio::select! {
+        biased;
+        () = service.project.until_stopped() => (Cause::Stopped, STOP_REASON.to_owned()),
+        () = service.shutdown.cancelled() => (Cause::Shutdown, format!("{} shut down", service.slot)),
+        result = handle(lease) => match result {
+            Ok(()) => return,
+            Err(error) if error.downcast_ref().is_some_and(Refused::is_stale) => return,
+            Err(error) => (Cause::Stalled, format!("{error:#}")),
+        },
+        () = until_claim_is_lost(lease) => return tracing::info!("the claim has ended"),
+    };
+    if let Err(error) = lease.release(cause, &reason).await {
+        tracing::info!("could not hand back: {error:#}");
+    }
+}
+
+async fn until_claim_is_lost(lease: &Lease) {
+    loop {
+        sleep(lease.heartbeat).await;
+        let beat = lease
+            .board
+            .rpc()
+            .heartbeat(Token { token: lease.token })
+            .await
+            .answer();
+        if beat.is_err_and(|refused| refused.is_stale()) {
+            return;
+        }
+    }
+}

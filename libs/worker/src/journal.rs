@@ -1,0 +1,93 @@
+//! The agent's journal is the board. Nothing reaches it, or the model, unmasked.
+
+use agent::Journal;
+use anyhow::Result;
+use client::Answer;
+use proto::{
+    AppendRequest, Entry, NotifyRequest, Reservation, ReserveRequest, Spend, Token, entry::Kind,
+    finish,
+};
+
+use crate::Lease;
+
+impl Journal for Lease {
+    async fn read(&self) -> Result<Vec<Entry>> {
+        Ok(self.board.transcript(self.attempt.id).await?)
+    }
+
+    async fn append(&self, mut entry: Entry) -> Result<Entry> {
+        for text in texts(&mut entry) {
+            *text = self.masker.mask(text);
+        }
+        let request = AppendRequest {
+            token: self.token,
+            entry: Some(entry.clone()),
+        };
+        self.board.rpc().append(request).await.answer()?;
+        Ok(entry)
+    }
+
+    async fn picture(&self, blob: &str) -> Result<Vec<u8>> {
+        Ok(self.board.blob(blob).await?)
+    }
+
+    async fn reserve(&self, worst_case: Spend) -> Result<Reservation> {
+        let request = ReserveRequest {
+            token: self.token,
+            worst_case: Some(worst_case),
+        };
+        Ok(self.board.rpc().reserve(request).await.answer()?)
+    }
+
+    async fn refund(&self) -> Result<()> {
+        self.board
+            .rpc()
+            .refund(Token { token: self.token })
+            .await
+            .answer()?;
+        Ok(())
+    }
+
+    async fn tell_owner(&self, text: &str) -> Result<()> {
+        let request = NotifyRequest {
+            card_id: self.card.id,
+            text: self.masker.mask(text),
+        };
+        self.board.rpc().notify(request).await.answer()?;
+        Ok(())
+    }
+}
+
+/// Every field of an entry that can hold text from a model, a file, a command or the web.
+fn texts(entry: &mut Entry) -> Vec<&mut String> {
+    match &mut entry.kind {
+        Some(Kind::Opening(opening)) => {
+            vec![
+                &mut opening.instructions,
+                &mut opening.task,
+                &mut opening.context,
+            ]
+        }
+        Some(Kind::Reply(reply)) => {
+            let calls = reply
+                .calls
+                .iter_mut()
+                .flat_map(|call| [&mut call.tool, &mut call.arguments]);
+            calls
+                .chain([&mut reply.text, &mut reply.reasoning])
+                .collect()
+        }
+        Some(Kind::Step(step)) => {
+            let mut texts = vec![&mut step.subject, &mut step.output];
+            texts.extend(&mut step.fetched);
+            match step.finish.as_mut().and_then(|finish| finish.kind.as_mut()) {
+                Some(finish::Kind::Submission(submission)) => texts.push(&mut submission.summary),
+                Some(finish::Kind::GaveUp(reason)) => texts.push(reason),
+                Some(finish::Kind::Opinion(opinion)) => texts.extend(&mut opinion.findings),
+                None => {}
+            }
+            texts
+        }
+        Some(Kind::Trim(_)) | None => Vec::new(),
+    }
+}

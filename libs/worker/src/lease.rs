@@ -1,0 +1,152 @@
+//! A claim, and what its holder may do with it.
+
+use std::{cell::Cell, sync::Arc, time::Duration};
+
+use agent::{Agent, Ending, Options, Tools};
+use anyhow::Result;
+use client::{Answer, Board, Wakeups};
+use model::Labels;
+use policy::Mode;
+use project::{Config, Project};
+use proto::{
+    Artifact, AskRequest, Attempt, Card, Cause, Claim, Comment, Finish, Opening, ReleaseRequest,
+    Role, Run,
+};
+use secrets::Masker;
+use service::Service;
+
+use crate::models::Ladder;
+
+const QUESTION_BYTES_MAX: usize = 16 * 1024;
+
+pub struct Lease {
+    pub project: Project,
+    /// The config in force when the claim was taken.
+    pub config: Arc<Config>,
+    pub board: Board,
+    pub token: u64,
+    pub attempt: Attempt,
+    pub card: Card,
+    pub run: Option<Run>,
+    pub masker: Masker,
+    pub(crate) comments: Vec<Comment>,
+    pub(crate) heartbeat: Duration,
+    role: Role,
+    found_no_model: Cell<bool>,
+}
+
+impl Lease {
+    pub(crate) fn new(service: &Service, board: &Board, claim: Claim) -> Lease {
+        Lease {
+            project: service.project.clone(),
+            config: service.project.config(),
+            board: board.clone(),
+            token: claim.token,
+            attempt: claim.attempt.unwrap_or_default(),
+            card: claim.card.unwrap_or_default(),
+            run: claim.run,
+            masker: service.project.masker(),
+            comments: claim.comments,
+            heartbeat: Duration::from_millis(claim.heartbeat_millis),
+            role: service.role,
+            found_no_model: Cell::new(false),
+        }
+    }
+
+    pub(crate) fn found_no_model(&self) -> bool {
+        self.found_no_model.get()
+    }
+
+    pub fn mode(&self) -> Mode {
+        let of_run = self
+            .run
+            .as_ref()
+            .and_then(|run| run.spec().mode.parse().ok());
+        of_run.unwrap_or(self.config.run.mode)
+    }
+
+    pub async fn release(&self, cause: Cause, reason: &str) -> Result<()> {
+        let reason = proto::abridge(&self.masker.mask(reason), 4_000);
+        tracing::info!(
+            "handing back ({cause:?}): {}",
+            proto::one_line(&reason, 500)
+        );
+        self.found_no_model.set(cause == Cause::NoModel);
+        let request = ReleaseRequest {
+            token: self.token,
+            cause: cause.into(),
+            reason,
+        };
+        self.board.rpc().release(request).await.answer()?;
+        Ok(())
+    }
+
+    /// Stores text as evidence, with secrets masked.
+    pub async fn keep(&self, name: &str, text: &str) -> Result<Artifact> {
+        let text = proto::abridge(&self.masker.mask(text), 16 * 1024 * 1024);
+        Ok(Artifact {
+            name: name.to_owned(),
+            blob: self.board.put_blob(text.as_bytes()).await?,
+        })
+    }
+
+    /// Puts a step to the owner and waits. No answer in time is a no.
+    pub async fn owner_approves(&self, tool: &str, arguments: &str, why: &str) -> Result<bool> {
+        let mut wakeups = Wakeups::subscribe(&self.board).await?;
+        let request = AskRequest {
+            token: self.token,
+            tool: tool.to_owned(),
+            arguments: proto::abridge(&self.masker.mask(arguments), QUESTION_BYTES_MAX),
+            why: self.masker.mask(why),
+        };
+        let id = self.board.rpc().ask(request).await.answer()?.id;
+        let answer = async {
+            loop {
+                wakeups.wait().await;
+                let ours = self
+                    .board
+                    .questions()
+                    .await?
+                    .into_iter()
+                    .find(|asked| asked.id == id);
+                if let Some(approved) = ours.and_then(|question| question.approved) {
+                    return Ok(approved);
+                }
+            }
+        };
+        tokio::time::timeout(self.config.run.approval_timeout, answer)
+            .await
+            .unwrap_or(Ok(false))
+    }
+
+    /// Runs this role's model on the card. If it does not finish, the claim is ended here.
+    pub async fn run_agent(
+        &self,
+        tools: impl Tools,
+        open: impl AsyncFnOnce(usize) -> Result<Opening>,
+    ) -> Result<Option<Finish>> {
+        let card = &self.card;
+        let building = self.role == Role::Builder;
+        let options = Options {
+            labels: Labels {
+                role: self.role.to_string(),
+                card: card.id.to_string(),
+                phase: self.attempt.phase.clone(),
+            },
+            rung: if building { card.rung } else { 0 },
+            setbacks: card.failures + if building { card.bounces } else { 0 },
+            outage_limit: self.run.as_ref().map(|_| self.config.run.outage_limit),
+        };
+        let models = Ladder::new(&self.project, self.config.ladder(self.role));
+        let (cause, reason) = match Agent::new(models, tools, self, options).run(open).await? {
+            Ending::Finished(finish) => return Ok(Some(finish)),
+            // The board ended the claim when it refused the call.
+            Ending::OverBudget(_) => return Ok(None),
+            Ending::Stuck(reason) => (Cause::Failed, reason),
+            Ending::NoModel(reason) => (Cause::NoModel, reason),
+            Ending::TooLarge(reason) => (Cause::Blocked, reason),
+        };
+        self.release(cause, &reason).await?;
+        Ok(None)
+    }
+}

@@ -1,0 +1,98 @@
+//! From the config's models to connected clients.
+
+use std::collections::HashMap;
+
+use agent::{Climb, Models, Rung};
+use model::{Client, Error, Reply, Request, Settings};
+use project::{ModelConfig, Project};
+
+pub async fn connect_model(project: &Project, config: &ModelConfig) -> Result<Client, Error> {
+    let api_key = config
+        .api_key_secret
+        .as_deref()
+        .map(|name| api_key(project, name));
+    Client::connect(Settings {
+        url: config.url().to_owned(),
+        name: config.name.clone(),
+        api_key: api_key.transpose()?,
+        context_tokens: config.context_tokens,
+        max_output_tokens: config.max_output_tokens,
+        silence_timeout: config.timeout(),
+        vision: config.vision,
+        temperature: config.temperature,
+    })
+    .await
+}
+
+fn api_key(project: &Project, name: &str) -> Result<String, Error> {
+    let key = project
+        .state()
+        .vault()
+        .get(name)
+        .map_err(|error| Error::Setup(error.to_string()))?;
+    key.ok_or_else(|| {
+        Error::Setup(format!(
+            "the model's key is not set; run `pushloop secret set {name}`"
+        ))
+    })
+}
+
+/// A role's models. Each is connected when it is first needed.
+pub(crate) struct Ladder<'a> {
+    project: &'a Project,
+    configs: Vec<ModelConfig>,
+    clients: HashMap<usize, Client>,
+}
+
+impl<'a> Ladder<'a> {
+    pub(crate) fn new(project: &'a Project, configs: Vec<ModelConfig>) -> Self {
+        Self {
+            project,
+            configs,
+            clients: HashMap::new(),
+        }
+    }
+
+    fn index(&self, position: u32) -> usize {
+        (position as usize).min(self.configs.len().saturating_sub(1))
+    }
+
+    async fn client(&mut self, index: usize) -> Result<Client, Error> {
+        if let Some(client) = self.clients.get(&index) {
+            return Ok(client.clone());
+        }
+        let client = connect_model(self.project, &self.configs[index]).await?;
+        self.clients.insert(index, client.clone());
+        Ok(client)
+    }
+}
+
+impl Models for Ladder<'_> {
+    async fn rung(&mut self, position: u32) -> Result<Rung, Error> {
+        let index = self.index(position);
+        let client = self.client(index).await?;
+        let config = &self.configs[index];
+        let project::Climb {
+            failures,
+            steps,
+            step_usd,
+        } = config.climb.unwrap_or_default();
+        Ok(Rung {
+            position: index as u32,
+            name: client.name().to_owned(),
+            context_tokens: client.context_tokens(),
+            max_output_tokens: client.max_output_tokens(),
+            can_see: client.can_see(),
+            price: config.price.map(|price| (price.input, price.output)),
+            climb: (index + 1 < self.configs.len()).then_some(Climb {
+                failures,
+                steps,
+                step_usd,
+            }),
+        })
+    }
+
+    async fn ask(&mut self, position: u32, request: &Request) -> Result<Reply, Error> {
+        self.client(self.index(position)).await?.ask(request).await
+    }
+}

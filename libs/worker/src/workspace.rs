@@ -1,0 +1,136 @@
+//! A slot's worktree, with the sandbox that confines commands to it.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use checks::{Examiner, Records};
+use project::{Config, Project, SandboxBackend};
+use repo::{Store, Worktree};
+use sandbox::{Backend, Sandbox, Spec};
+use web::Fetcher;
+
+/// Dropping it ends every command that it started.
+pub struct Workspace {
+    pub store: Store,
+    pub worktree: Worktree,
+    pub sandbox: Sandbox,
+    pub fetcher: Fetcher,
+    pub temp: PathBuf,
+    /// Untracked paths that a reset spares and a commit leaves out.
+    pub keep: Vec<String>,
+    setup: Option<Vec<String>>,
+    marker: PathBuf,
+}
+
+pub fn sandbox_backend(config: &Config) -> Backend {
+    match config.sandbox.backend {
+        SandboxBackend::Auto => Backend::native(),
+        SandboxBackend::None => Backend::None,
+    }
+}
+
+fn marker(project: &Project, name: &str) -> PathBuf {
+    project.state().workspace(name).join("attempt")
+}
+
+/// The attempt whose files the workspace holds, or 0.
+pub(crate) fn held_attempt(project: &Project, name: &str) -> u64 {
+    read_marker(&marker(project, name))
+}
+
+fn read_marker(path: &Path) -> u64 {
+    fs::read_to_string(path)
+        .ok()
+        .and_then(|text| text.parse().ok())
+        .unwrap_or(0)
+}
+
+impl Workspace {
+    /// Each name has one fixed path, so its build caches stay warm and are never shared.
+    pub async fn open(project: &Project, config: &Config, name: &str) -> Result<Workspace> {
+        let state = project.state();
+        let folder = state.workspace(name);
+        let store = project.store().await?;
+        let worktree = store.worktree(name, &folder.join("tree"))?;
+        let mut read_only = vec![store.path().to_owned()];
+        read_only.extend(
+            config
+                .sandbox
+                .read
+                .iter()
+                .map(|path| expand(path, project.root())),
+        );
+        let mut env = Vec::new();
+        for name in &config.sandbox.env_passthrough {
+            env.extend(state.vault().get(name)?.map(|value| (name.clone(), value)));
+        }
+        let sandbox = Sandbox::new(Spec {
+            backend: sandbox_backend(config),
+            worktree: worktree.path().to_owned(),
+            home: folder.join("home"),
+            temp: folder.join("temp"),
+            read_only,
+            hidden: vec![state.home().to_owned(), project.root().to_owned()],
+            network: config.sandbox.network,
+            env,
+            masker: project.masker(),
+            timeout: config.sandbox.command_timeout,
+        })?;
+        let default_keep = || {
+            checks::DEFAULT_KEEP
+                .iter()
+                .map(|&path| path.to_owned())
+                .collect()
+        };
+        Ok(Workspace {
+            store,
+            worktree,
+            sandbox,
+            fetcher: Fetcher::new(&config.web.allow_hosts)?,
+            temp: folder.join("temp"),
+            keep: config.checks.keep.clone().unwrap_or_else(default_keep),
+            setup: config.checks.setup.clone(),
+            marker: marker(project, name),
+        })
+    }
+
+    pub fn holds(&self, attempt_id: u64) -> bool {
+        read_marker(&self.marker) == attempt_id
+    }
+
+    /// Checks out `commit` for a new attempt.
+    pub async fn start(&self, attempt_id: u64, commit: &str) -> Result<()> {
+        // Until the reset is whole, the files are nobody's.
+        fs::write(&self.marker, "0")?;
+        self.worktree.reset(commit, &self.keep).await?;
+        Ok(fs::write(&self.marker, attempt_id.to_string())?)
+    }
+
+    /// Installs the dependencies of `commit`, or says why that failed.
+    pub async fn prepare(&self, commit: &str) -> Result<(), String> {
+        checks::prepare(&self.store, commit, &self.sandbox, self.setup.as_deref()).await
+    }
+
+    pub fn examiner<'a, R: Records>(&'a self, records: &'a R) -> Examiner<'a, R> {
+        Examiner {
+            store: &self.store,
+            worktree: &self.worktree,
+            sandbox: &self.sandbox,
+            fetcher: &self.fetcher,
+            records,
+            setup: self.setup.as_deref(),
+            keep: &self.keep,
+        }
+    }
+}
+
+/// A path as people write it in a config: from `~`, from the project, or absolute.
+fn expand(path: &Path, root: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => root.join(path),
+    }
+}

@@ -1,0 +1,179 @@
+//! Cards as text and as JSON.
+
+use anyhow::Result;
+use evidence::timestamp;
+use proto::{Attempt, Card, CardDetail, CheckResult};
+use serde_json::{Value, json};
+
+use crate::output;
+
+fn known(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.is_empty())
+}
+
+/// Only a card that has landed is one or the other.
+fn proved(card: &Card) -> Option<bool> {
+    known(&card.commit)
+        .and(card.verdict.as_ref())
+        .map(|verdict| verdict.proved)
+}
+
+fn proof(card: &Card) -> Option<&'static str> {
+    proved(card).map(|proved| {
+        if proved {
+            "proved"
+        } else {
+            "reviewed, not proved"
+        }
+    })
+}
+
+pub(super) fn to_json(card: &Card) -> Value {
+    let spec = card.spec();
+    json!({
+        "id": card.id,
+        "title": spec.title,
+        "body": spec.body,
+        "status": card.status().to_string(),
+        "priority": spec.priority,
+        "kind": spec.kind,
+        "tags": spec.tags,
+        "parents": spec.parents,
+        "checks": spec.checks.iter().map(checks::describe).collect::<Vec<_>>(),
+        "may_change_tests": spec.may_change_tests,
+        "run": known(&card.run_id),
+        "phase": known(&spec.phase),
+        "branch": card.branch,
+        "attempts": card.attempts,
+        "failures": card.failures,
+        "bounces": card.bounces,
+        "findings": card.findings(),
+        "reason": known(&card.reason),
+        "commit": known(&card.commit),
+        "proved": proved(card),
+        "proof": proof(card),
+        "created_at": timestamp(card.created_at),
+        "updated_at": timestamp(card.updated_at),
+    })
+}
+
+pub(super) fn list(cards: &[Card], json: bool) -> Result<()> {
+    if json {
+        return output::json(&cards.iter().map(to_json).collect::<Vec<_>>());
+    }
+    if cards.is_empty() {
+        say!("No cards. Add one with `pushloop card add TITLE --check CMD`.");
+    }
+    for card in cards {
+        let spec = card.spec();
+        let caveat = if proved(card) == Some(false) {
+            " (reviewed, not proved)"
+        } else {
+            ""
+        };
+        let (kind, title) = (
+            proto::one_line(&spec.kind, 10),
+            proto::one_line(&spec.title, 100),
+        );
+        say!(
+            "{:>4}  {:<8}  {kind:<10}  {title}{caveat}",
+            card.id,
+            card.status()
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn show(detail: &CardDetail, json: bool) -> Result<()> {
+    let card = detail.card.clone().unwrap_or_default();
+    if json {
+        let mut value = to_json(&card);
+        let comments = detail.comments.iter().map(|comment| {
+            json!({"author": comment.author, "text": comment.text, "at": timestamp(comment.at)})
+        });
+        value["comments"] = comments.collect();
+        value["history"] = detail.attempts.iter().map(attempt_json).collect();
+        return output::json(&value);
+    }
+    let spec = card.spec();
+    say!("Card {}: {}", card.id, spec.title);
+    let proof = proof(&card)
+        .map(|proof| format!(" ({proof})"))
+        .unwrap_or_default();
+    say!(
+        "{}{proof}; {}, priority {}; lands on {}",
+        card.status(),
+        spec.kind,
+        spec.priority,
+        card.branch
+    );
+    section("Commit", known(&card.commit));
+    section("Reason", known(&card.reason));
+    section("Body", known(&spec.body));
+    section("After cards", spec.parents.iter().map(u64::to_string));
+    section("Checks", spec.checks.iter().map(checks::describe));
+    section("Tests that may change", &spec.may_change_tests);
+    let results = card.verdict.iter().flat_map(|verdict| &verdict.results);
+    section("Last observed", results.map(result_line));
+    section(
+        "Findings",
+        (1..)
+            .zip(card.findings())
+            .map(|(number, text)| format!("{number}. {text}")),
+    );
+    section("Attempts", detail.attempts.iter().map(attempt_line));
+    section(
+        "Comments",
+        detail
+            .comments
+            .iter()
+            .map(|note| format!("{}: {}", note.author, note.text)),
+    );
+    Ok(())
+}
+
+fn section(title: &str, items: impl IntoIterator<Item: AsRef<str>>) {
+    for (index, item) in items.into_iter().enumerate() {
+        if index == 0 {
+            say!("\n{title}");
+        }
+        item.as_ref().lines().for_each(|line| say!("  {line}"));
+    }
+}
+
+fn result_line(result: &CheckResult) -> String {
+    let check = result
+        .check
+        .as_ref()
+        .map(checks::describe)
+        .unwrap_or_default();
+    format!("{}: {check} ({})", result.outcome(), result.detail)
+}
+
+fn attempt_line(attempt: &Attempt) -> String {
+    let outcome = known(&attempt.outcome).unwrap_or("at work");
+    format!(
+        "{} {}: {outcome}",
+        output::clock(attempt.started_at),
+        attempt.slot
+    )
+}
+
+fn attempt_json(attempt: &Attempt) -> Value {
+    let verdict = attempt.verdict.as_ref().map(|verdict| {
+        json!({
+            "accept": verdict.accept,
+            "findings": verdict.findings,
+            "notices": verdict.notices,
+            "results": verdict.results.iter().map(result_line).collect::<Vec<_>>(),
+        })
+    });
+    json!({
+        "role": attempt.role,
+        "slot": attempt.slot,
+        "started_at": timestamp(attempt.started_at),
+        "ended_at": timestamp(attempt.ended_at),
+        "outcome": known(&attempt.outcome),
+        "verdict": verdict,
+    })
+}

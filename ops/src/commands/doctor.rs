@@ -1,0 +1,248 @@
+//! Tries each thing that a run needs, the way a run would.
+
+use std::{path::Path, process::ExitCode};
+
+use anyhow::{Context, Result, bail, ensure};
+use checks::{Records, Toolchain};
+use model::{Labels, Message, Request};
+use project::{Config, ModelConfig, Project, SandboxBackend};
+use proto::{Check, Outcome, check::Kind};
+use serde::Serialize;
+use tools::Parameter;
+use worker::Workspace;
+
+use crate::{output, preflight, session};
+
+/// The instructions, the tools and a card need about this much.
+const CONTEXT_TOKENS_MIN: u32 = 4_096;
+
+#[derive(Serialize)]
+struct Line {
+    name: String,
+    /// `ok`, `warn` or `fail`.
+    status: &'static str,
+    detail: String,
+}
+
+/// What a check found, short of a failure.
+enum Found {
+    Good(String),
+    /// Work can go on, and this is what is lost.
+    Lacking(String),
+}
+
+struct Doctor {
+    json: bool,
+    lines: Vec<Line>,
+}
+
+impl Doctor {
+    fn note(&mut self, name: &str, result: Result<Found>) -> bool {
+        let (status, detail) = match result {
+            Ok(Found::Good(detail)) => ("ok", detail),
+            Ok(Found::Lacking(detail)) => ("warn", detail),
+            Err(error) => ("fail", format!("{error:#}")),
+        };
+        let detail = proto::one_line(&detail, 600);
+        if !self.json {
+            say!("{status:<5} {name:<8} {detail}");
+        }
+        self.lines.push(Line {
+            name: name.to_owned(),
+            status,
+            detail,
+        });
+        status != "fail"
+    }
+
+    async fn examine(&mut self, project: &Project) {
+        let config = project.config();
+        let valid = self.note(
+            "config",
+            project.check_config().map(|_| Found::Good("valid".into())),
+        );
+        let has_commit = self.note("git", git(project).await);
+        if self.note("sandbox", sandbox(&config).await) && has_commit {
+            self.note("tests", tests(project, &config).await);
+        }
+        if valid {
+            let bus = session::with_board(project, async |_| Ok(project.state().bus_port())).await;
+            self.note(
+                "bus",
+                bus.map(|port| {
+                    Found::Good(format!("the board answers on port {}", port.unwrap_or(0)))
+                }),
+            );
+        }
+        self.note("gh", gh(project).await);
+        self.note("search", search(project, &config).await);
+        self.note("browser", Ok(browser()));
+        for (roles, config) in preflight::distinct_models(&config) {
+            let roles = roles.join(" and ");
+            self.note(
+                "model",
+                model(project, &config, &roles).await.context(roles),
+            );
+        }
+    }
+}
+
+pub(super) async fn doctor(folder: &Path, json: bool) -> Result<ExitCode> {
+    let mut doctor = Doctor {
+        json,
+        lines: Vec::new(),
+    };
+    match Project::open(folder).await {
+        Ok(project) => doctor.examine(&project).await,
+        Err(error) => drop(doctor.note("git", Err(error))),
+    }
+    if json {
+        output::json(&doctor.lines)?;
+    }
+    let failed = doctor.lines.iter().any(|line| line.status == "fail");
+    Ok(if failed {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
+}
+
+async fn git(project: &Project) -> Result<Found> {
+    let version = repo::git_version().await?;
+    let head = project.repo().head().await?;
+    Ok(Found::Good(format!(
+        "{version}; a run would start from {}",
+        &head.commit[..12]
+    )))
+}
+
+async fn sandbox(config: &Config) -> Result<Found> {
+    let backend = worker::sandbox_backend(config);
+    backend.probe().await?;
+    Ok(match config.sandbox.backend {
+        SandboxBackend::Auto => Found::Good(format!("{backend:?} works")),
+        SandboxBackend::None => Found::Lacking(
+            "off, so commands can do all that you can; remove `sandbox.backend`".into(),
+        ),
+    })
+}
+
+/// A command check asks the board nothing.
+struct NoRecords;
+
+impl Records for NoRecords {
+    async fn fetched(&self, _: &[String]) -> Result<Vec<String>> {
+        bail!("doctor runs only commands")
+    }
+
+    async fn proved_cards(&self, _: &str) -> Result<u32> {
+        bail!("doctor runs only commands")
+    }
+}
+
+async fn tests(project: &Project, config: &Config) -> Result<Found> {
+    let turn = std::fs::File::create(project.state().lock("doctor"))?;
+    turn.lock()?;
+    let workspace = Workspace::open(project, config, "doctor").await?;
+    let commit = project.repo().head().await?.commit;
+    project.repo().copy_to(&workspace.store, &commit).await?;
+    let detected = Toolchain::detect(&workspace.store, &commit)
+        .await?
+        .test_command();
+    let Some(command) = config.run.test_command.clone().or(detected) else {
+        return Ok(Found::Lacking(
+            "no test command was found, and a run needs one; set `run.test_command`".into(),
+        ));
+    };
+    let check = Check {
+        kind: Some(Kind::Command(command.clone())),
+    };
+    let observed = workspace
+        .examiner(&NoRecords)
+        .observe(&commit, &[check])
+        .await?;
+    let observed = observed
+        .first()
+        .context("the test command gave no result")?;
+    if let Some(why) = checks::cannot_start(observed) {
+        bail!(why);
+    }
+    Ok(match observed.result.outcome() {
+        Outcome::Passed => Found::Good(format!("`{command}` passes in the sandbox")),
+        _ => Found::Lacking(format!(
+            "`{command}` fails in the sandbox, so a run must mend it; if it passes outside, see \
+             `sandbox.read` and `checks.setup`. It ended: {}",
+            observed
+                .output
+                .trim_end()
+                .lines()
+                .last()
+                .unwrap_or(&observed.result.detail)
+        )),
+    })
+}
+
+async fn gh(project: &Project) -> Result<Found> {
+    if project.repo().push_remote(None).await?.is_none() {
+        return Ok(Found::Lacking(
+            "there is no remote, so a run ends at a local branch; `git remote add` gives it one"
+                .into(),
+        ));
+    }
+    repo::check_gh_login().await?;
+    Ok(Found::Good("logged in".into()))
+}
+
+async fn search(project: &Project, config: &Config) -> Result<Found> {
+    let Some(engine) = tools::search_engine(project, config)? else {
+        return Ok(Found::Lacking(
+            "not set up, so research can read only URLs that the model knows or is given; set \
+             `web.searxng_url`, or run `pushloop secret set BRAVE_API_KEY`"
+                .into(),
+        ));
+    };
+    Ok(Found::Good(format!(
+        "a query gave {} sources",
+        engine.search("git").await?.len()
+    )))
+}
+
+fn browser() -> Found {
+    match web::find_browser() {
+        Some(path) => Found::Good(path.display().to_string()),
+        None => Found::Lacking("none found, so there are no screenshots; install Chromium".into()),
+    }
+}
+
+async fn model(project: &Project, config: &ModelConfig, roles: &str) -> Result<Found> {
+    let client = preflight::model(project, config).await?;
+    let (name, tokens) = (client.name(), client.context_tokens());
+    ensure!(
+        tokens >= CONTEXT_TOKENS_MIN,
+        "{name} has a context of {tokens} tokens, too small for a card; raise it to 8192 or more"
+    );
+    let text = "Call the tool read_file with the path README.md.".to_owned();
+    let request = Request {
+        messages: vec![Message::User {
+            text,
+            images: Vec::new(),
+        }],
+        tools: vec![tools::tool(
+            "read_file",
+            "Read a text file.",
+            &[Parameter::Text("path")],
+        )],
+        labels: Labels {
+            role: "doctor".to_owned(),
+            ..Labels::default()
+        },
+    };
+    ensure!(
+        !client.ask(&request).await?.calls.is_empty(),
+        "{name} (context {tokens} tokens) made no tool call when asked for one; choose a model \
+         trained for tool use, and start llama-server with --jinja"
+    );
+    Ok(Found::Good(format!(
+        "{roles}: {name} has a context of {tokens} tokens and makes tool calls"
+    )))
+}

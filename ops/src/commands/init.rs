@@ -1,0 +1,50 @@
+use std::{
+    fs::{self, File},
+    io::{ErrorKind, Write},
+    path::Path,
+};
+
+use anyhow::{Context, Result};
+use project::{Config, Project, STARTER_FILES};
+use repo::OwnerRepo;
+use serde_json::json;
+
+use crate::output;
+
+pub(super) async fn init(folder: &Path, json: bool) -> Result<()> {
+    // Finder leaves its file in any folder that it has shown.
+    let is_empty = fs::read_dir(folder).is_ok_and(|entries| {
+        entries
+            .flatten()
+            .all(|entry| entry.file_name() == ".DS_Store")
+    });
+    let create = is_empty && OwnerRepo::find(folder).await?.is_none();
+    let branch = Config::default().project.branch;
+    if create {
+        OwnerRepo::create(&folder.canonicalize()?, &branch).await?;
+    }
+    let project = Project::open(folder).await?;
+    let (mut written, mut kept) = (Vec::new(), Vec::new());
+    for (name, text) in STARTER_FILES {
+        match File::create_new(project.root().join(name)) {
+            Ok(mut file) => {
+                file.write_all(text.as_bytes())?;
+                written.push(name);
+            }
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => kept.push(name),
+            Err(error) => return Err(error).with_context(|| format!("cannot write {name}")),
+        }
+    }
+    if json {
+        return output::json(
+            &json!({"written": written, "kept": kept, "created_repository": create}),
+        );
+    }
+    if create {
+        say!("Created a git repository, on the branch {branch}.");
+    }
+    written.iter().for_each(|name| say!("Wrote {name}"));
+    kept.iter().for_each(|name| say!("Kept your {name}"));
+    say!("Next: `pushloop doctor`, then `pushloop run \"GOAL\"`.");
+    Ok(())
+}

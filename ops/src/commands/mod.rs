@@ -1,0 +1,48 @@
+//! One module for each verb.
+
+mod answer;
+mod card;
+mod card_view;
+mod doctor;
+mod init;
+mod run;
+mod secret;
+mod status;
+mod stop;
+mod up;
+mod watch;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use project::Project;
+
+use crate::{
+    cli::{Cli, Command},
+    supervisor,
+};
+
+pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
+    let Cli {
+        folder,
+        json,
+        command,
+    } = cli;
+    let project = async || Project::open(&folder).await;
+    match command {
+        Command::Run(arguments) => return run::run(&project().await?, arguments, json).await,
+        Command::Doctor => return doctor::doctor(&folder, json).await,
+        Command::Init { .. } => init::init(&folder, json).await?,
+        Command::Up { only } => up::up(&project().await?, &only, json).await?,
+        Command::Card(command) => card::card(&project().await?, command, json).await?,
+        Command::Status => status::status(&project().await?, json).await?,
+        Command::Watch(filter) => watch::watch(&project().await?, &filter, json).await?,
+        Command::Stop => stop::stop(&project().await?, json)?,
+        Command::Resume => stop::resume(&project().await?, json)?,
+        Command::Approve { id } => answer::answer(&project().await?, id, true, json).await?,
+        Command::Deny { id } => answer::answer(&project().await?, id, false, json).await?,
+        Command::Secret(command) => secret::secret(&project().await?, command, json)?,
+        Command::Supervise => supervisor::supervise(&project().await?).await?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,175 @@
+//! `pushloop run`: start a run, show it, and wait for its report.
+
+mod plan;
+mod rail;
+mod spec;
+
+use std::{process::ExitCode, time::Duration};
+
+use anyhow::{Context, Result};
+use client::{Answer, Board, Events};
+use evidence::RunSummary;
+use project::{Config, Project, Wants};
+use proto::{Phase, Run, RunSpec};
+use tokio::time::{Instant, sleep_until, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::answer::{self, Prompt};
+use crate::{
+    cli::{ROLES, RunArgs},
+    output, preflight, session,
+};
+use rail::Rail;
+
+const EXIT_BLOCKED: u8 = 3;
+const EXIT_STOPPED: u8 = 4;
+
+const REPORT_LIMIT: Duration = Duration::from_secs(120);
+const INTERRUPT_LIMIT: Duration = Duration::from_secs(20);
+
+pub(super) async fn run(project: &Project, arguments: RunArgs, json: bool) -> Result<ExitCode> {
+    let config = project.check_config()?;
+    let spec = spec::write(project, &config, &arguments).await?;
+    if arguments.dry_run {
+        plan::print(project, &config, &spec, json).await?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    check(project, &config, &spec).await?;
+    let interrupted = service::on_termination()?;
+    let wants = Wants {
+        roles: ROLES.map(String::from).into(),
+        backlog: false,
+    };
+    let run = session::with_services(project, &wants, None, async |board| {
+        carry_out(project, board, spec, &interrupted, json).await
+    });
+    let run = run.await?;
+    if json {
+        output::json(&RunSummary::new(&run, project.evidence_dir(run.id())))?;
+    } else {
+        conclude(project, &run);
+    }
+    Ok(match run.phase() {
+        Phase::Done => ExitCode::SUCCESS,
+        Phase::Stopped => ExitCode::from(EXIT_STOPPED),
+        _ => ExitCode::from(EXIT_BLOCKED),
+    })
+}
+
+async fn check(project: &Project, config: &Config, spec: &RunSpec) -> Result<()> {
+    preflight::not_stopped(project)?;
+    preflight::machine(config).await?;
+    if spec.from() != Phase::Ship {
+        for (_, model) in preflight::distinct_models(config) {
+            preflight::model(project, &model).await?;
+        }
+    }
+    if !spec.remote.is_empty() && which::which("gh").is_err() {
+        warn!("gh is not installed, so the branch will be pushed and no pull request opened");
+    }
+    Ok(())
+}
+
+async fn carry_out(
+    project: &Project,
+    board: &Board,
+    spec: RunSpec,
+    interrupted: &CancellationToken,
+    json: bool,
+) -> Result<Run> {
+    for other in board
+        .unreported_runs()
+        .await?
+        .iter()
+        .filter(|run| !run.phase().is_final())
+    {
+        warn!("run {} has not ended, and its cards go first", other.id());
+    }
+    if spec.continues.is_empty() {
+        project
+            .store()
+            .await?
+            .move_branch(&spec.branch, None, &spec.base_commit)
+            .await?;
+    }
+    let mut events = Events::follow(board, None).await?;
+    let run = board.rpc().start_run(spec).await.answer()?;
+    let mut rail = Rail::new(json);
+    rail.line(&format!(
+        "Run {} on the branch {}",
+        run.id(),
+        run.spec().branch
+    ));
+    let followed = interrupted.run_until_cancelled(follow(board, run.id(), &mut events, &mut rail));
+    if let Some(ended) = followed.await {
+        return ended;
+    }
+    let stop = async {
+        board
+            .end_run(run.id(), Phase::Stopped, "it was interrupted")
+            .await?;
+        follow(board, run.id(), &mut events, &mut rail).await
+    };
+    timeout(INTERRUPT_LIMIT, stop)
+        .await
+        .context("the board did not answer, so the run has not ended")?
+}
+
+/// Shows the run's events until its evidence is written.
+async fn follow(board: &Board, id: &str, events: &mut Events, rail: &mut Rail) -> Result<Run> {
+    let mut prompt = Prompt::default();
+    let mut report_due = None;
+    loop {
+        let event = tokio::select! {
+            event = events.next() => event?,
+            typed = prompt.typed() => {
+                answer::send(board, typed).await;
+                continue;
+            }
+            () = sleep_until(report_due.unwrap_or_else(Instant::now)), if report_due.is_some() => {
+                anyhow::bail!("run {id} ended, but its report was not written; `pushloop status` shows where the reporter's log is");
+            }
+        };
+        if event.run_id != id {
+            continue;
+        }
+        let run = board.run(id).await?;
+        match prompt.on_event(board, &event).await? {
+            Some(question) => rail.line(&question),
+            None => rail.show(&run, &event),
+        }
+        if event.what == "reported" {
+            return Ok(run);
+        }
+        if run.phase().is_final() {
+            report_due.get_or_insert(Instant::now() + REPORT_LIMIT);
+        }
+    }
+}
+
+fn conclude(project: &Project, run: &Run) {
+    let (id, spec) = (run.id(), run.spec());
+    match run.phase() {
+        Phase::Done => say!("\nRun {id} is done."),
+        ending => say!(
+            "\nRun {id} is {ending} in {}: {}",
+            run.ended_in(),
+            run.reason
+        ),
+    }
+    if !run.commit.is_empty() {
+        say!("  Branch        {} at {}", spec.branch, &run.commit[..12]);
+    }
+    if !run.pr_url.is_empty() {
+        say!("  Pull request  {}", run.pr_url);
+    } else if run.phase() == Phase::Done {
+        say!("  Pull request  none, because the repository has no remote");
+    }
+    say!(
+        "  Report        {}",
+        project.evidence_dir(id).join("REPORT.md").display()
+    );
+    if run.phase() != Phase::Done {
+        say!("  To go on      pushloop run --continue {id}");
+    }
+}

@@ -1,0 +1,85 @@
+//! `--dry-run`: what the run would do, and the most that it could cost.
+
+use anyhow::Result;
+use project::{Config, Project};
+use proto::{Phase, RunSpec};
+use serde_json::json;
+
+use crate::{output, preflight};
+
+pub(super) async fn print(
+    project: &Project,
+    config: &Config,
+    spec: &RunSpec,
+    json: bool,
+) -> Result<()> {
+    // A run that starts in `test` can be sent back to `implement`.
+    let first = if spec.from() == Phase::Test {
+        Phase::Implement
+    } else {
+        spec.from()
+    };
+    let mut spec = spec.clone();
+    spec.shares.retain(|share| share.phase() >= first);
+    let mut models = Vec::new();
+    for (roles, model) in preflight::distinct_models(config) {
+        let found = match preflight::model(project, &model).await {
+            Ok(client) => format!(
+                "{} at {}, context {} tokens",
+                client.name(),
+                model.url(),
+                client.context_tokens()
+            ),
+            Err(error) => format!("{error:#}"),
+        };
+        models.push(format!("{}: {found}", roles.join(" and ")));
+    }
+    if json {
+        return print_json(&spec, &models);
+    }
+    say!("Goal      {}", spec.goal);
+    say!(
+        "Branch    {}, from {}",
+        spec.branch,
+        &spec.base_commit[..12]
+    );
+    say!("Tests     {}", spec.test_command);
+    say!("Mode      {}", spec.mode);
+    models.iter().for_each(|model| say!("Model     {model}"));
+    for share in &spec.shares {
+        let budget = evidence::amounts(share.budget.unwrap_or_default(), spec.priced);
+        say!(
+            "\n{:<9} gate: {}",
+            share.phase(),
+            evidence::gate(&spec, share.phase())
+        );
+        say!("{:<9} share: {budget}", "");
+    }
+    say!("\nWorst-case exposure: {}.", evidence::exposure(&spec));
+    say!("This was a dry run: nothing was started.");
+    Ok(())
+}
+
+fn print_json(spec: &RunSpec, models: &[String]) -> Result<()> {
+    let phases = spec.shares.iter().map(|share| {
+        let budget = share.budget.unwrap_or_default();
+        json!({
+            "phase": share.phase().to_string(),
+            "gate": evidence::gate(spec, share.phase()),
+            "steps": budget.steps,
+            "tokens": budget.tokens,
+            "time_ms": budget.millis,
+            "usd": budget.usd.filter(|_| spec.priced),
+        })
+    });
+    output::json(&json!({
+        "goal": spec.goal,
+        "branch": spec.branch,
+        "base_commit": spec.base_commit,
+        "test_command": spec.test_command,
+        "mode": spec.mode,
+        "models": models,
+        "phases": phases.collect::<Vec<_>>(),
+        "exposure": evidence::exposure(spec),
+    }))
+}

@@ -1,0 +1,42 @@
+use std::io::{self, IsTerminal};
+
+use anyhow::{Context, Result, ensure};
+use console::Term;
+use project::Project;
+
+use crate::{cli::SecretCommand, output};
+
+pub(super) fn secret(project: &Project, command: SecretCommand, json: bool) -> Result<()> {
+    let vault = project.state().vault();
+    let news = match command {
+        SecretCommand::Set { name, value } => {
+            let value = value.map_or_else(|| read_value(&name), Ok)?;
+            vault.set(&name, value.trim_end_matches(['\r', '\n']))?;
+            format!("Stored {name}. Commands get it only if `sandbox.env_passthrough` names it.")
+        }
+        SecretCommand::Rm { name } => {
+            ensure!(
+                vault.remove(&name)?,
+                "there is no secret {name}; `pushloop secret list` shows the names"
+            );
+            format!("Removed {name}.")
+        }
+        SecretCommand::List => vault.names()?.join("\n"),
+    };
+    if json {
+        return output::json(&vault.names()?);
+    }
+    if !news.is_empty() {
+        say!("{news}");
+    }
+    Ok(())
+}
+
+fn read_value(name: &str) -> Result<String> {
+    if !io::stdin().is_terminal() {
+        return io::read_to_string(io::stdin()).context("cannot read the value as text");
+    }
+    let terminal = Term::stderr();
+    terminal.write_str(&format!("Value for {name}: "))?;
+    Ok(terminal.read_secure_line()?)
+}

@@ -1,0 +1,25 @@
+//! The `pushloop` command. It talks to the board like any other role, and never opens SQLite.
+
+#[macro_use]
+mod output;
+
+mod cli;
+mod commands;
+mod preflight;
+mod session;
+mod supervisor;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    match commands::dispatch(cli::Cli::parse()).await {
+        Ok(code) => code,
+        Err(error) => {
+            eprintln!("error: {}", proto::one_line(&format!("{error:#}"), 2_000));
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! A command's hold on the services: they are started if need be, and end with the last hold.
+
+use std::{env, fs::File, process::Stdio, time::Duration};
+
+use anyhow::{Context, Result, bail};
+use client::Board;
+use project::{Project, Wants};
+use proto::{ReadEventsRequest, Role};
+use tokio::{
+    process::{Child, Command},
+    time::{Instant, sleep},
+};
+
+use crate::supervisor::{self, Endpoint};
+
+const START_LIMIT: Duration = Duration::from_secs(60);
+const STOP_LIMIT: Duration = Duration::from_secs(20);
+const LOOK_EVERY: Duration = Duration::from_millis(10);
+const PING_PATIENCE: Duration = Duration::from_millis(100);
+
+/// How long a command that should answer at once waits for a board that is restarting.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// Runs a command that needs only the bus and the board.
+pub(crate) async fn with_board<T>(
+    project: &Project,
+    work: impl AsyncFnOnce(&Board) -> Result<T>,
+) -> Result<T> {
+    with_services(project, &Wants::default(), Some(PATIENCE), work).await
+}
+
+pub(crate) async fn with_services<T>(
+    project: &Project,
+    wants: &Wants,
+    patience: Option<Duration>,
+    work: impl AsyncFnOnce(&Board) -> Result<T>,
+) -> Result<T> {
+    if let Err(error) = project.check_config() {
+        if !supervisor::is_running(project.state()) {
+            return Err(error);
+        }
+        warn!("{error:#} (the last good config stays in force)");
+    }
+    supervisor::check_programs(wants)?;
+    // The hold comes first. A supervisor that is about to leave then either sees it or is gone.
+    let hold = project.state().hold(wants)?;
+    let held = async {
+        let board = reach_board(project, patience).await?;
+        tokio::select! {
+            result = work(&board) => result,
+            error = keep_supervised(project) => Err(error),
+        }
+    };
+    let result = held.await;
+    drop(hold);
+    wait_if_last(project).await;
+    result
+}
+
+async fn reach_board(project: &Project, patience: Option<Duration>) -> Result<Board> {
+    let (state, deadline) = (project.state(), Instant::now() + START_LIMIT);
+    let mut started = None;
+    while Instant::now() < deadline {
+        revive(project, &mut started)?;
+        if let Some(endpoint) = Endpoint::read(state)
+            && let Ok(bus) = proto::connect(&state.login(Role::Owner)?).await
+        {
+            let mut probe = Board::new(bus.clone(), Role::Owner, Some(PING_PATIENCE)).rpc();
+            if probe
+                .read_events(ReadEventsRequest::default())
+                .await
+                .is_ok()
+            {
+                return Ok(Board::new(bus, Role::Owner, patience));
+            }
+            if let Some(failure) = endpoint.board_failure {
+                bail!(failure);
+            }
+        }
+        sleep(LOOK_EVERY).await;
+    }
+    bail!(
+        "the board did not start within a minute; see the logs in {}",
+        state.logs().display()
+    )
+}
+
+/// Starts a supervisor if there is none, and fails with its words if the one we started did.
+fn revive(project: &Project, started: &mut Option<Child>) -> Result<()> {
+    let state = project.state();
+    if let Some(child) = started {
+        match child.try_wait()? {
+            None => return Ok(()),
+            Some(status) if status.code() == Some(1) => {
+                bail!(supervisor::last_words(state, "supervisor"))
+            }
+            Some(_) => *started = None,
+        }
+    }
+    if !supervisor::is_running(state) {
+        let log: File = supervisor::open_log(state, "supervisor")?;
+        let mut command = Command::new(env::current_exe()?);
+        command.arg("-C").arg(project.root()).arg("supervise");
+        // It changes its folder, so a relative home must be made absolute for it.
+        command
+            .env("PUSHLOOP_HOME", state.home())
+            .current_dir(state.path());
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(log);
+        *started = Some(command.spawn().context("cannot start the supervisor")?);
+    }
+    Ok(())
+}
+
+async fn keep_supervised(project: &Project) -> anyhow::Error {
+    let mut started = None;
+    loop {
+        sleep(Duration::from_millis(500)).await;
+        if let Err(error) = revive(project, &mut started) {
+            return error;
+        }
+    }
+}
+
+/// The last command out does not return until the services have ended.
+async fn wait_if_last(project: &Project) {
+    let (state, deadline) = (project.state(), Instant::now() + STOP_LIMIT);
+    while state.wanted().is_none() && supervisor::is_running(state) && Instant::now() < deadline {
+        sleep(LOOK_EVERY).await;
+    }
+}

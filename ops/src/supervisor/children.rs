@@ -1,0 +1,220 @@
+//! The supervisor's child processes.
+
+use std::{collections::BTreeMap, env, fmt, path::PathBuf, process::Stdio, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
+use project::Project;
+use tokio::{
+    process::{Child, Command},
+    time::{Instant, timeout_at},
+};
+
+use super::{Endpoint, bus, endpoint::Running, last_words, open_log};
+
+const STOP_GRACE: Duration = Duration::from_secs(5);
+/// A child that lived this long is restarted at once. One that did not waits longer each time.
+const HEALTHY_AFTER: Duration = Duration::from_secs(2);
+const PAUSE_MIN: Duration = Duration::from_millis(100);
+const PAUSE_MAX: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Name {
+    pub(super) role: String,
+    pub(super) slot: u8,
+}
+
+impl Name {
+    pub(super) fn bus() -> Name {
+        Name {
+            role: "bus".to_owned(),
+            slot: 1,
+        }
+    }
+
+    pub(super) fn board() -> Name {
+        Name {
+            role: "board".to_owned(),
+            slot: 1,
+        }
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.slot {
+            1 => f.write_str(&self.role),
+            slot => write!(f, "{}-{slot}", self.role),
+        }
+    }
+}
+
+/// The services come from our own folder, so that all six are of one version.
+pub(super) fn program(role: &str) -> Result<PathBuf> {
+    if role == "bus" {
+        return bus::program();
+    }
+    let path = env::current_exe()?
+        .canonicalize()?
+        .with_file_name(format!("pushloop-{role}"));
+    ensure!(
+        path.is_file(),
+        "{} is missing; `make install` installs all six programs",
+        path.display()
+    );
+    Ok(path)
+}
+
+pub(super) fn spawn(project: &Project, name: &Name) -> Result<Child> {
+    let mut command = Command::new(program(&name.role)?);
+    if *name == Name::bus() {
+        command.arg("--config").arg(project.state().bus_config());
+    } else {
+        command
+            .arg("-C")
+            .arg(project.root())
+            .args(["--slot", &name.slot.to_string()]);
+    }
+    let log = open_log(project.state(), &name.to_string())?;
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(log);
+    command
+        .spawn()
+        .with_context(|| format!("cannot start the {name}"))
+}
+
+/// A place for one service, whether or not a process fills it just now.
+struct Post {
+    child: Option<Child>,
+    since: Instant,
+    pause: Duration,
+    failure: Option<String>,
+}
+
+impl Post {
+    fn new(child: Option<Child>) -> Post {
+        Post {
+            child,
+            since: Instant::now(),
+            pause: Duration::ZERO,
+            failure: None,
+        }
+    }
+
+    fn tend(&mut self, project: &Project, name: &Name) {
+        let age = self.since.elapsed();
+        match self.child.as_mut().map(Child::try_wait) {
+            Some(Ok(None) | Err(_)) if age >= HEALTHY_AFTER => {
+                (self.pause, self.failure) = (Duration::ZERO, None)
+            }
+            Some(Ok(None) | Err(_)) => {}
+            Some(Ok(Some(status))) => {
+                tracing::warn!("the {name} ended ({status}); restarting it");
+                let refused = status.code() == Some(1);
+                self.vacate(refused.then(|| last_words(project.state(), &name.to_string())));
+            }
+            None if age < self.pause => {}
+            None => match spawn(project, name) {
+                Ok(child) => (self.child, self.since) = (Some(child), Instant::now()),
+                Err(error) => {
+                    tracing::warn!("{error:#}");
+                    self.vacate(Some(format!("{error:#}")));
+                }
+            },
+        }
+    }
+
+    fn vacate(&mut self, failure: Option<String>) {
+        let pause = (self.pause * 2).clamp(PAUSE_MIN, PAUSE_MAX);
+        *self = Post {
+            pause,
+            failure,
+            ..Post::new(None)
+        };
+    }
+}
+
+pub(super) struct Children {
+    project: Project,
+    posts: BTreeMap<Name, Post>,
+    /// Told to end, and when their grace runs out.
+    leaving: Vec<(Child, Instant)>,
+}
+
+impl Children {
+    pub(super) fn new(project: Project) -> Self {
+        Self {
+            project,
+            posts: BTreeMap::new(),
+            leaving: Vec::new(),
+        }
+    }
+
+    pub(super) fn adopt(&mut self, name: Name, child: Child) {
+        self.posts.insert(name, Post::new(Some(child)));
+    }
+
+    /// Starts what is wanted and not running, and ends what is running and not wanted.
+    pub(super) fn converge(&mut self, wanted: &[Name]) {
+        self.dismiss_all_but(wanted);
+        for name in wanted {
+            self.posts
+                .entry(name.clone())
+                .or_insert_with(|| Post::new(None))
+                .tend(&self.project, name);
+        }
+        self.leaving.retain_mut(|(child, deadline)| {
+            if Instant::now() >= *deadline {
+                let _ = child.start_kill();
+            }
+            matches!(child.try_wait(), Ok(None))
+        });
+    }
+
+    fn dismiss_all_but(&mut self, kept: &[Name]) {
+        let dismissed = self.posts.extract_if(.., |name, _| !kept.contains(name));
+        for child in dismissed.filter_map(|(_, post)| post.child) {
+            if let Some(pid) = child.id() {
+                for signal in [Signal::SIGTERM, Signal::SIGCONT] {
+                    let _ = kill(Pid::from_raw(pid.cast_signed()), signal);
+                }
+            }
+            self.leaving.push((child, Instant::now() + STOP_GRACE));
+        }
+    }
+
+    /// Roles go first, since they hand their cards back to the board over the bus.
+    pub(super) async fn stop_all(&mut self) {
+        for kept in [&[Name::bus(), Name::board()][..], &[]] {
+            self.dismiss_all_but(kept);
+            for (mut child, deadline) in self.leaving.drain(..) {
+                if timeout_at(deadline, child.wait()).await.is_err() {
+                    let _ = child.kill().await;
+                }
+            }
+        }
+    }
+
+    pub(super) fn endpoint(&self) -> Endpoint {
+        let running = self.posts.iter().filter_map(|(name, post)| {
+            Some(Running {
+                role: name.role.clone(),
+                slot: name.slot,
+                pid: post.child.as_ref()?.id()?,
+            })
+        });
+        Endpoint {
+            supervisor_pid: std::process::id(),
+            services: running.collect(),
+            board_failure: self
+                .posts
+                .get(&Name::board())
+                .and_then(|post| post.failure.clone()),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Black-box tests, the fakes they need, and the demo.
