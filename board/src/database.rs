@@ -6,8 +6,13 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::Connection;
 use rusqlite_migration::{M, Migrations};
 
-/// Released steps never change. A new schema is a new file at the end.
-const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("../migrations/1.sql"))];
+/// Released steps never change. A new schema is a new step at the end.
+const MIGRATIONS: &[M<'_>] = &[M::up(concat!(
+    include_str!("../migrations/1/core.sql"),
+    include_str!("../migrations/1/charter.sql"),
+    include_str!("../migrations/1/reporting.sql"),
+    include_str!("../migrations/1/upkeep.sql"),
+))];
 
 pub(crate) fn open(path: &Path) -> Result<Connection> {
     let open = || prepare(Connection::open(path)?);

@@ -10,6 +10,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod txn;
+mod upkeep;
 mod writer;
 
 use std::{process::ExitCode, time::Duration};

@@ -6,6 +6,7 @@ use tonic::{Request, Response};
 use crate::{
     rules::Refusal,
     txn::{self, Error, Txn},
+    upkeep,
     writer::Writer,
 };
 
@@ -32,10 +33,8 @@ impl Rpc {
         In: Send + 'static,
         Out: prost::Message + Default + 'static,
     {
-        let (metadata, extensions, message) = request.into_parts();
-        let caller = extensions.get::<Role>().copied();
-        let caller =
-            caller.ok_or_else(|| tonic::Status::unauthenticated("the caller has no role"))?;
+        let caller = caller(&request)?;
+        let (metadata, _, message) = request.into_parts();
         let key = metadata
             .get(IDEMPOTENCY_KEY)
             .and_then(|key| key.to_str().ok());
@@ -46,6 +45,11 @@ impl Rpc {
         });
         answer.await.map(Response::new).map_err(status)
     }
+}
+
+fn caller<T>(request: &Request<T>) -> Result<Role, tonic::Status> {
+    let role = request.extensions().get::<Role>().copied();
+    role.ok_or_else(|| tonic::Status::unauthenticated("the caller has no role"))
 }
 
 fn status(error: Error) -> tonic::Status {
@@ -71,6 +75,16 @@ macro_rules! methods {
             $(async fn $name(&self, request: Request<$request>) -> Answer<$response> {
                 self.handle(stringify!($name), request, |txn, message| txn.$name(message)).await
             })*
+
+            async fn backup(&self, request: Request<BackupRequest>) -> Answer<BackupReport> {
+                let made = upkeep::backup(&self.writer, caller(&request)?, request.into_inner());
+                made.await.map(Response::new).map_err(status)
+            }
+
+            async fn collect(&self, request: Request<CollectRequest>) -> Answer<CollectReport> {
+                let done = upkeep::collect(&self.writer, caller(&request)?, request.into_inner());
+                done.await.map(Response::new).map_err(status)
+            }
         }
     };
 }
@@ -83,6 +97,9 @@ methods! {
     add_comment(AddCommentRequest) -> Empty;
     unblock(CardId) -> Card;
     archive(CardId) -> Card;
+    revert(CardId) -> Card;
+    tell(TellRequest) -> Card;
+    list_reviews(ListReviewsRequest) -> Reviews;
 
     claim(ClaimRequest) -> ClaimResponse;
     heartbeat(Token) -> Empty;
@@ -90,7 +107,7 @@ methods! {
     release(ReleaseRequest) -> Empty;
     record_verdict(RecordVerdictRequest) -> Empty;
     land(LandRequest) -> Empty;
-    finish_trial(FinishTrialRequest) -> Empty;
+    finish_job(FinishJobRequest) -> Empty;
 
     reserve(ReserveRequest) -> Reservation;
     refund(Token) -> Empty;
@@ -108,6 +125,15 @@ methods! {
     mark_reported(RunId) -> Empty;
     get_run(RunId) -> Run;
     list_runs(ListRunsRequest) -> RunPage;
+
+    adopt_terms(Terms) -> Empty;
+    get_charter_state(Empty) -> CharterState;
+    open_tick(Empty) -> Card;
+    make_move(MakeMoveRequest) -> CardPage;
+    add_decision(AddNoteRequest) -> Empty;
+    request_spend(RequestSpendRequest) -> Note;
+    list_notes(ListNotesRequest) -> Notes;
+    read_metric(ReadMetricRequest) -> MetricPoints;
 
     put_blob(BlobChunk) -> Empty;
     get_blob(GetBlobRequest) -> BlobChunk;

@@ -81,7 +81,11 @@ impl Txn<'_> {
         self.emit("run", run.id().to_owned(), what, detail, about)
     }
 
-    fn emit(
+    pub(crate) fn charter_event(&mut self, what: &str, detail: &str) -> Result<u64> {
+        self.emit("charter", "main".to_owned(), what, detail, Event::default())
+    }
+
+    pub(crate) fn emit(
         &mut self,
         entity: &str,
         id: String,

@@ -1,7 +1,7 @@
 //! One attempt at a card.
 
 use anyhow::{Result, bail};
-use proto::{Cause, Submission, finish::Kind};
+use proto::{Submission, finish::Kind};
 use repo::{Merge, Store};
 use tools::{Access, Toolbox};
 use worker::{Lease, Workspace};
@@ -45,13 +45,8 @@ pub(crate) async fn build(lease: &Lease) -> Result<Option<Submission>> {
     {
         None => Ok(None),
         Some(Kind::Submission(submission)) => Ok(Some(submission)),
-        Some(Kind::GaveUp(reason)) => {
-            lease
-                .release(Cause::Blocked, &format!("the builder gave up: {reason}"))
-                .await?;
-            Ok(None)
-        }
-        Some(Kind::Opinion(_)) => bail!("a builder's transcript holds a critic's opinion"),
+        Some(Kind::GaveUp(why)) => lease.give_up(why).await.map(|()| None),
+        Some(_) => bail!("a builder's transcript ends like another role's"),
     }
 }
 

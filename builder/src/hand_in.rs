@@ -3,8 +3,12 @@
 use anyhow::Result;
 use files::Tree;
 use model::ToolSpec;
-use proto::{Finish, Step, Submission, finish::Kind};
-use tools::{Arguments, Failure, Outcome, Parameter::Text, RoleTools, tool};
+use proto::{Finish, GiveUp, Step, Submission, finish::Kind};
+use tools::{
+    Arguments, Failure, Outcome,
+    Parameter::{OptionalText, Text},
+    RoleTools, tool,
+};
 use worker::{Lease, Workspace};
 
 use crate::{build::Start, commit_guard};
@@ -27,8 +31,8 @@ impl RoleTools for HandIn<'_> {
             ),
             tool(
                 "give_up",
-                "Block the card, saying what is missing.",
-                &[Text("reason")],
+                "Block the card, saying what is missing. If that is a key or login, name it in `credential`.",
+                &[Text("reason"), OptionalText("credential")],
             ),
         ]
     }
@@ -38,8 +42,12 @@ impl RoleTools for HandIn<'_> {
         if tool == "submit" {
             return self.submit(brief(arguments.text("summary")?)).await;
         }
+        let why = GiveUp {
+            reason: brief(arguments.text("reason")?),
+            missing_credential: brief(arguments.text("credential").unwrap_or_default()),
+        };
         let finish = Finish {
-            kind: Some(Kind::GaveUp(brief(arguments.text("reason")?))),
+            kind: Some(Kind::GaveUp(why)),
         };
         Ok(Step {
             output: "Given up.".into(),

@@ -1,8 +1,7 @@
 //! Tries a run's test command before any model time is spent. It warms the checkout too.
 
 use anyhow::{Context, Result};
-use client::Answer;
-use proto::{FinishTrialRequest, Trial};
+use proto::{Trial, finish_job_request::Result as Report};
 use worker::{Lease, Workspace};
 
 use crate::records::{BoardRecords, keep_result};
@@ -22,10 +21,5 @@ pub(crate) async fn try_test_command(lease: &Lease) -> Result<()> {
             .masker
             .mask(&checks::cannot_start(observed).unwrap_or_default()),
     };
-    let request = FinishTrialRequest {
-        token: lease.token,
-        trial: Some(trial),
-    };
-    lease.board.rpc().finish_trial(request).await.answer()?;
-    Ok(())
+    lease.finish_job(Report::Trial(trial)).await
 }

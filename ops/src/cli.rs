@@ -6,6 +6,8 @@ use clap::{Args, Parser, Subcommand};
 use policy::Mode;
 use proto::{Phase, Status};
 
+use crate::commands::{reporting, upkeep};
+
 pub(crate) const ROLES: [&str; 4] = ["driver", "builder", "critic", "reporter"];
 
 /// One sentence in, a proved pull request out, on a local model
@@ -66,6 +68,10 @@ pub(crate) enum Command {
     /// Keep API keys and tokens out of the repository
     #[command(subcommand)]
     Secret(SecretCommand),
+    #[command(flatten)]
+    Reporting(reporting::Command),
+    #[command(flatten)]
+    Upkeep(upkeep::Command),
     #[command(hide = true)]
     Supervise,
 }

@@ -20,7 +20,7 @@ mod generated {
 pub use bus::{Login, connect};
 pub use client::Transport;
 pub use generated::*;
-pub use messages::{BLOB_CHUNK_BYTES, blob_hash, random_hex};
+pub use messages::{BLOB_CHUNK_BYTES, OVERRIDE_TAG, blob_hash, random_hex};
 pub use role::Role;
 pub use server::{publish, serve};
 pub use text::{abridge, fenced, one_line, printable};

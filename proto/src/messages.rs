@@ -5,12 +5,15 @@ use std::sync::LazyLock;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Artifact, Call, Card, CardSpec, Entry, Phase, PhaseRecord, Reply, Run, RunSpec, Spend, Status,
-    Step, entry,
+    Artifact, Call, Card, CardSpec, Entry, Group, Measurement, Outcome, Phase, PhaseRecord, Reply,
+    Run, RunSpec, Spend, Standing, Status, Step, entry,
 };
 
 /// The most data in one `BlobChunk`, well under the bus's 1 MiB.
 pub const BLOB_CHUNK_BYTES: usize = 512 * 1024;
+
+/// Marks a card that holds the owner's words for the driver.
+pub const OVERRIDE_TAG: &str = "owner-override";
 
 /// The name of a blob with this content.
 pub fn blob_hash(content: &[u8]) -> String {
@@ -79,6 +82,15 @@ impl Card {
         Phase::from_name(&self.spec().phase).filter(|_| !self.run_id.is_empty())
     }
 
+    pub fn is_override(&self) -> bool {
+        self.spec().checks.is_empty() && self.spec().tags.iter().any(|tag| tag == OVERRIDE_TAG)
+    }
+
+    /// Set aside after its rewrites failed too. Only the owner brings it back.
+    pub fn is_parked(&self) -> bool {
+        self.status() == Status::Triage && self.rewrites > 0
+    }
+
     /// The findings of the latest verdict.
     pub fn findings(&self) -> &[String] {
         self.verdict
@@ -93,6 +105,36 @@ impl Artifact {
     pub const DIFF_STAT: &str = "diff-stat.txt";
     pub const RESEARCH: &str = "0-research.md";
     pub const PRD: &str = "PRD.md";
+}
+
+impl Standing {
+    pub fn holds(&self) -> bool {
+        self.result
+            .as_ref()
+            .is_some_and(|result| result.outcome() == Outcome::Passed)
+    }
+
+    /// A metric's figure, where one was measured.
+    pub fn figure(&self) -> Option<f64> {
+        self.result
+            .as_ref()?
+            .value
+            .filter(|_| self.group() == Group::Metric)
+    }
+}
+
+impl Measurement {
+    pub fn group(&self, group: Group) -> impl Iterator<Item = &Standing> {
+        self.standings
+            .iter()
+            .filter(move |standing| standing.group() == group)
+    }
+
+    /// How many of the launch gate's checks hold, and how many it has.
+    pub fn gate(&self) -> (usize, usize) {
+        let holding = self.group(Group::Gate).filter(|standing| standing.holds());
+        (holding.count(), self.group(Group::Gate).count())
+    }
 }
 
 impl Entry {

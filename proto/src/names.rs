@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Outcome, Phase, Ruling, Signal, Status};
+use crate::{Book, Outcome, Phase, Ruling, Signal, Status};
 
 macro_rules! named {
     ($($kind:ident => $prefix:literal),* $(,)?) => {$(
@@ -22,6 +22,7 @@ macro_rules! named {
 }
 
 named! {
+    Book => "BOOK_",
     Outcome => "OUTCOME_",
     Phase => "PHASE_",
     Ruling => "RULING_",

@@ -20,7 +20,7 @@ const DEFAULT_KIND: &str = "code";
 
 impl Txn<'_> {
     pub(crate) fn add_card(&mut self, spec: CardSpec) -> Result<Card> {
-        self.only(&[Role::Owner, Role::Driver], "add a card")?;
+        self.only(&[Role::Owner], "add a card outside a tick")?;
         let branch = self.settings.branch.clone();
         let mut card = self.create_card(
             spec,
@@ -34,9 +34,13 @@ impl Txn<'_> {
         Ok(card)
     }
 
-    /// Stores a card in the first column. `rest` gives all that the spec does not.
-    pub(super) fn create_card(&mut self, mut spec: CardSpec, rest: Card) -> Result<Card> {
+    pub(super) fn create_card(&mut self, spec: CardSpec, rest: Card) -> Result<Card> {
         specs::check_card(&spec)?;
+        self.store_card(spec, rest)
+    }
+
+    /// Stores a card in the first column. `rest` gives all that the spec does not.
+    pub(super) fn store_card(&mut self, mut spec: CardSpec, rest: Card) -> Result<Card> {
         for parent in &spec.parents {
             self.tables.card(*parent)?;
         }
@@ -121,12 +125,21 @@ impl Txn<'_> {
         if let Some(run) = self.run_of(&card)?.filter(|run| run.phase().is_final()) {
             return Err(Refusal::RunEnded(run.phase()).into());
         }
+        if card.spec().checks.is_empty() {
+            return Err(Refusal::Invalid(format!(
+                "card {} has no check, so no builder can take it",
+                card.id
+            ))
+            .into());
+        }
         let mut card = Card {
             failures: 0,
             bounces: 0,
             stalls: 0,
             retry_at: 0,
             spent: None,
+            rewrites: 0,
+            missing_credential: String::new(),
             ..card
         };
         self.move_card(&mut card, Move::Unblock, self.caller, "")?;

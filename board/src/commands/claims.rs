@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use prost::Message;
 use proto::{
-    Attempt, Card, Claim, ClaimRequest, ClaimResponse, Empty, Role, Status, SubmitRequest, Token,
+    Attempt, Card, Claim, ClaimRequest, ClaimResponse, Empty, Job, Role, SubmitRequest, Token,
 };
 
 use super::releases::PAUSED;
@@ -39,7 +39,7 @@ impl Txn<'_> {
     }
 
     pub(crate) fn claim(&mut self, request: ClaimRequest) -> Result<ClaimResponse> {
-        self.only(&[Role::Builder, Role::Critic], "claim a card")?;
+        self.only(&[Role::Driver, Role::Builder, Role::Critic], "claim a card")?;
         let claim = match self.take_back(&request)? {
             Some(claim) => Some(claim),
             None => self.take_next(&request)?,
@@ -53,7 +53,7 @@ impl Txn<'_> {
             return Ok(None);
         };
         let mut card = self.tables.card(held.card_id)?;
-        if card.run_id.is_empty() && !request.backlog {
+        if card.run_id.is_empty() && card.job() == Job::Unspecified && !request.backlog {
             self.pause(&held, &mut card, "only runs are being worked")?;
             return Ok(None);
         }
@@ -73,12 +73,10 @@ impl Txn<'_> {
     }
 
     fn take_next(&mut self, request: &ClaimRequest) -> Result<Option<Claim>> {
-        let column = if self.caller == Role::Critic {
-            Status::Review
-        } else {
-            Status::Ready
-        };
-        let Some(mut card) = self.tables.next_in(column, request.backlog, self.now)? else {
+        let Some(mut card) = self
+            .tables
+            .next_for(self.caller, request.backlog, self.now)?
+        else {
             return Ok(None);
         };
         let paused = self.tables.last_attempt(card.id)?.filter(|last| {

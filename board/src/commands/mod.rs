@@ -2,12 +2,15 @@
 
 mod blobs;
 mod cards;
+mod charter;
 mod claims;
 mod events;
+mod jobs;
 mod moves;
 mod questions;
 mod releases;
 mod runs;
 mod spending;
+mod ticks;
 mod transcripts;
 mod verdicts;

@@ -5,13 +5,14 @@ use proto::{Card, Job, Phase, Role, Run, Status};
 use crate::{
     rules::{
         guard::{self, Move},
+        limits::REWRITES_MAX,
         phases::{self, Progress},
     },
     txn::{Result, Txn},
 };
 
 impl Txn<'_> {
-    /// Moves and saves the card, ends its claim, and takes its run along.
+    /// Moves and saves the card, ends its claim, and takes its run or the charter along.
     pub(super) fn move_card(
         &mut self,
         card: &mut Card,
@@ -31,15 +32,46 @@ impl Txn<'_> {
             Move::Bounce => "bounced",
             Move::Land(_) => "done",
             Move::Block => "blocked",
+            Move::SetAside if card.is_override() => "override",
+            Move::SetAside => "parked",
             Move::Unblock => "unblocked",
             Move::Archive => "archived",
         };
         self.end_claim(card, what)?;
-        // A job's comings and goings are the run's news, since card lists do not show it.
+        // A job's comings and goings are no news, since card lists do not show it.
         if card.job() == Job::Unspecified || matches!(step, Move::HandBack | Move::Block) {
             self.card_event(card, what, detail)?;
         }
-        self.take_run_along(card, step)
+        match card.run_id.is_empty() {
+            true => self.take_charter_along(card, step, detail),
+            false => self.take_run_along(card, step),
+        }
+    }
+
+    fn take_charter_along(&mut self, card: &mut Card, step: Move, detail: &str) -> Result<()> {
+        match (card.job(), step) {
+            // A tick is never tried again. The next one starts from fresh facts.
+            (Job::Tick, Move::HandBack | Move::Block) => {
+                self.move_card(card, Move::Archive, Role::Board, "")?;
+                self.write_ledger_line(card, &format!("The tick did not finish: {detail}"), true)
+            }
+            (Job::Unspecified, Move::Land(_)) => {
+                self.tables
+                    .change_charter(|state| (state.card_ended, state.blocked_streak) = (true, 0))?;
+                self.measure_soon()
+            }
+            (Job::Unspecified, Move::Block) => {
+                self.tables.change_charter(|state| {
+                    state.card_ended = true;
+                    state.blocked_streak += 1;
+                })?;
+                match card.rewrites >= REWRITES_MAX {
+                    true => self.move_card(card, Move::SetAside, Role::Board, detail),
+                    false => Ok(()),
+                }
+            }
+            _ => Ok(()),
+        }
     }
 
     fn end_claim(&mut self, card: &Card, outcome: &str) -> Result<()> {

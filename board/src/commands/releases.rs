@@ -23,6 +23,10 @@ impl Txn<'_> {
     pub(crate) fn release(&mut self, request: ReleaseRequest) -> Result<Empty> {
         let (held, mut card) = self.held(request.token)?;
         let reason = proto::one_line(&request.reason, REASON_CHARS_MAX);
+        if request.cause() == Cause::Blocked && !request.missing_credential.is_empty() {
+            card.missing_credential = proto::one_line(&request.missing_credential, 100);
+            self.card_event(&card, "credential", &card.missing_credential)?;
+        }
         match (request.cause(), self.run_of(&card)?) {
             (Cause::Failed, _) => self.fail(&mut card, self.caller, &reason)?,
             (Cause::Blocked, _) | (Cause::NoModel, Some(_)) => {
@@ -44,7 +48,7 @@ impl Txn<'_> {
         Ok(Empty {})
     }
 
-    fn after(&self, pause: Duration) -> i64 {
+    pub(super) fn after(&self, pause: Duration) -> i64 {
         self.now + pause.as_millis() as i64
     }
 

@@ -60,14 +60,7 @@ impl Txn<'_> {
             }],
             ..CardSpec::default()
         };
-        let mut job = self.create_card(
-            spec,
-            Card {
-                job: Job::Trial.into(),
-                ..card_of(run)
-            },
-        )?;
-        self.move_card(&mut job, Move::SkipToReview, Role::Board, "")?;
+        self.add_job(Job::Trial, spec, card_of(run))?;
         self.run_event(run, "trying", &run.spec().test_command)
             .map(drop)
     }

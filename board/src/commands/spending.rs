@@ -8,6 +8,7 @@ use proto::{Card, Empty, Reservation, ReserveRequest, Run, Spend, Token};
 use crate::{
     rules::{
         budget::{self, Room},
+        limits::OVER_CAP_PAUSE,
         phases::Progress,
     },
     tables::Held,
@@ -72,6 +73,16 @@ impl Txn<'_> {
     }
 
     fn admit_to_backlog(&mut self, held: &Held, card: &mut Card, call: Spend) -> Result<Admission> {
+        if let Some(reason) = self.over_cap(call.usd.unwrap_or(0.0))? {
+            self.card_event(
+                card,
+                "overspend",
+                &format!("a model call was not made: {reason}"),
+            )?;
+            card.retry_at = self.after(OVER_CAP_PAUSE);
+            self.pause(held, card, &reason)?;
+            return Ok(Err(reason));
+        }
         let own = budget::admit(self.settings.per_card, card.spent.unwrap_or_default(), call);
         let daily = budget::admit(
             self.settings.per_day,
@@ -115,11 +126,17 @@ impl Txn<'_> {
         self.book(card, self.today(), |spent| budget::plus(spent, amount))
     }
 
-    /// Changes the card's account, and its run phase's or its day's.
+    /// Changes the card's account, and its run phase's or else its day's and the charter's.
     fn book(&mut self, card: &mut Card, day: i64, change: impl Fn(Spend) -> Spend) -> Result<()> {
-        card.spent = Some(change(card.spent.unwrap_or_default()));
+        let before = card.spent.unwrap_or_default();
+        let after = change(before);
+        card.spent = Some(after);
         self.tables.save_card(card)?;
         let Some(mut run) = self.run_of(card)? else {
+            if let Some(usd) = after.usd {
+                self.tables
+                    .change_charter(|state| state.spent_usd += usd - before.usd.unwrap_or(0.0))?;
+            }
             return self
                 .tables
                 .save_spent_on(day, change(self.tables.spent_on(day)?));

@@ -1,9 +1,8 @@
-//! What a critic may report: a verdict, a landing, a trial.
+//! What a critic may report: a verdict, and a landing.
 
 use prost::Message;
 use proto::{
-    Card, Empty, FinishTrialRequest, Job, Judge, LandRequest, Phase, RecordVerdictRequest, Role,
-    Spend, Verdict,
+    Card, Empty, Judge, LandRequest, Phase, RecordVerdictRequest, Review, Role, Spend, Verdict,
 };
 
 use crate::{
@@ -34,6 +33,10 @@ impl Txn<'_> {
         let mut attempt = self.tables.attempt(held.attempt_id)?;
         attempt.verdict = Some(verdict.clone());
         self.tables.save_attempt(&mut attempt)?;
+        if card.run_phase() != Some(Phase::Ship) {
+            self.tables
+                .insert_review(&review(&card, &verdict, self.now), card.attempts)?;
+        }
         let millis = verdict
             .results
             .iter()
@@ -115,24 +118,21 @@ impl Txn<'_> {
         }
         Ok(())
     }
+}
 
-    pub(crate) fn finish_trial(&mut self, request: FinishTrialRequest) -> Result<Empty> {
-        self.only(&[Role::Critic], "finish a trial")?;
-        let (_, mut card) = self.held(request.token)?;
-        if card.job() != Job::Trial {
-            return Err(Refusal::Invalid(format!("card {} is no trial", card.id)).into());
-        }
-        self.move_card(&mut card, Move::Archive, Role::Board, "")?;
-        let mut run = self.tables.run(&card.run_id)?;
-        let trial = request.trial.unwrap_or_default();
-        let detail = trial
-            .result
-            .as_ref()
-            .map(|result| result.detail.clone())
-            .unwrap_or_default();
-        run.trial = Some(trial);
-        self.tables.save_run(&run)?;
-        self.run_event(&run, "tried", &detail)?;
-        Ok(Empty {})
+fn review(card: &Card, verdict: &Verdict, at: i64) -> Review {
+    Review {
+        at,
+        card_id: card.id,
+        title: card.spec().title.clone(),
+        kind: card.spec().kind.clone(),
+        accept: verdict.accept,
+        judge: verdict.judge,
+        proved: verdict.proved,
+        findings: verdict
+            .findings
+            .iter()
+            .map(|finding| proto::abridge(finding, 600))
+            .collect(),
     }
 }

@@ -17,6 +17,8 @@ pub(crate) enum Move {
     Bounce,
     Land(Proof),
     Block,
+    /// It awaits a decision: an override, or a card whose rewrites have failed too.
+    SetAside,
     Unblock,
     Archive,
 }
@@ -32,6 +34,7 @@ impl Move {
             Move::Bounce => "bounce a card",
             Move::Land(_) => "land a card",
             Move::Block => "block a card",
+            Move::SetAside => "set a card aside",
             Move::Unblock => "unblock a card",
             Move::Archive => "archive a card",
         }
@@ -47,19 +50,19 @@ pub(crate) fn next(status: Status, step: Move, role: Role) -> Result<Status, Ref
     let (to, roles): (Status, &[Role]) = match (status, step) {
         (Todo, Move::Promote) => (Ready, &[Board]),
         (Todo, Move::SkipToReview) => (Review, &[Board]),
-        (Ready, Move::Claim) => (Running, &[Builder]),
+        (Ready, Move::Claim) => (Running, &[Builder, Driver]),
         (Running, Move::Submit) => (Review, &[Builder]),
-        (Running, Move::HandBack) => (Ready, &[Builder, Board]),
-        (Running, Move::Block) => (Blocked, &[Builder, Board]),
+        (Running, Move::HandBack) => (Ready, &[Builder, Driver, Board]),
+        (Running, Move::Block) => (Blocked, &[Builder, Driver, Board]),
         (Review, Move::Claim) => (Review, &[Critic]),
         (Review, Move::HandBack) => (Review, &[Critic, Board]),
         (Review, Move::Bounce) => (Ready, &[Critic]),
         (Review, Move::Land(_)) => (Done, &[Critic]),
         (Review, Move::Block) => (Blocked, &[Critic, Board]),
+        (Todo | Blocked, Move::SetAside) => (Triage, &[Board]),
         (Triage | Blocked, Move::Unblock) => (Todo, &[Owner]),
-        (Triage | Blocked, Move::Archive) => (Archived, &[Owner, Driver, Board]),
-        (Todo | Ready | Running | Review, Move::Archive) => (Archived, &[Owner, Board]),
-        (Done, Move::Archive) => (Archived, &[Owner]),
+        (Triage | Todo | Ready | Blocked, Move::Archive) => (Archived, &[Owner, Driver, Board]),
+        (Running | Review | Done, Move::Archive) => (Archived, &[Owner, Board]),
         _ => return Err(Refusal::WrongColumn { status, action }),
     };
     if roles.contains(&role) {
@@ -73,7 +76,7 @@ pub(crate) fn next(status: Status, step: Move, role: Role) -> Result<Status, Ref
 mod tests {
     use super::*;
 
-    const MOVES: [Move; 10] = [
+    const MOVES: [Move; 11] = [
         Move::Promote,
         Move::SkipToReview,
         Move::Claim,
@@ -82,6 +85,7 @@ mod tests {
         Move::Bounce,
         Move::Land(Proof::ASSUMED),
         Move::Block,
+        Move::SetAside,
         Move::Unblock,
         Move::Archive,
     ];
@@ -91,16 +95,19 @@ mod tests {
         owner: triage Unblock todo, triage Archive archived, todo Archive archived,
             ready Archive archived, running Archive archived, review Archive archived,
             blocked Unblock todo, blocked Archive archived, done Archive archived;
-        driver: triage Archive archived, blocked Archive archived;
+        driver: triage Archive archived, todo Archive archived, ready Claim running,
+            ready Archive archived, running HandBack ready, running Block blocked,
+            blocked Archive archived;
         builder: ready Claim running, running Submit review, running HandBack ready,
             running Block blocked;
         critic: review Claim review, review HandBack review, review Bounce ready,
             review Land(Proof) done, review Block blocked;
         reporter: ;
         board: triage Archive archived, todo Promote ready, todo SkipToReview review,
-            todo Archive archived, ready Archive archived, running HandBack ready,
-            running Block blocked, running Archive archived, review HandBack review,
-            review Block blocked, review Archive archived, blocked Archive archived;
+            todo SetAside triage, todo Archive archived, ready Archive archived,
+            running HandBack ready, running Block blocked, running Archive archived,
+            review HandBack review, review Block blocked, review Archive archived,
+            blocked SetAside triage, blocked Archive archived, done Archive archived;
         observer: ;";
 
     #[test]

@@ -9,10 +9,14 @@ pub(crate) const FAILURES_MAX: u32 = 2;
 pub(crate) const BOUNCES_MAX: u32 = 3;
 /// This many restarts without a new step are one failure.
 pub(crate) const RESTARTS_MAX: u32 = 3;
+/// A card that is blocked with this many rewrites behind it is parked.
+pub(crate) const REWRITES_MAX: u32 = 2;
 pub(crate) const STALLS_MAX: u32 = 6;
 
 /// How long a card waits while its model is unusable.
 pub(crate) const NO_MODEL_PAUSE: Duration = Duration::from_secs(10);
+/// How long it waits for the owner to raise the spend cap, before it asks again.
+pub(crate) const OVER_CAP_PAUSE: Duration = Duration::from_secs(15 * 60);
 
 pub(crate) const TITLE_CHARS_MAX: usize = 500;
 pub(crate) const GOAL_BYTES_MAX: usize = 32 * 1024;

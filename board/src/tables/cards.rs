@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use prost::Message;
-use proto::{Card, Comment, Job, ListCardsRequest, Status};
+use proto::{Card, Comment, Job, ListCardsRequest, Role, Status};
 use rusqlite::params;
 
 use super::{PAGE_BYTES, Tables, key};
@@ -23,6 +23,24 @@ impl Tables<'_> {
     pub(crate) fn insert_card(self, card: &mut Card) -> Result<()> {
         card.id = self.next_id("cards")?;
         self.save_card(card)?;
+        self.save_links(card)
+    }
+
+    pub(crate) fn children(self, parent: u64) -> Result<Vec<Card>> {
+        let sql = "SELECT data FROM links JOIN cards ON id = child WHERE parent = ?";
+        self.page(sql, [parent], usize::MAX)
+    }
+
+    pub(crate) fn cards_after(self, id: u64) -> Result<Vec<Card>> {
+        self.page(
+            "SELECT data FROM cards WHERE id > ? ORDER BY id",
+            [id],
+            usize::MAX,
+        )
+    }
+
+    pub(crate) fn save_links(self, card: &Card) -> Result<()> {
+        self.execute("DELETE FROM links WHERE child = ?", [card.id])?;
         for parent in &card.spec().parents {
             self.execute(
                 "INSERT OR IGNORE INTO links VALUES (?, ?)",
@@ -54,7 +72,9 @@ impl Tables<'_> {
                     card.retry_at
                 },
                 finished,
-                finished && card.verdict.as_ref().is_some_and(|verdict| verdict.proved),
+                finished
+                    && card.reverted_by.is_empty()
+                    && card.verdict.as_ref().is_some_and(|verdict| verdict.proved),
                 proof::is_landing(card),
                 card.encode_to_vec(),
             ],
@@ -75,11 +95,15 @@ impl Tables<'_> {
         let sql = format!(
             "SELECT data FROM cards WHERE id > ?1 AND {run} {columns} AND NOT is_job ORDER BY id"
         );
-        self.page(
-            &sql,
-            params![key(request.after_id), request.run_id],
-            PAGE_BYTES,
-        )
+        let (after, run_id) = (key(request.after_id), &request.run_id);
+        match request.newest {
+            0 => self.page(&sql, params![after, run_id], PAGE_BYTES),
+            count => self.newest(
+                &format!("{sql} DESC LIMIT ?3"),
+                params![after, run_id, count],
+                PAGE_BYTES,
+            ),
+        }
     }
 
     /// A run's cards, its jobs too.
@@ -115,11 +139,23 @@ impl Tables<'_> {
         )
     }
 
-    /// The next card in a column. A branch has one review at a time, and a landing that a dead
+    /// The next card for a role. A branch has one review at a time, and a landing that a dead
     /// critic left half done comes before any other.
-    pub(crate) fn next_in(self, status: Status, backlog: bool, now: i64) -> Result<Option<Card>> {
+    pub(crate) fn next_for(self, role: Role, backlog: bool, now: i64) -> Result<Option<Card>> {
+        if role == Role::Driver {
+            return Ok(self
+                .open_jobs(Job::Tick)?
+                .into_iter()
+                .find(|tick| tick.status() == Status::Ready));
+        }
+        let status = if role == Role::Critic {
+            Status::Review
+        } else {
+            Status::Ready
+        };
         self.message(
-            "SELECT data FROM cards WHERE status = ?1 AND (in_run OR ?2) AND due_at <= ?3
+            "SELECT data FROM cards WHERE status = ?1 AND due_at <= ?3
+             AND CASE WHEN is_job THEN ?4 ELSE in_run OR ?2 END
              AND (NOT ?4 OR branch NOT IN (
                  SELECT held.branch FROM claims CROSS JOIN cards AS held ON held.id = card_id
                  WHERE role = 'critic'
@@ -137,8 +173,6 @@ impl Tables<'_> {
     /// The newest that fit, oldest first.
     pub(crate) fn comments(self, card_id: u64) -> Result<Vec<Comment>> {
         let sql = "SELECT data FROM comments WHERE card_id = ? ORDER BY id DESC";
-        let mut comments: Vec<Comment> = self.page(sql, [card_id], COMMENTS_BYTES)?;
-        comments.reverse();
-        Ok(comments)
+        self.newest(sql, [card_id], COMMENTS_BYTES)
     }
 }

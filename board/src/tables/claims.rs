@@ -107,9 +107,7 @@ impl Tables<'_> {
     /// The newest that fit, oldest first.
     pub(crate) fn attempts(self, card_id: u64) -> Result<Vec<Attempt>> {
         let sql = "SELECT data FROM attempts WHERE card_id = ? ORDER BY id DESC";
-        let mut attempts: Vec<Attempt> = self.page(sql, [card_id], ATTEMPTS_BYTES)?;
-        attempts.reverse();
-        Ok(attempts)
+        self.newest(sql, [card_id], ATTEMPTS_BYTES)
     }
 
     /// An attempt with id 0 is new, and is given its id.

@@ -2,6 +2,7 @@
 
 mod blobs;
 mod cards;
+mod charter;
 mod claims;
 mod log;
 mod runs;
@@ -57,6 +58,18 @@ impl<'a> Tables<'a> {
 
     fn message<M: Message + Default>(self, sql: &str, params: impl Params) -> Result<Option<M>> {
         decode(self.value(sql, params)?)
+    }
+
+    /// For a query that starts at the newest: those that fit in `bytes`, oldest first.
+    fn newest<M: Message + Default>(
+        self,
+        sql: &str,
+        params: impl Params,
+        bytes: usize,
+    ) -> Result<Vec<M>> {
+        let mut messages = self.page(sql, params, bytes)?;
+        messages.reverse();
+        Ok(messages)
     }
 
     /// The first messages that fit in `bytes`, and always the very first.

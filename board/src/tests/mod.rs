@@ -146,6 +146,7 @@ impl Bench {
             token,
             cause: cause.into(),
             reason: "why".into(),
+            ..ReleaseRequest::default()
         };
         self.call(role, |txn| txn.release(request))
     }

@@ -25,9 +25,11 @@ fn bench_with_run() -> Bench {
     };
     bench.call(Role::Owner, |txn| txn.start_run(run)).unwrap();
     let token = bench.token(Role::Critic);
-    let trial = FinishTrialRequest { token, trial: None };
+    let result = Some(finish_job_request::Result::Trial(Trial::default()));
     bench
-        .call(Role::Critic, |txn| txn.finish_trial(trial))
+        .call(Role::Critic, |txn| {
+            txn.finish_job(FinishJobRequest { token, result })
+        })
         .unwrap();
     let phases = ["research", "prd", "implement", "ship"];
     let cards = phases

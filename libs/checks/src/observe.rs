@@ -52,12 +52,6 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
         Ok(all)
     }
 
-    /// Leaves a clean, set-up checkout of the commit in the worktree, for a reviewer's tools.
-    /// After [`Examiner::examine`] the worktree may hold any variant of the candidate.
-    pub async fn check_out(&self, commit: &str) -> Result<()> {
-        self.checkout().clean(commit, true).await.map(drop)
-    }
-
     pub(crate) fn checkout(&self) -> Checkout<'a> {
         Checkout {
             store: self.store,

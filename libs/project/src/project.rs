@@ -26,7 +26,13 @@ pub const STARTER_FILES: [(&str, &str); 3] = [
     (RUBRIC_FILE, DEFAULT_RUBRIC),
 ];
 
-const EXPORTS: [&str; 1] = ["/.pushloop/"];
+const EXPORTS: [&str; 5] = [
+    "/.pushloop/",
+    "/LEDGER.md",
+    "/DECISIONS.md",
+    "/status/",
+    "/research/product-source.md",
+];
 
 #[derive(Clone)]
 pub struct Project {

@@ -17,11 +17,21 @@ pub struct PullRequest<'a> {
 impl PullRequest<'_> {
     /// The URL of the new pull request, or of the one that this branch already has.
     pub async fn open(&self) -> Result<String> {
+        // Outside a repository, gh heeds GH_REPO only when it also comes as a flag.
+        let repository = repository(self.remote_url)
+            .or_else(|| {
+                std::env::var("GH_REPO")
+                    .ok()
+                    .filter(|name| !name.is_empty())
+            })
+            .context(
+                "the remote's URL does not name a GitHub repository; set GH_REPO to OWNER/NAME",
+            )?;
         // gh inspects the repository that it is started in, so start it in none.
         let nowhere = tempfile::tempdir()?;
         let output = Program::gh(nowhere.path())
             .args(["pr", "create", "--body-file=-"])
-            .args(repository(self.remote_url).map(|name| format!("--repo={name}")))
+            .arg(format!("--repo={repository}"))
             .args(self.base.map(|base| format!("--base={base}")))
             .arg(format!("--head={}", self.head))
             .arg(format!("--title={}", self.title))
@@ -33,9 +43,6 @@ impl PullRequest<'_> {
         let answer = match complaint.split_once("already exists:") {
             _ if output.status.success() => &*stdout,
             Some((_, existing)) => existing,
-            None if complaint.contains("not a git repository") => bail!(
-                "the remote's URL does not name a GitHub repository; set GH_REPO to OWNER/NAME"
-            ),
             None => bail!("gh: {complaint}"),
         };
         let url = answer

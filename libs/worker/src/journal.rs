@@ -82,7 +82,10 @@ fn texts(entry: &mut Entry) -> Vec<&mut String> {
             texts.extend(&mut step.fetched);
             match step.finish.as_mut().and_then(|finish| finish.kind.as_mut()) {
                 Some(finish::Kind::Submission(submission)) => texts.push(&mut submission.summary),
-                Some(finish::Kind::GaveUp(reason)) => texts.push(reason),
+                Some(finish::Kind::GaveUp(why)) => {
+                    texts.extend([&mut why.reason, &mut why.missing_credential])
+                }
+                Some(finish::Kind::TickNote(note)) => texts.push(note),
                 Some(finish::Kind::Opinion(opinion)) => texts.extend(&mut opinion.findings),
                 None => {}
             }

@@ -9,8 +9,8 @@ use model::Labels;
 use policy::Mode;
 use project::{Config, Project};
 use proto::{
-    Artifact, AskRequest, Attempt, Card, Cause, Claim, Comment, Finish, Opening, ReleaseRequest,
-    Role, Run,
+    Artifact, AskRequest, Attempt, Card, Cause, Claim, Comment, Finish, FinishJobRequest, GiveUp,
+    Opening, ReleaseRequest, Role, Run, finish_job_request,
 };
 use secrets::Masker;
 use service::Service;
@@ -66,18 +66,43 @@ impl Lease {
     }
 
     pub async fn release(&self, cause: Cause, reason: &str) -> Result<()> {
+        self.found_no_model.set(cause == Cause::NoModel);
+        self.hand_back(cause, reason, String::new()).await
+    }
+
+    pub async fn give_up(&self, why: GiveUp) -> Result<()> {
+        let reason = format!("the {} gave up: {}", self.role, why.reason);
+        self.hand_back(Cause::Blocked, &reason, why.missing_credential)
+            .await
+    }
+
+    async fn hand_back(
+        &self,
+        cause: Cause,
+        reason: &str,
+        missing_credential: String,
+    ) -> Result<()> {
         let reason = proto::abridge(&self.masker.mask(reason), 4_000);
         tracing::info!(
             "handing back ({cause:?}): {}",
             proto::one_line(&reason, 500)
         );
-        self.found_no_model.set(cause == Cause::NoModel);
         let request = ReleaseRequest {
             token: self.token,
             cause: cause.into(),
             reason,
+            missing_credential,
         };
         self.board.rpc().release(request).await.answer()?;
+        Ok(())
+    }
+
+    pub async fn finish_job(&self, result: finish_job_request::Result) -> Result<()> {
+        let request = FinishJobRequest {
+            token: self.token,
+            result: Some(result),
+        };
+        self.board.rpc().finish_job(request).await.answer()?;
         Ok(())
     }
 

@@ -5,11 +5,13 @@ mod card;
 mod card_view;
 mod doctor;
 mod init;
+pub(crate) mod reporting;
 mod run;
 mod secret;
 mod status;
 mod stop;
 mod up;
+pub(crate) mod upkeep;
 mod watch;
 
 use std::process::ExitCode;
@@ -42,6 +44,8 @@ pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Approve { id } => answer::answer(&project().await?, id, true, json).await?,
         Command::Deny { id } => answer::answer(&project().await?, id, false, json).await?,
         Command::Secret(command) => secret::secret(&project().await?, command, json)?,
+        Command::Reporting(command) => reporting::dispatch(&folder, command, json).await?,
+        Command::Upkeep(command) => upkeep::dispatch(&folder, command, json).await?,
         Command::Supervise => supervisor::supervise(&project().await?).await?,
     }
     Ok(ExitCode::SUCCESS)

@@ -3,8 +3,10 @@
 mod budget;
 mod model;
 mod parse;
+mod reporting;
 #[cfg(test)]
 mod tests;
+mod upkeep;
 
 use std::{path::PathBuf, time::Duration};
 
@@ -13,13 +15,15 @@ use serde::Deserialize;
 
 use budget::BudgetConfig;
 pub use model::{Climb, ModelConfig, Price};
+use reporting::{DigestConfig, TelegramConfig};
+use upkeep::BackupConfig;
 
 pub(crate) const MINUTE: Duration = Duration::from_secs(60);
 pub(crate) const HOUR: Duration = Duration::from_secs(3600);
 
 /// Declares a table whose keys are all optional, each beside its default.
 macro_rules! table {
-    ($name:ident { $($(#[$meta:meta])* $key:ident: $kind:ty = $default:expr,)* }) => {
+    ($name:ident { $($(#[$meta:meta])* $key:ident: $kind:ty = $default:expr),* $(,)? }) => {
         #[derive(Clone, Debug, Deserialize)]
         #[serde(default, deny_unknown_fields, expecting = "a table of keys")]
         pub struct $name {
@@ -51,6 +55,7 @@ pub struct Config {
     pub web: WebConfig,
     pub telegram: TelegramConfig,
     pub digest: DigestConfig,
+    pub backup: BackupConfig,
     pub bus: PortConfig,
     pub page: PortConfig,
 }
@@ -67,6 +72,7 @@ table!(RunConfig {
 table!(ProjectConfig {
     branch: String = "pushloop/work".to_owned(),
     base: Option<String> = None,
+    push: bool = false,
 });
 
 table!(BoardConfig {
@@ -111,17 +117,6 @@ table!(WebConfig {
     allow_hosts: Vec<String> = Vec::new(),
     searxng_url: Option<String> = None,
     brave_url: String = "https://api.search.brave.com/res/v1/web/search".to_owned(),
-});
-
-table!(TelegramConfig {
-    api_url: String = "https://api.telegram.org".to_owned(),
-    chat_id: Option<i64> = None,
-    owner_id: Option<i64> = None,
-});
-
-table!(DigestConfig {
-    at: String = "07:45".to_owned(),
-    time_zone: Option<String> = None,
 });
 
 table!(PortConfig {

@@ -23,6 +23,7 @@ impl Config {
 
     fn check(&self) -> Result<(), String> {
         self.budget.check()?;
+        self.check_reporting()?;
         self.models().iter().try_for_each(|model| model.check())?;
         if self.builder.slots == 0 || self.critic.slots == 0 {
             return Err("`slots` must be 1 or more".to_owned());

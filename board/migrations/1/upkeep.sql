@@ -1,0 +1,1 @@
+-- What backups and garbage collection keep.

@@ -1,0 +1,176 @@
+//! Work that is claimed like a card and that card lists do not show.
+
+use proto::{
+    Card, CardId, CardSpec, Empty, FinishJobRequest, Job, Measurement, MetricPoint, Role, Status,
+    Trial, finish_job_request::Result as Report,
+};
+
+use crate::{
+    rules::{Refusal, guard::Move},
+    txn::{Result, Txn},
+};
+
+impl Txn<'_> {
+    /// Adds a job for the driver if it is a tick, and otherwise for a critic.
+    pub(super) fn add_job(&mut self, job: Job, spec: CardSpec, rest: Card) -> Result<Card> {
+        let mut card = self.store_card(
+            spec,
+            Card {
+                job: job.into(),
+                ..rest
+            },
+        )?;
+        let step = if job == Job::Tick {
+            Move::Promote
+        } else {
+            Move::SkipToReview
+        };
+        self.move_card(&mut card, step, Role::Board, "")?;
+        Ok(card)
+    }
+
+    pub(super) fn add_project_job(&mut self, job: Job, title: &str, subject: u64) -> Result<Card> {
+        let spec = CardSpec {
+            title: title.to_owned(),
+            ..CardSpec::default()
+        };
+        self.add_job(
+            job,
+            spec,
+            Card {
+                branch: self.settings.branch.clone(),
+                subject,
+                ..Card::default()
+            },
+        )
+    }
+
+    /// One that is waiting will see the branch as it is by then, so it serves for both.
+    pub(super) fn measure_soon(&mut self) -> Result<()> {
+        if self.tables.charter()?.started_at == 0 {
+            return Ok(());
+        }
+        for job in self.tables.open_jobs(Job::Measure)? {
+            if self.tables.claim_on(job.id)?.is_none() {
+                return Ok(());
+            }
+        }
+        self.add_project_job(Job::Measure, "Measure the charter", 0)
+            .map(drop)
+    }
+
+    pub(crate) fn revert(&mut self, request: CardId) -> Result<Card> {
+        self.only(&[Role::Owner], "revert a card")?;
+        let card = self.tables.card(request.id)?;
+        let refuse = |why: &str| Err(Refusal::Invalid(format!("card {} {why}", card.id)).into());
+        if card.commit.is_empty() {
+            return refuse("has not landed; `pushloop card archive` takes it off the board");
+        }
+        if !card.run_id.is_empty() {
+            return refuse("belongs to a run; close its pull request instead");
+        }
+        let underway = self
+            .tables
+            .open_jobs(Job::Revert)?
+            .iter()
+            .any(|job| job.subject == card.id);
+        if underway || !card.reverted_by.is_empty() {
+            return refuse("is reverted already");
+        }
+        let spec = CardSpec {
+            title: format!("Revert card {}", card.id),
+            ..CardSpec::default()
+        };
+        let job = self.add_job(
+            Job::Revert,
+            spec,
+            Card {
+                branch: card.branch.clone(),
+                subject: card.id,
+                ..Card::default()
+            },
+        )?;
+        self.card_event(&card, "reverting", "")?;
+        Ok(job)
+    }
+
+    pub(crate) fn finish_job(&mut self, request: FinishJobRequest) -> Result<Empty> {
+        let (_, mut job) = self.held(request.token)?;
+        self.move_card(&mut job, Move::Archive, Role::Board, "")?;
+        match (job.job(), request.result) {
+            (Job::Trial, Some(Report::Trial(trial))) => self.record_trial(&job, trial)?,
+            (Job::Tick, Some(Report::Tick(report))) => self.record_tick(&job, report)?,
+            (Job::Measure, Some(Report::Measurement(found))) => self.record_measurement(found)?,
+            (Job::Revert, Some(Report::RevertCommit(commit))) => {
+                self.record_revert(&job, commit)?
+            }
+            _ => {
+                return Err(
+                    Refusal::Invalid(format!("that does not finish card {}", job.id)).into(),
+                );
+            }
+        }
+        Ok(Empty {})
+    }
+
+    fn record_trial(&mut self, job: &Card, trial: Trial) -> Result<()> {
+        let mut run = self.tables.run(&job.run_id)?;
+        let detail = trial
+            .result
+            .as_ref()
+            .map(|result| result.detail.clone())
+            .unwrap_or_default();
+        run.trial = Some(trial);
+        self.tables.save_run(&run)?;
+        self.run_event(&run, "tried", &detail).map(drop)
+    }
+
+    fn record_measurement(&mut self, found: Measurement) -> Result<()> {
+        let found = Measurement {
+            at: self.now,
+            ..found
+        };
+        for standing in &found.standings {
+            if let Some(value) = standing.figure() {
+                self.tables.insert_point(
+                    &standing.name,
+                    MetricPoint {
+                        at: self.now,
+                        value,
+                    },
+                )?;
+            }
+        }
+        let (passed, total) = found.gate();
+        let holds = total > 0 && passed == total;
+        let held_at = self.tables.charter()?.gate_held_at;
+        let since = if held_at == 0 { self.now } else { held_at };
+        self.tables.change_charter(|state| {
+            state.gate_held_at = if holds { since } else { 0 };
+            state.measurement = Some(found);
+        })?;
+        self.charter_event(
+            "measured",
+            &format!("{passed} of {total} launch checks hold"),
+        )?;
+        if holds && held_at == 0 {
+            self.charter_event(
+                "gate-held",
+                "the launch gate holds; launching is yours to do",
+            )?;
+        }
+        Ok(())
+    }
+
+    fn record_revert(&mut self, job: &Card, commit: String) -> Result<()> {
+        let mut card = self.tables.card(job.subject)?;
+        card.reason = format!("reverted by {commit}");
+        card.reverted_by = commit;
+        self.tables.save_card(&card)?;
+        if card.status() == Status::Done {
+            self.move_card(&mut card, Move::Archive, Role::Board, "")?;
+        }
+        self.card_event(&card, "reverted", &card.reverted_by)?;
+        self.measure_soon()
+    }
+}

@@ -1,0 +1,195 @@
+//! The driver's tick: its moves, and the ledger line that it always leaves.
+
+use proto::{
+    AddNoteRequest, Book, Card, CardPage, CardSpec, Empty, Job, MakeMoveRequest, Note, Role,
+    Status, TickReport,
+};
+
+use crate::{
+    rules::{Refusal, guard::Move, limits::REWRITES_MAX},
+    txn::{Result, Txn},
+};
+
+const DAY_MILLIS: i64 = 24 * 3600 * 1000;
+
+impl Txn<'_> {
+    /// There is one tick at a time, so asking during one gives that one.
+    pub(crate) fn open_tick(&mut self, _: Empty) -> Result<Card> {
+        self.only(&[Role::Owner, Role::Driver], "start a tick")?;
+        if let Some(tick) = self.tables.open_jobs(Job::Tick)?.pop() {
+            return Ok(tick);
+        }
+        let now = self.now;
+        self.tables.change_charter(|state| {
+            if state.started_at == 0 {
+                state.started_at = now;
+            }
+            (state.last_tick_at, state.card_ended, state.owner_spoke) = (now, false, false);
+        })?;
+        self.charter_event("ticking", "")?;
+        self.add_project_job(Job::Tick, "Decide what is next", 0)
+    }
+
+    fn held_tick(&mut self, token: u64) -> Result<Card> {
+        self.only(&[Role::Driver], "make a tick's move")?;
+        Ok(self.held(token)?.1)
+    }
+
+    pub(crate) fn make_move(&mut self, request: MakeMoveRequest) -> Result<CardPage> {
+        let tick = self.held_tick(request.token)?;
+        let mut rest = Card {
+            branch: tick.branch,
+            tick: tick.id,
+            ..Card::default()
+        };
+        let original = (request.replaces != 0)
+            .then(|| self.tables.card(request.replaces))
+            .transpose()?;
+        if let Some(original) = &original {
+            check_replaceable(original, &request.cards)?;
+            rest = Card {
+                replaces: original.id,
+                rewrites: original.rewrites + 1,
+                rung: original.rung,
+                ..rest
+            };
+        }
+        let mut cards = Vec::new();
+        for spec in request.cards {
+            let mut card = self.create_card(spec, rest.clone())?;
+            self.card_event(&card, "added", &card.spec().title)?;
+            self.promote_if_due(&mut card)?;
+            cards.push(card);
+        }
+        if let Some(original) = original {
+            self.replace(original, &cards)?;
+        }
+        Ok(CardPage { cards })
+    }
+
+    /// The original's children now wait for all of its heirs.
+    fn replace(&mut self, mut original: Card, heirs: &[Card]) -> Result<()> {
+        let heirs: Vec<u64> = heirs.iter().map(|heir| heir.id).collect();
+        for mut child in self.tables.children(original.id)? {
+            let parents = &mut child.spec.get_or_insert_default().parents;
+            parents.retain(|parent| *parent != original.id);
+            parents.extend(&heirs);
+            self.tables.save_card(&child)?;
+            self.tables.save_links(&child)?;
+        }
+        if heirs.len() > 1 {
+            self.tables.change_charter(|state| state.splits += 1)?;
+        }
+        let names: Vec<String> = heirs.iter().map(u64::to_string).collect();
+        let reason = format!("replaced by card {}", names.join(" and "));
+        original.reason = reason.clone();
+        self.move_card(&mut original, Move::Archive, Role::Driver, &reason)
+    }
+
+    pub(crate) fn add_decision(&mut self, request: AddNoteRequest) -> Result<Empty> {
+        self.held_tick(request.token)?;
+        self.write_note(Note {
+            book: Book::Decisions.into(),
+            text: request.text,
+            ..Note::default()
+        })?;
+        Ok(Empty {})
+    }
+
+    pub(super) fn record_tick(&mut self, tick: &Card, report: TickReport) -> Result<()> {
+        for id in report.overrides {
+            let mut card = self.tables.card(id)?;
+            if card.is_override() && card.status() == Status::Triage {
+                card.reason = format!("{}; {}", self.moves_of(tick)?, report.note);
+                let text = format!(
+                    "The owner said: {} Done about it: {}",
+                    card.spec().body,
+                    card.reason
+                );
+                self.move_card(&mut card, Move::Archive, Role::Driver, &report.note)?;
+                self.write_note(Note {
+                    book: Book::Decisions.into(),
+                    text,
+                    card_id: id,
+                    ..Note::default()
+                })?;
+            }
+        }
+        if !report.product_blob.is_empty() {
+            self.tables
+                .change_charter(|state| state.product_blob = report.product_blob)?;
+        }
+        self.write_ledger_line(tick, &report.note, false)
+    }
+
+    pub(super) fn write_ledger_line(
+        &mut self,
+        tick: &Card,
+        note: &str,
+        failed: bool,
+    ) -> Result<()> {
+        self.tables
+            .change_charter(|state| state.last_tick_failed = failed)?;
+        let note = proto::one_line(note, 700);
+        let text = format!("{}. {note} [{}]", self.moves_of(tick)?, self.model_note()?);
+        self.write_note(Note {
+            book: Book::Ledger.into(),
+            text,
+            card_id: tick.id,
+            ..Note::default()
+        })?;
+        self.measure_soon()
+    }
+
+    fn moves_of(&self, tick: &Card) -> Result<String> {
+        let moves = self
+            .tables
+            .cards_after(tick.id)?
+            .into_iter()
+            .filter(|card| card.tick == tick.id);
+        let moves = moves.map(|card| {
+            let title = proto::one_line(&card.spec().title, 80);
+            match card.replaces {
+                0 => format!("card {} \"{title}\"", card.id),
+                old => format!("card {} \"{title}\" in place of card {old}", card.id),
+            }
+        });
+        Ok(match moves.collect::<Vec<_>>().join(", ") {
+            none if none.is_empty() => "No card added".to_owned(),
+            moves => format!("Added {moves}"),
+        })
+    }
+
+    /// How the model is coping.
+    fn model_note(&self) -> Result<String> {
+        let since = self.now - DAY_MILLIS;
+        let bounces = self.tables.bounces_by_kind(since)?;
+        let bounces = if bounces.is_empty() {
+            "none".to_owned()
+        } else {
+            bounces.join(", ")
+        };
+        let (seconds, splits) = (
+            self.tables.second_attempts(since)?,
+            self.tables.charter()?.splits,
+        );
+        Ok(format!(
+            "24 h bounces: {bounces}; second attempts: {seconds}; splits so far: {splits}"
+        ))
+    }
+}
+
+fn check_replaceable(original: &Card, heirs: &[CardSpec]) -> Result<()> {
+    let why = if !original.run_id.is_empty() || original.job() != Job::Unspecified {
+        "is not the driver's to change"
+    } else if original.rewrites >= REWRITES_MAX {
+        "was rewritten twice and is parked; plan around it"
+    } else if original.status() != Status::Blocked {
+        "is not blocked, and only a blocked card gets a new approach"
+    } else if heirs.is_empty() {
+        "needs at least one card in its place"
+    } else {
+        return Ok(());
+    };
+    Err(Refusal::Invalid(format!("card {} {why}", original.id)).into())
+}

@@ -1,0 +1,62 @@
+#!/bin/sh
+# Installs what is missing, with apt or Homebrew.
+# Usage: install-tools.sh run|test|lint. Each level includes the ones before it.
+set -eu
+
+level=${1:?usage: install-tools.sh run|test|lint}
+PATH=$PATH:/usr/sbin
+apt='' brew=''
+
+# need PROGRAM APT_PACKAGE BREW_FORMULA, where "-" means that the platform needs none.
+need() {
+    command -v "$1" >/dev/null || want "$2" "$3"
+}
+
+want() {
+    [ "$1" = - ] || apt="$apt $1"
+    [ "$2" = - ] || brew="$brew $2"
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+has_pytest() {
+    python3 -m pytest --version >/dev/null 2>&1
+}
+
+need cc build-essential -
+need make make -
+need git git git
+need nats-server nats-server nats-server
+need bwrap bubblewrap -
+need gh gh gh
+if [ "$level" != run ]; then
+    need ps procps -
+    need python3 python3 python
+    need npm npm node
+    has_pytest || want python3-pytest -
+    [ -d '/Applications/Google Chrome.app' ] || need chromium chromium google-chrome
+fi
+if [ "$level" = lint ]; then
+    need shellcheck shellcheck shellcheck
+fi
+
+# The lists are split into words on purpose.
+# shellcheck disable=SC2086
+if [ "$(uname)" = Darwin ]; then
+    [ -z "$brew" ] || brew install $brew >&2
+elif [ -n "$apt" ]; then
+    if ! command -v apt-get >/dev/null; then
+        echo "error: install these with your package manager, then try again:$apt" >&2
+        exit 1
+    fi
+    echo "Installing$apt" >&2
+    as_root apt-get update -qq >&2
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $apt >&2
+fi
+
+# A python3 from pyenv or Homebrew does not see the system's packages.
+if [ "$level" != run ] && ! has_pytest; then
+    PIP_BREAK_SYSTEM_PACKAGES=1 python3 -m pip install --quiet pytest >&2
+fi

@@ -1,0 +1,222 @@
+//! The board over a real `nats-server`.
+
+use std::collections::HashSet;
+
+use client::{Answer, Board, Events};
+use futures_util::{StreamExt, future::join_all};
+use nix::sys::signal::Signal;
+use prost::Message;
+use proto::{check::Kind, *};
+use pushloop_tests::{block_on, signal};
+
+use crate::calc;
+
+fn spec(title: &str) -> CardSpec {
+    let checks = vec![Check {
+        kind: Some(Kind::Command("true".into())),
+    }];
+    CardSpec {
+        title: title.into(),
+        checks,
+        ..CardSpec::default()
+    }
+}
+
+async fn claim(board: &Board, slot: usize) -> Option<Claim> {
+    let request = ClaimRequest {
+        slot: slot.to_string(),
+        backlog: true,
+        holds_attempt: 0,
+    };
+    board.rpc().claim(request).await.answer().unwrap().claim
+}
+
+async fn submit(board: &Board, token: u64) {
+    let submission = Some(Submission {
+        commit: "work".into(),
+        ..Submission::default()
+    });
+    board
+        .rpc()
+        .submit(SubmitRequest { token, submission })
+        .await
+        .answer()
+        .unwrap();
+}
+
+#[test]
+fn thirty_two_clients_race_for_two_hundred_cards_and_none_is_claimed_twice() {
+    let world = calc::notes();
+    let _up = world.up(&["--only", "board"]);
+    let owner = world.board(Role::Owner);
+    block_on(join_all((0..200).map(|_| async {
+        owner.rpc().add_card(spec("card")).await.unwrap()
+    })));
+    let builders: Vec<Board> = (0..32).map(|_| world.board(Role::Builder)).collect();
+
+    let racers = builders.iter().enumerate().map(|(slot, board)| async move {
+        let mut won = Vec::new();
+        while let Some(claim) = claim(board, slot).await {
+            won.push(claim.card.unwrap().id);
+            submit(board, claim.token).await;
+        }
+        won
+    });
+    let won = block_on(join_all(racers));
+
+    assert!(
+        won.iter().all(|cards| !cards.is_empty()),
+        "every client took part"
+    );
+    let all = won.concat();
+    assert_eq!(
+        (all.len(), all.iter().collect::<HashSet<_>>().len()),
+        (200, 200)
+    );
+}
+
+#[test]
+fn a_write_is_retried_through_a_crash_and_happens_once_and_no_event_is_missed() {
+    let world = calc::notes();
+    let _up = world.up(&["--only", "board"]);
+    let owner = world.board(Role::Owner);
+    let mut events = block_on(Events::follow(&owner, None)).unwrap();
+
+    for (round, role) in ["board", "bus", "board"].into_iter().enumerate() {
+        let pid = world.pid(role);
+        let adding = (0..20).map(|number| {
+            let mut rpc = owner.rpc();
+            async move {
+                let card = rpc.add_card(spec("card")).await.unwrap().into_inner();
+                if number == round {
+                    signal(pid, Signal::SIGKILL);
+                }
+                rpc.add_comment(AddCommentRequest {
+                    card_id: card.id,
+                    text: "once".into(),
+                })
+                .await
+                .unwrap();
+            }
+        });
+        block_on(join_all(adding));
+    }
+
+    assert_eq!(
+        block_on(owner.cards(ListCardsRequest::default()))
+            .unwrap()
+            .len(),
+        60
+    );
+    for id in 1..=60 {
+        assert_eq!(block_on(owner.card(id)).unwrap().comments.len(), 1);
+    }
+    let seen: Vec<u64> = (0..180)
+        .map(|_| block_on(events.next()).unwrap().seq)
+        .collect();
+    assert_eq!(seen, (1..=180).collect::<Vec<_>>());
+}
+
+#[test]
+fn the_same_key_sent_twice_adds_one_card() {
+    let world = calc::notes();
+    let _up = world.up(&["--only", "board"]);
+    let bus = world.bus(Role::Owner);
+    let mut headers = async_nats::HeaderMap::new();
+    headers.insert(IDEMPOTENCY_KEY, "the-same");
+
+    let ids = [(); 2].map(|()| {
+        let payload = spec("card").encode_to_vec().into();
+        let request =
+            bus.request_with_headers("pushloop.rpc.owner.AddCard", headers.clone(), payload);
+        Card::decode(block_on(request).unwrap().payload).unwrap().id
+    });
+
+    assert_eq!(ids, [1, 1]);
+}
+
+#[test]
+fn a_builders_credentials_cannot_record_a_verdict() {
+    let world = calc::notes();
+    let _up = world.up(&["--only", "board"]);
+    let id = world.add_card("card", "true");
+    let (builder, critic) = (world.board(Role::Builder), world.board(Role::Critic));
+    let builders_bus = world.bus(Role::Builder);
+
+    block_on(async {
+        submit(&builder, claim(&builder, 1).await.unwrap().token).await;
+        let token = claim(&critic, 1).await.unwrap().token;
+        let verdict = Some(Verdict {
+            findings: vec!["forged".into()],
+            ..Verdict::default()
+        });
+        let request = RecordVerdictRequest { token, verdict };
+
+        let refused = builder
+            .rpc()
+            .record_verdict(request.clone())
+            .await
+            .answer()
+            .unwrap_err();
+        assert_eq!(refused.to_string(), "the builder may not record a verdict");
+
+        // And under the critic's name.
+        let as_critic = "pushloop.rpc.critic.RecordVerdict";
+        let inbox = builders_bus.new_inbox().replace("builder", "critic");
+        builders_bus
+            .publish_with_reply(as_critic, inbox, request.encode_to_vec().into())
+            .await
+            .unwrap();
+        let own_name = Board::new(builders_bus.clone(), Role::Builder, None);
+        // One connection keeps its order, so by this answer the forgery has had its turn.
+        own_name.card(1).await.unwrap();
+    });
+
+    let card = world.card(&id);
+    assert_eq!(
+        (&card["status"], &card["bounces"]),
+        (&"review".into(), &0.into())
+    );
+}
+
+#[test]
+fn the_observer_reads_summaries_and_can_change_nothing() {
+    let world = calc::notes();
+    let _up = world.up(&["--only", "board"]);
+    let bus = world.bus(Role::Observer);
+    let mut events = block_on(bus.subscribe(subject::ALL_EVENTS)).unwrap();
+    block_on(async {
+        let inbox = format!("{}.x", subject::inbox(Role::Owner));
+        let forged = spec("forged").encode_to_vec().into();
+        bus.publish_with_reply("pushloop.rpc.owner.AddCard", inbox, forged)
+            .await
+            .unwrap();
+        bus.request("$SRV.PING.pushloop-board", "".into())
+            .await
+            .unwrap();
+    });
+
+    world.add_card("Two\r\nlines \u{1b}[2J", "true");
+
+    let event = block_on(events.next()).unwrap();
+    assert_eq!(event.subject.as_str(), "pushloop.event.card.1.added");
+    assert_eq!(
+        event.headers.unwrap().get("Summary").unwrap().as_str(),
+        "card 1 added: Two lines [2J"
+    );
+}
+
+#[test]
+fn a_blob_larger_than_the_buss_limit_travels_in_chunks() {
+    let world = calc::notes();
+    let _up = world.up(&["--only", "board"]);
+    let board = world.board(Role::Builder);
+    for size in [0, BLOB_CHUNK_BYTES, 3 * BLOB_CHUNK_BYTES + 1] {
+        let content: Vec<u8> = (0..size).map(|index| (index % 251) as u8).collect();
+        let hash = block_on(board.put_blob(&content)).unwrap();
+        assert!(
+            block_on(board.blob(&hash)).unwrap() == content,
+            "{size} bytes"
+        );
+    }
+}

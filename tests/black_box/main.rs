@@ -1,0 +1,29 @@
+//! The real programs, a real `nats-server`, real git and the real sandbox, seen from outside.
+
+/// Asserts that a text, or a JSON value written out, holds each of the parts.
+macro_rules! assert_has {
+    ($text:expr, $($part:expr),+ $(,)?) => {{
+        let text = $text.to_string();
+        $(assert!(text.contains(&$part.to_string()), "{:?} is not in:\n{text}", $part);)+
+    }};
+}
+
+mod bad_input;
+mod bus;
+mod calc;
+mod cards;
+mod charter;
+mod context;
+mod doctor;
+mod envelope;
+mod local_model;
+mod proof;
+mod real_model;
+mod reporting;
+mod runs;
+mod stopping;
+mod supervised;
+mod supervisor;
+mod tampering;
+mod upkeep;
+mod web;

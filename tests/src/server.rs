@@ -1,0 +1,54 @@
+//! HTTP servers on free loopback ports, for tests that are themselves synchronous.
+
+use std::sync::LazyLock;
+
+use axum::{Router, response::Html, routing::get};
+use tokio::{net::TcpListener, runtime::Runtime, task::JoinHandle};
+
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+
+pub fn block_on<T>(future: impl Future<Output = T>) -> T {
+    RUNTIME.block_on(future)
+}
+
+/// Serves until it is dropped.
+pub struct Server {
+    /// `127.0.0.1:PORT`
+    pub host: String,
+    task: JoinHandle<()>,
+}
+
+impl Server {
+    pub fn start(routes: Router) -> Server {
+        let listener = block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+        let host = listener.local_addr().unwrap().to_string();
+        Server {
+            host,
+            task: RUNTIME.spawn(async { axum::serve(listener, routes).await.unwrap() }),
+        }
+    }
+
+    pub(crate) fn start_on_socket(path: &std::path::Path, routes: Router) -> Server {
+        let listener = block_on(async { tokio::net::UnixListener::bind(path) }).unwrap();
+        let task = RUNTIME.spawn(async { axum::serve(listener, routes).await.unwrap() });
+        Server {
+            host: String::new(),
+            task,
+        }
+    }
+
+    pub fn url(&self, path: &str) -> String {
+        format!("http://{}{path}", self.host)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+/// A web site of one page.
+pub fn site(path: &str, html: &'static str) -> Server {
+    Server::start(Router::new().route(path, get(Html(html))))
+}

@@ -1,0 +1,24 @@
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+/// Far beyond what a loaded machine needs. It is reached only by a test that fails.
+const LIMIT: Duration = Duration::from_secs(180);
+
+#[track_caller]
+pub fn until<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + LIMIT;
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "waited in vain for {what}");
+        thread::sleep(Duration::from_millis(25));
+    }
+}
+
+#[track_caller]
+pub fn until_true(what: &str, mut look: impl FnMut() -> bool) {
+    until(what, || look().then_some(()));
+}
