@@ -44,7 +44,7 @@ impl RoleTools for HandIn<'_> {
         }
         let why = GiveUp {
             reason: brief(arguments.text("reason")?),
-            missing_credential: brief(arguments.text("credential").unwrap_or_default()),
+            missing_credential: brief(arguments.optional_text("credential").unwrap_or_default()),
         };
         let finish = Finish {
             kind: Some(Kind::GaveUp(why)),

@@ -6,12 +6,13 @@ use serde_json::Value;
 use crate::Failure;
 
 /// The argument that says what a call is about, in order of preference.
-const SUBJECTS: [&str; 8] = [
-    "command", "pattern", "path", "url", "query", "summary", "reason", "accept",
+const SUBJECTS: [&str; 12] = [
+    "command", "pattern", "path", "url", "query", "summary", "reason", "accept", "title", "note",
+    "question", "name",
 ];
 
 #[derive(Clone, Copy)]
-pub struct Arguments<'a>(pub(crate) &'a Value);
+pub struct Arguments<'a>(pub &'a Value);
 
 fn wanted(key: &str, kind: &str) -> Failure {
     Failure::Mistake(format!(
@@ -24,15 +25,23 @@ impl<'a> Arguments<'a> {
         self.0[key].as_str().ok_or_else(|| wanted(key, "a string"))
     }
 
-    pub(crate) fn optional_text(self, key: &str) -> Option<&'a str> {
+    pub fn optional_text(self, key: &str) -> Option<&'a str> {
         self.0[key].as_str().filter(|text| !text.is_empty())
     }
 
-    pub(crate) fn optional_number(self, key: &str) -> Option<usize> {
+    pub fn optional_number(self, key: &str) -> Option<usize> {
         let number = self.0[key]
             .as_u64()
             .or_else(|| self.0[key].as_str()?.trim().parse().ok());
         number.and_then(|number| usize::try_from(number).ok())
+    }
+
+    pub fn amount(self, key: &str) -> Result<f64, Failure> {
+        let quoted = || self.0[key].as_str()?.trim_start_matches('$').parse().ok();
+        self.0[key]
+            .as_f64()
+            .or_else(quoted)
+            .ok_or_else(|| wanted(key, "a number"))
     }
 
     pub fn flag(self, key: &str) -> Result<bool, Failure> {

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 #[derive(Clone, Copy)]
 pub enum Parameter {
     Text(&'static str),
+    Number(&'static str),
     Flag(&'static str),
     Texts(&'static str),
     OptionalText(&'static str),
@@ -17,6 +18,7 @@ pub fn tool(name: &str, description: &str, parameters: &[Parameter]) -> ToolSpec
     for parameter in parameters {
         let (key, schema, is_required) = match *parameter {
             Parameter::Text(key) => (key, json!({"type": "string"}), true),
+            Parameter::Number(key) => (key, json!({"type": "number"}), true),
             Parameter::Flag(key) => (key, json!({"type": "boolean"}), true),
             Parameter::Texts(key) => (
                 key,

@@ -6,7 +6,7 @@ use agent::{Tools, Turn};
 use anyhow::Result;
 use files::Tree;
 use model::{Call, ToolSpec};
-use policy::{Decision, Tally};
+use policy::{Decision, Mode, Tally};
 use proto::{Ruling, Step};
 use web::Search;
 use worker::{Lease, Workspace};
@@ -29,6 +29,8 @@ pub enum Access {
     Build,
     /// No tool that writes a file, and no search.
     Inspect,
+    /// Files and the web can be read. There is no terminal.
+    Read,
 }
 
 pub struct Toolbox<'a, R> {
@@ -56,8 +58,8 @@ impl<'a, R: RoleTools> Toolbox<'a, R> {
             lease,
             workspace,
             tree: Tree::open(workspace.worktree.path())?,
-            search: search.filter(|_| access == Access::Build),
-            browser: web::find_browser(),
+            search: search.filter(|_| access != Access::Inspect),
+            browser: web::find_browser().filter(|_| access != Access::Read),
             unprepared: Some(commit.to_owned()),
             access,
             role_tools,
@@ -88,26 +90,31 @@ impl<'a, R: RoleTools> Toolbox<'a, R> {
     async fn supervise(&mut self, call: &Call, turn: Turn) -> Outcome {
         let arguments = Arguments(&call.arguments);
         self.screen(&call.name, arguments)?;
+        // With nothing but reads there is nothing to supervise, and a charter never waits.
+        let mode = if self.access == Access::Read {
+            Mode::Auto
+        } else {
+            self.lease.mode()
+        };
         let tally = Tally {
             steps: turn.steps,
             surfaced_by_judge: turn.surfaced_steps,
         };
-        let (ruling, surfaced) =
-            match policy::decide(self.lease.mode(), &call.name, &call.arguments, tally) {
-                Decision::Allow => (Ruling::Allowed, false),
-                Decision::Ask { why, by_judge } => {
-                    let shown = call.arguments.to_string();
-                    let approved = self.lease.owner_approves(&call.name, &shown, &why).await?;
-                    (
-                        if approved {
-                            Ruling::Approved
-                        } else {
-                            Ruling::Refused
-                        },
-                        by_judge,
-                    )
-                }
-            };
+        let (ruling, surfaced) = match policy::decide(mode, &call.name, &call.arguments, tally) {
+            Decision::Allow => (Ruling::Allowed, false),
+            Decision::Ask { why, by_judge } => {
+                let shown = call.arguments.to_string();
+                let approved = self.lease.owner_approves(&call.name, &shown, &why).await?;
+                (
+                    if approved {
+                        Ruling::Approved
+                    } else {
+                        Ruling::Refused
+                    },
+                    by_judge,
+                )
+            }
+        };
         // Time spent waiting for the owner is not the card's.
         let started = Instant::now();
         let outcome = match ruling {
@@ -151,7 +158,8 @@ impl<R: RoleTools> Tools for Toolbox<'_, R> {
         if self.access == Access::Build {
             specs.extend(file_tools::writing());
         }
-        specs.extend([command::spec(), web_tools::fetch_spec()]);
+        specs.extend((self.access != Access::Read).then(command::spec));
+        specs.push(web_tools::fetch_spec());
         specs.extend(self.search.as_ref().map(|_| web_tools::search_spec()));
         specs.extend(self.browser.as_ref().map(|_| screenshot::spec()));
         specs.extend(self.role_tools.specs());

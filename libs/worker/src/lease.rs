@@ -19,6 +19,9 @@ use crate::models::Ladder;
 
 const QUESTION_BYTES_MAX: usize = 16 * 1024;
 
+/// A tick's facts go stale, so it ends, leaves its ledger line, and is tried afresh.
+const TICK_OUTAGE_LIMIT: Duration = Duration::from_secs(3);
+
 pub struct Lease {
     pub project: Project,
     /// The config in force when the claim was taken.
@@ -160,7 +163,10 @@ impl Lease {
             },
             rung: if building { card.rung } else { 0 },
             setbacks: card.failures + if building { card.bounces } else { 0 },
-            outage_limit: self.run.as_ref().map(|_| self.config.run.outage_limit),
+            outage_limit: match self.role {
+                Role::Driver => Some(TICK_OUTAGE_LIMIT),
+                _ => self.run.as_ref().map(|_| self.config.run.outage_limit),
+            },
         };
         let models = Ladder::new(&self.project, self.config.ladder(self.role));
         let (cause, reason) = match Agent::new(models, tools, self, options).run(open).await? {
