@@ -31,7 +31,8 @@ pub(crate) struct Cli {
 pub(crate) enum Command {
     /// Write pushloop.toml, CHARTER.md and RUBRIC.md, never over an existing one
     Init {
-        #[arg(long, value_name = "NAME", default_value = "blank", value_parser = ["blank"])]
+        /// blank or micro-saas
+        #[arg(long, value_name = "NAME", default_value = "blank")]
         template: String,
     },
     /// Check everything that a run needs, and name the remedy for what is missing

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::output;
 
-pub(super) async fn init(folder: &Path, json: bool) -> Result<()> {
+pub(super) async fn init(folder: &Path, _template: &str, json: bool) -> Result<()> {
     // Finder leaves its file in any folder that it has shown.
     let is_empty = fs::read_dir(folder).is_ok_and(|entries| {
         entries

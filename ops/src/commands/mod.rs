@@ -34,7 +34,7 @@ pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
     match command {
         Command::Run(arguments) => return run::run(&project().await?, arguments, json).await,
         Command::Doctor => return doctor::doctor(&folder, json).await,
-        Command::Init { .. } => init::init(&folder, json).await?,
+        Command::Init { template } => init::init(&folder, &template, json).await?,
         Command::Up { only } => up::up(&project().await?, &only, json).await?,
         Command::Card(command) => card::card(&project().await?, command, json).await?,
         Command::Status => status::status(&project().await?, json).await?,
