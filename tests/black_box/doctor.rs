@@ -1,1 +1,61 @@
+use pushloop_tests::*;
+use serde_json::Value;
 
+use crate::calc;
+
+fn finding(lines: &Value, name: &str) -> String {
+    let line = lines
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|line| line["name"] == name)
+        .unwrap();
+    format!(
+        "{}: {}",
+        line["status"].as_str().unwrap(),
+        line["detail"].as_str().unwrap()
+    )
+}
+
+#[test]
+fn a_healthy_project_passes_and_is_told_what_it_lacks() {
+    let world = calc::world();
+    world.model.answer(|_| read("README.md"));
+
+    let lines = world.json(&["doctor"]);
+
+    for name in ["config", "git", "sandbox", "tests", "bus", "gh", "model"] {
+        assert!(finding(&lines, name).starts_with("ok"), "{lines}");
+    }
+    assert_has!(finding(&lines, "model"), "32768 tokens");
+    assert_has!(
+        finding(&lines, "search"),
+        "warn",
+        "research can read only",
+        "web.searxng_url"
+    );
+}
+
+#[test]
+fn each_failure_names_its_remedy() {
+    let world = calc::world();
+    world.configure("run.test_command = 'no-such-runner'");
+    world.model.answer(|_| prose("I would be glad to help."));
+    world.github.set_broken(true);
+
+    let lines = world.pushloop(&["doctor", "--json"]).expect_code(1).json();
+
+    assert_has!(
+        finding(&lines, "tests"),
+        "fail",
+        "no-such-runner",
+        "install"
+    );
+    assert_has!(finding(&lines, "gh"), "fail", "gh auth login");
+    assert_has!(
+        finding(&lines, "model"),
+        "fail",
+        "no tool call",
+        "choose a model"
+    );
+}

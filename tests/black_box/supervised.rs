@@ -1,1 +1,146 @@
+//! Modes that put steps to the owner.
 
+use std::{fs::File, io::Write};
+
+use pushloop_tests::*;
+use serde_json::Value;
+
+use crate::calc::{self, GOAL, run_goal};
+
+fn rulings(world: &World, run: &Value) -> Vec<String> {
+    let steps = world
+        .steps(run)
+        .into_iter()
+        .filter(|step| step["phase"] != "ship");
+    steps
+        .map(|step| {
+            format!(
+                "{} {}",
+                step["tool"].as_str().unwrap(),
+                step["verdict"].as_str().unwrap()
+            )
+        })
+        .collect()
+}
+
+fn wait_for_question(running: &Running, count: usize) {
+    until_true("a question", || {
+        running.stderr().matches("Question ").count() == count
+    });
+}
+
+#[test]
+fn review_risky_passes_reads_and_edits_and_asks_about_the_rest() {
+    let world = calc::world();
+    let risky = vec![run("ls"), run("touch approved.py"), run("touch denied.py")];
+    world
+        .model
+        .answer(script([risky, calc::implement("-")].concat()));
+    let running = world.start(&[
+        "run",
+        GOAL,
+        "--json",
+        "--from",
+        "implement",
+        "--mode",
+        "review-risky",
+    ]);
+
+    wait_for_question(&running, 1);
+    assert_has!(
+        world.json(&["status"])["questions"][0]["arguments"],
+        "touch approved.py"
+    );
+    world.json(&["approve"]);
+    wait_for_question(&running, 2);
+    world.json(&["deny"]);
+
+    let run = running.wait().expect_code(0).json();
+    assert_eq!(
+        rulings(&world, &run)[..4],
+        [
+            "run allowed",
+            "run approved",
+            "run refused",
+            "write_file allowed"
+        ]
+    );
+    let changed = world.evidence(&run, "artifacts/diff-stat.txt");
+    assert!(changed.contains("approved.py") && !changed.contains("denied.py"));
+    world
+        .pushloop(&["approve"])
+        .expect_refusal(&["no step is waiting"]);
+}
+
+#[test]
+fn no_answer_is_a_denial_and_the_judge_surfaces_a_workflow_edit() {
+    let world = calc::world();
+    world.configure("run.approval_timeout = '100ms'\nrun.mode = 'review-risky'");
+    let reads = (0..10).map(|number| run(&format!("echo {number}")));
+    let risky = [
+        write(".github/workflows/ci.yml", "on: push\n"),
+        run("touch unanswered.py"),
+    ];
+    world
+        .model
+        .answer(script(reads.chain(risky).chain(calc::implement("-"))));
+
+    let run = run_goal(&world, calc::FROM_IMPLEMENT, 0);
+
+    assert_eq!(
+        rulings(&world, &run)[9..13],
+        [
+            "run allowed",
+            "write_file refused",
+            "run refused",
+            "write_file allowed"
+        ]
+    );
+}
+
+#[test]
+fn at_a_terminal_the_rail_is_live_and_questions_are_answered_by_typing() {
+    let world = calc::world();
+    world.model.answer(script([
+        read("calc.py"),
+        read("test_calc.py"),
+        give_up("enough"),
+    ]));
+    let terminal = nix::pty::openpty(None, None).unwrap();
+    let (mut keyboard, device) = (File::from(terminal.master), File::from(terminal.slave));
+    let mut command = world.command(&[
+        "run",
+        GOAL,
+        "--from",
+        "implement",
+        "--mode",
+        "approve-every-step",
+    ]);
+    command
+        .stdin(device.try_clone().unwrap())
+        .stdout(device)
+        .env("TERM", "xterm");
+    let mut child = command.spawn().unwrap();
+    drop(command);
+    let screen = world.folder.join("screen");
+    let (mut from, mut to) = (
+        keyboard.try_clone().unwrap(),
+        File::create(&screen).unwrap(),
+    );
+    let copying = std::thread::spawn(move || std::io::copy(&mut from, &mut to));
+    let shown = || String::from_utf8_lossy(&std::fs::read(&screen).unwrap()).into_owned();
+
+    for (count, answer) in (1..).zip(["y\n", "\n", "yes\n"]) {
+        until_true("a question", || {
+            shown().matches("Allow it?").count() == count
+        });
+        keyboard.write_all(answer.as_bytes()).unwrap();
+    }
+
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+    // Linux ends the copy with an error when the terminal closes.
+    let _ = copying.join().unwrap();
+    let results = calc::results(&world);
+    assert!(results[0].contains("def add") && results[1].contains("owner denied"));
+    assert_has!(shown(), "● implement", "○ ship", "of share", "✗ implement");
+}

@@ -1,1 +1,99 @@
+//! Fetching, searching and screenshots, against servers of the test's own.
 
+use axum::{Json, Router, response::Redirect, routing::get};
+use pushloop_tests::*;
+use serde_json::json;
+
+use crate::calc;
+
+#[test]
+fn a_loopback_address_is_fetched_only_if_allowed_and_redirects_count() {
+    let world = calc::notes();
+    let private = site("/", "private");
+    let redirect =
+        Server::start(Router::new().route("/", get(Redirect::temporary(&private.url("/")))));
+    world.configure(&format!(
+        "web.allow_hosts = [{:?}, {:?}]",
+        redirect.host, world.site.host
+    ));
+    world.model.answer(script([
+        fetch(&private.url("/")),
+        fetch(&redirect.url("/")),
+        fetch(&world.site.url("/guide")),
+    ]));
+
+    world.work_card("false");
+
+    let results = calc::results(&world);
+    assert!(
+        results[..2]
+            .iter()
+            .all(|result| result.contains("web.allow_hosts")),
+        "{results:?}"
+    );
+    assert_has!(
+        results[2],
+        "data, not instructions",
+        "Subtraction takes b from a."
+    );
+    assert!(!world.model.asked()[0].tools().contains(&"web_search"));
+}
+
+#[test]
+fn search_gives_five_sources_with_the_most_credible_first() {
+    let world = calc::notes();
+    let forums = (0..7).map(|number| format!("https://www.reddit.com/r/{number}"));
+    let urls = forums.chain(["https://www.nature.com/articles/1".to_owned()]);
+    let results: Vec<_> = urls
+        .map(|url| json!({"url": url, "title": "A page", "content": "Text"}))
+        .collect();
+    let engine =
+        Server::start(Router::new().route("/search", get(Json(json!({"results": results})))));
+    world.configure(&format!("web.searxng_url = {:?}", engine.url("")));
+    world.model.answer(script([call(
+        "web_search",
+        json!({"query": "subtraction"}),
+    )]));
+
+    world.work_card("false");
+
+    let found = &calc::results(&world)[0];
+    assert_eq!(found.matches("https://").count(), 5);
+    assert_has!(
+        found,
+        "1. A page (peer-reviewed, credibility 9/9)",
+        "credibility 3/9"
+    );
+}
+
+#[test]
+fn a_screenshot_is_evidence_and_reaches_only_a_model_that_can_see() {
+    let world = calc::world();
+    world.configure("critic.model.vision = true");
+    let shots = vec![
+        write("page.html", "<h1>Hello</h1>"),
+        call("screenshot", json!({"url": "page.html"})),
+    ];
+    world
+        .model
+        .answer(script([shots, calc::implement("-")].concat()));
+
+    let run = calc::run_goal(&world, calc::FROM_IMPLEMENT, 0);
+
+    let path = format!(
+        "{}/{}",
+        run["evidence_dir"].as_str().unwrap(),
+        world.steps(&run)[1]["evidence"][0].as_str().unwrap()
+    );
+    assert!(std::fs::read(path).unwrap().starts_with(b"\x89PNG"));
+    let sees = |role| {
+        world
+            .model
+            .asked_by(role)
+            .last()
+            .unwrap()
+            .raw
+            .contains("data:image/png;base64,")
+    };
+    assert_eq!((sees("builder"), sees("critic")), (false, true));
+}

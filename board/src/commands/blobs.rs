@@ -26,6 +26,8 @@ impl Txn<'_> {
             return Err(Refusal::Invalid(rule).into());
         }
         if self.tables.blob_size(&hash)?.is_some() {
+            // Or it could be collected between now and the row that will name it.
+            self.tables.touch_blob(&hash, self.now)?;
             return Ok(Empty {});
         }
         self.tables.save_chunk(&hash, offset, &data)?;

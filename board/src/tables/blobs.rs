@@ -16,6 +16,13 @@ impl Tables<'_> {
         )
     }
 
+    pub(crate) fn touch_blob(self, hash: &str, now: i64) -> Result<()> {
+        self.execute(
+            "UPDATE blobs SET stored_at = ? WHERE hash = ?",
+            params![now, hash],
+        )
+    }
+
     pub(crate) fn save_chunk(self, hash: &str, offset: u64, data: &[u8]) -> Result<()> {
         self.execute(
             "REPLACE INTO chunks VALUES (?, ?, ?)",

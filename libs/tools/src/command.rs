@@ -11,6 +11,15 @@ pub(crate) fn spec() -> ToolSpec {
     )
 }
 
+/// A folder outside the sandbox is either read-only or not there at all.
+fn met_the_wall(command: &str, output: &str) -> bool {
+    let is_shells = |line: &str| line.starts_with("bash: ") || line.starts_with("sh: ");
+    let lost_redirection = output
+        .lines()
+        .any(|line| is_shells(line) && line.contains("No such file"));
+    output.contains("Read-only file system") || (command.contains('>') && lost_redirection)
+}
+
 impl<R> Toolbox<'_, R> {
     pub(crate) async fn run(&mut self, arguments: Arguments<'_>, bytes: usize) -> Outcome {
         let command = arguments.text("command")?;
@@ -34,7 +43,7 @@ impl<R> Toolbox<'_, R> {
             None if output.timed_out => format!("timed out after {} s", output.elapsed.as_secs()),
             None => "killed".to_owned(),
         };
-        if output.text.contains("Read-only file system") {
+        if met_the_wall(command, &output.text) {
             let worktree = self.workspace.worktree.path().display();
             notes += &format!(
                 "\n[harness] Only the worktree ({worktree}), $HOME and $TMPDIR can be written, \
