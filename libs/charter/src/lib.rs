@@ -1,1 +1,38 @@
-//! Reads `CHARTER.md`.
+//! Reads `CHARTER.md` and `RUBRIC.md` as people type them.
+//!
+//! This crate runs no check and knows no product: what is particular to one is in a template.
+
+/// A regular expression that is compiled once.
+macro_rules! pattern {
+    ($text:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($text).expect("a valid pattern"));
+        &*PATTERN
+    }};
+}
+
+mod cadence;
+mod charter;
+mod entries;
+mod headings;
+mod load;
+mod outline;
+mod parse;
+mod rubric;
+#[cfg(test)]
+mod tests;
+
+pub use cadence::{Cadence, Pace, Topic};
+pub use charter::{Charter, Error, GateCheck, Grant, Metric, Phase, Pillar, When};
+pub use headings::same_name;
+pub use load::Loaded;
+pub use rubric::{KINDS, rubric_for};
+
+/// The charters that `pushloop init` can write, by name. The first is the default.
+pub fn templates() -> &'static [(&'static str, &'static str)] {
+    const TEMPLATES: [(&str, &str); 2] = [
+        ("blank", project::STARTER_FILES[1].1),
+        ("micro-saas", include_str!("../templates/micro-saas.md")),
+    ];
+    &TEMPLATES
+}

@@ -1,0 +1,117 @@
+//! What a charter says.
+
+use std::time::Duration;
+
+use proto::{Check, Group, Target, Terms};
+
+use crate::Cadence;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Charter {
+    /// The owner's words, without comments, checks, rules and commands.
+    pub prose: String,
+    /// The goal's first paragraph.
+    pub goal: String,
+    pub product_source: Option<String>,
+    pub pillars: Vec<Pillar>,
+    pub phases: Vec<Phase>,
+    pub gate: Vec<GateCheck>,
+    pub cadence: Vec<Cadence>,
+    pub metrics: Vec<Metric>,
+    pub grants: Vec<Grant>,
+    pub spend_cap_usd: f64,
+    /// `None` if the owner wants none on a schedule.
+    pub premortem_every: Option<Duration>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pillar {
+    pub name: String,
+    pub about: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Phase {
+    pub name: String,
+    pub exits: Vec<Check>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct GateCheck {
+    pub name: String,
+    pub check: Check,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Metric {
+    pub name: String,
+    pub check: Check,
+    pub targets: Vec<Target>,
+    /// The targets in the owner's words, those without a day too.
+    pub aims: String,
+}
+
+/// A command that gets secrets which nothing else sees.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grant {
+    pub name: String,
+    pub command: String,
+    pub secrets: Vec<String>,
+    pub when: When,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum When {
+    /// The builder may call it.
+    Builder,
+    /// The harness runs it on landed work.
+    Landing,
+}
+
+/// A mistake in the charter. The message ends with the remedy.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("CHARTER.md line {line}: {message}")]
+pub struct Error {
+    pub line: usize,
+    pub message: String,
+}
+
+impl Error {
+    pub(crate) fn at(line: usize, message: impl AsRef<str>) -> Error {
+        let message = proto::one_line(message.as_ref(), 500);
+        Error { line, message }
+    }
+}
+
+impl Charter {
+    pub fn terms(&self) -> Terms {
+        let targets = self.metrics.iter().flat_map(|it| it.targets.clone());
+        Terms {
+            goal: proto::one_line(&self.goal, 200),
+            spend_cap_usd: self.spend_cap_usd,
+            targets: targets.collect(),
+        }
+    }
+
+    /// All that the critic observes. A phase's exits share the phase's name.
+    pub fn measures(&self) -> Vec<(Group, String, Check)> {
+        let mut all = Vec::new();
+        for phase in &self.phases {
+            for exit in &phase.exits {
+                all.push((Group::Phase, phase.name.clone(), exit.clone()));
+            }
+        }
+        for item in &self.gate {
+            all.push((Group::Gate, item.name.clone(), item.check.clone()));
+        }
+        for metric in &self.metrics {
+            all.push((Group::Metric, metric.name.clone(), metric.check.clone()));
+        }
+        for rule in &self.cadence {
+            if let Some(until) = &rule.until {
+                all.push((Group::Cadence, rule.text.clone(), until.clone()));
+            }
+        }
+        all
+    }
+}

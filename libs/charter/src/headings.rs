@@ -1,0 +1,81 @@
+//! Which part of the charter a heading opens.
+
+use crate::Error;
+use crate::outline::{Block, bare};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Part {
+    Goal,
+    ProductSource,
+    Pillars,
+    Phases,
+    Phase(String),
+    Gate,
+    Cadence,
+    Metrics,
+    Grants,
+    SpendCap,
+    Prose,
+}
+
+const NAMES: [(&str, Part); 15] = [
+    ("Goal", Part::Goal),
+    ("Product source", Part::ProductSource),
+    ("Pillars", Part::Pillars),
+    ("Phases", Part::Phases),
+    ("Launch gate", Part::Gate),
+    ("Gate", Part::Gate),
+    ("Cadence", Part::Cadence),
+    ("Cadence rules", Part::Cadence),
+    ("Metrics", Part::Metrics),
+    ("Metrics and targets", Part::Metrics),
+    ("Grants", Part::Grants),
+    ("Spend cap", Part::SpendCap),
+    ("Spending cap", Part::SpendCap),
+    ("Constraints", Part::Prose),
+    ("Defaults", Part::Prose),
+];
+
+/// A name without its case, spacing, punctuation and plural.
+fn key(name: &str) -> String {
+    let name = name.replace('&', "and").to_lowercase();
+    let letters: String = name.chars().filter(|it| it.is_alphanumeric()).collect();
+    letters.strip_suffix('s').unwrap_or(&letters).to_owned()
+}
+
+/// Whether two names differ only in case, spacing, punctuation or a plural.
+pub fn same_name(one: &str, other: &str) -> bool {
+    key(one) == key(other)
+}
+
+/// A heading's name without numbering or a remark, as in "3. Launch gate (v1)".
+pub(crate) fn name_of(heading: &str) -> &str {
+    let numbering = pattern!(r"(?i)^\W*(?:\d+(?:\.\d+)*[.):\s]|(?:[ivx]+|[a-z])[.)]\s)?\s*");
+    let start = numbering.find(heading).map_or(0, |found| found.end());
+    let mut parts = pattern!(r"[(:—–]| - ").split(&heading[start..]);
+    bare(parts.next().unwrap_or_default())
+}
+
+/// `None` for a heading of the owner's own. One that is a slip away from ours is a mistake.
+pub(crate) fn part_of(heading: &Block) -> Result<Option<Part>, Error> {
+    let phase = pattern!(r"(?i)^[\W\d]*phase\b\s*(?:\d+|[ivx]+\b)?[\s:.)–—-]*(\p{L}.*)$");
+    if let Some(found) = phase.captures(&heading.text) {
+        return Ok(Some(Part::Phase(name_of(&found[1]).to_owned())));
+    }
+    let name = name_of(&heading.text);
+    let typed = key(&pattern!(r"(?i)^(the|our|my) ").replace(name, ""));
+    if let Some((_, part)) = NAMES.iter().find(|(known, _)| key(known) == typed) {
+        return Ok(Some(part.clone()));
+    }
+    let is_near = |known: &str| {
+        let slips = strsim::damerau_levenshtein(&key(known), &typed);
+        known.len() > 4 && slips <= if known.len() > 9 { 2 } else { 1 }
+    };
+    let mut read = NAMES.iter().filter(|(_, part)| *part != Part::Prose);
+    match read.find(|(known, _)| is_near(known)) {
+        Some((known, _)) => Err(heading.mistake(format!(
+            "the heading \"{name}\" looks like a slip; write \"{known}\", or another name for prose"
+        ))),
+        None => Ok(None),
+    }
+}
