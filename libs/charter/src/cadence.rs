@@ -75,7 +75,8 @@ pub(crate) fn read(entry: &Block, charter: &mut Charter) -> Result<(), Error> {
     let within = pattern!(
         r"(?i)^(.+?) (?:(?:may|must|can) ?not go|never goes) (\w+) days? without (?:an? )?(.+?) card\b"
     );
-    let premortem = pattern!(r"(?i)^(?:an?|one) pre-?mortem (?:every|each|a|per) (?:(\w+) )?(day|week)s?$");
+    let premortem =
+        pattern!(r"(?i)^(?:an?|one) pre-?mortem (?:every|each|a|per) (?:(\w+) )?(day|week)s?$");
     let (topic, pace) = if let Some(found) = nth.captures(&text) {
         let pace = Pace::EveryNth(count(entry, &found[1])? as usize);
         (topic(entry, &found[2], charter)?, pace)
@@ -130,7 +131,11 @@ fn count(entry: &Block, word: &str) -> Result<u32, Error> {
     let count = spelt.map(|(count, _)| count).or(digits);
     count
         .filter(|count| (1..1000).contains(count))
-        .ok_or_else(|| entry.mistake(format!("\"{word}\" is not a count; write one from 1 to 999")))
+        .ok_or_else(|| {
+            entry.mistake(format!(
+                "\"{word}\" is not a count; write one from 1 to 999"
+            ))
+        })
 }
 
 fn topic(entry: &Block, name: &str, charter: &Charter) -> Result<Topic, Error> {

@@ -49,7 +49,10 @@ pub(crate) fn clean(text: &str) -> Result<String, Error> {
         }
     });
     if let Some(line) = unclosed {
-        return Err(Error::at(line, "this comment never ends; close it with -->"));
+        return Err(Error::at(
+            line,
+            "this comment never ends; close it with -->",
+        ));
     }
     // Markdown wants a space after `##` and `-`, and does not know a word processor's bullets.
     let cleaned = pattern!(r"(?m)^(#{2,6})(\p{L})").replace_all(&cleaned, "$1 $2");

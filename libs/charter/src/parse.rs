@@ -96,11 +96,17 @@ fn sections(blocks: &[Block]) -> Result<Vec<Section<'_>>, Error> {
 fn goal(sections: &[Section]) -> Result<String, Error> {
     let first_words = |part: Part| {
         let mut sections = sections.iter().filter(|section| section.part == part);
-        sections.find_map(|section| section.blocks.first().or(section.remarked().as_ref()).copied())
+        sections.find_map(|section| {
+            section
+                .blocks
+                .first()
+                .or(section.remarked().as_ref())
+                .copied()
+        })
     };
     let block = first_words(Part::Goal).or_else(|| first_words(Part::Prose));
-    let block =
-        block.ok_or_else(|| Error::at(1, "there is no goal; write one under a heading \"Goal\""))?;
+    let block = block
+        .ok_or_else(|| Error::at(1, "there is no goal; write one under a heading \"Goal\""))?;
     let text = pattern!(r"(?i)^goal:").replace(&block.text, "");
     Ok(proto::one_line(&text, 1000))
 }
@@ -181,7 +187,11 @@ impl<'a> Section<'a> {
         match &self.part {
             Part::Pillars => {
                 let pillar = entries::pillar(entry);
-                check_new(entry, &pillar.name, charter.pillars.iter().map(|it| &it.name))?;
+                check_new(
+                    entry,
+                    &pillar.name,
+                    charter.pillars.iter().map(|it| &it.name),
+                )?;
                 charter.pillars.push(pillar);
                 return Ok(false);
             }
@@ -197,7 +207,11 @@ impl<'a> Section<'a> {
             Part::Cadence => cadence::read(entry, charter)?,
             Part::Metrics => {
                 let metric = entries::metric(entry)?;
-                check_new(entry, &metric.name, charter.metrics.iter().map(|it| &it.name))?;
+                check_new(
+                    entry,
+                    &metric.name,
+                    charter.metrics.iter().map(|it| &it.name),
+                )?;
                 charter.metrics.push(metric);
             }
             Part::Grants => {
@@ -254,7 +268,9 @@ fn check_new<'a>(
     mut taken: impl Iterator<Item = &'a String>,
 ) -> Result<(), Error> {
     if name.is_empty() || taken.any(|other| same_name(other, name)) {
-        return Err(entry.mistake(format!("\"{name}\" is empty or used twice; give it a new name")));
+        return Err(entry.mistake(format!(
+            "\"{name}\" is empty or used twice; give it a new name"
+        )));
     }
     Ok(())
 }

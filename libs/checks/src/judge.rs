@@ -32,9 +32,7 @@ pub(crate) fn headings(check: &FileCheck, document: &Document) -> Judgement {
 
 pub(crate) fn table(check: &TableCheck, document: &Document) -> Judgement {
     let path = &check.path;
-    let tables = document.tables.iter();
-    let counts = tables.filter_map(|rows| filled_rows(rows, &check.columns));
-    match counts.max() {
+    match table_rows(check, document) {
         Some(rows) => holds_if(
             rows >= check.min,
             format!(
@@ -49,6 +47,13 @@ pub(crate) fn table(check: &TableCheck, document: &Document) -> Judgement {
             check.columns.join(", ")
         )),
     }
+}
+
+/// The filled rows of the fullest table that has the check's columns.
+pub(crate) fn table_rows(check: &TableCheck, document: &Document) -> Option<u32> {
+    let tables = document.tables.iter();
+    let counts = tables.filter_map(|rows| filled_rows(rows, &check.columns));
+    counts.max()
 }
 
 /// How many different rows have all the columns filled, if the table has those columns.

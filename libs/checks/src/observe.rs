@@ -78,6 +78,8 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
                 Err(error) => Err(error),
             };
         }
+        // What a check counts is its figure, so that it can serve as a metric.
+        let mut count = None;
         let judgement = match &check.kind {
             Some(Kind::File(file)) => {
                 let document = self.document(commit, &file.path).await?;
@@ -85,17 +87,23 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
             }
             Some(Kind::Table(table)) => {
                 let document = self.document(commit, &table.path).await?;
+                let rows = document.iter().find_map(|it| judge::table_rows(table, it));
+                count = Some(rows.unwrap_or(0));
                 document.and_then(|document| judge::table(table, &document))
             }
             Some(Kind::Citations(citations)) => match self.document(commit, &citations.path).await?
             {
                 Ok(document) => return self.citations(check, citations, &document).await,
-                Err(missing) => Err(missing),
+                Err(missing) => {
+                    count = Some(0);
+                    Err(missing)
+                }
             },
             Some(Kind::Changed(changed)) => self.changed(changed, base, commit).await?,
             Some(Kind::Url(url)) => return Ok(self.url(check, url).await),
             Some(Kind::Cards(cards)) => {
                 let done = self.records.proved_cards(&cards.kind).await?;
+                count = Some(done);
                 let found = counted(done, &format!("proved {} card", cards.kind));
                 holds_if(
                     done >= cards.min,
@@ -105,7 +113,9 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
             Some(Kind::Shipped(_)) => return could_not_run("only a ship card shows this".into()),
             _ => return could_not_run("this kind of check is unknown; update pushloop".into()),
         };
-        Ok(Observed::judged(check, judgement))
+        let mut observed = Observed::judged(check, judgement);
+        observed.result.value = count.map(f64::from);
+        Ok(observed)
     }
 
     /// The document, or the reason why a check of it fails.
@@ -135,6 +145,7 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
         let verified = (urls.len() - unfetched.len()) as u32;
         let mut observed = Observed::judged(check, judge::citations(wanted, verified, &unfetched));
         observed.result.unverified_urls = unfetched;
+        observed.result.value = Some(verified.into());
         Ok(observed)
     }
 

@@ -5,13 +5,14 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use project::{Config, Project, STARTER_FILES};
+use project::{CHARTER_FILE, Config, Project, STARTER_FILES};
 use repo::OwnerRepo;
 use serde_json::json;
 
 use crate::output;
 
-pub(super) async fn init(folder: &Path, _template: &str, json: bool) -> Result<()> {
+pub(super) async fn init(folder: &Path, template: &str, json: bool) -> Result<()> {
+    let charter = template_named(template)?;
     // Finder leaves its file in any folder that it has shown.
     let is_empty = fs::read_dir(folder).is_ok_and(|entries| {
         entries
@@ -26,6 +27,7 @@ pub(super) async fn init(folder: &Path, _template: &str, json: bool) -> Result<(
     let project = Project::open(folder).await?;
     let (mut written, mut kept) = (Vec::new(), Vec::new());
     for (name, text) in STARTER_FILES {
+        let text = if name == CHARTER_FILE { charter } else { text };
         match File::create_new(project.root().join(name)) {
             Ok(mut file) => {
                 file.write_all(text.as_bytes())?;
@@ -45,6 +47,16 @@ pub(super) async fn init(folder: &Path, _template: &str, json: bool) -> Result<(
     }
     written.iter().for_each(|name| say!("Wrote {name}"));
     kept.iter().for_each(|name| say!("Kept your {name}"));
-    say!("Next: `pushloop doctor`, then `pushloop run \"GOAL\"`.");
+    say!("Next: `pushloop doctor`. Then edit CHARTER.md and start `pushloop up`,");
+    say!("or have one change made with `pushloop run \"GOAL\"`.");
     Ok(())
+}
+
+fn template_named(name: &str) -> Result<&'static str> {
+    let templates = charter::templates();
+    let found = templates.iter().find(|(known, _)| *known == name);
+    found.map(|(_, text)| *text).with_context(|| {
+        let names: Vec<&str> = templates.iter().map(|(name, _)| *name).collect();
+        format!("there is no template {name:?}; use {}", names.join(" or "))
+    })
 }
