@@ -6,7 +6,7 @@ use repo::{Merge, Store};
 use tools::{Access, Toolbox};
 use worker::{Lease, Workspace};
 
-use crate::{hand_in::HandIn, opening};
+use crate::{charter_tools::CharterTools, hand_in::HandIn, opening};
 
 /// Where an attempt begins.
 pub(crate) struct Start {
@@ -29,6 +29,7 @@ pub(crate) async fn build(lease: &Lease) -> Result<Option<Submission>> {
         lease,
         workspace: &workspace,
         start: &start,
+        charter: CharterTools::of(lease, &workspace)?,
     };
     let tools = Toolbox::new(
         lease,

@@ -1,4 +1,4 @@
-//! The builder's own tools: `submit` and `give_up`.
+//! The builder's own tools: `submit`, `give_up`, and those of a charter.
 
 use anyhow::Result;
 use files::Tree;
@@ -11,7 +11,7 @@ use tools::{
 };
 use worker::{Lease, Workspace};
 
-use crate::{build::Start, commit_guard};
+use crate::{build::Start, charter_tools::CharterTools, commit_guard};
 
 const SUMMARY_BYTES_MAX: usize = 4_000;
 
@@ -19,11 +19,12 @@ pub(crate) struct HandIn<'a> {
     pub(crate) lease: &'a Lease,
     pub(crate) workspace: &'a Workspace,
     pub(crate) start: &'a Start,
+    pub(crate) charter: Option<CharterTools<'a>>,
 }
 
 impl RoleTools for HandIn<'_> {
     fn specs(&self) -> Vec<ToolSpec> {
-        vec![
+        let mut specs = vec![
             tool(
                 "submit",
                 "Commit your work and send it for review. Ends your turn.",
@@ -34,17 +35,31 @@ impl RoleTools for HandIn<'_> {
                 "Block the card, saying what is missing. If that is a key or login, name it in `credential`.",
                 &[Text("reason"), OptionalText("credential")],
             ),
-        ]
+        ];
+        specs.extend(self.charter.iter().flat_map(CharterTools::specs));
+        specs
     }
 
     async fn call(&mut self, tool: &str, arguments: Arguments<'_>) -> Outcome {
-        let brief = |text| proto::abridge(&self.lease.masker.mask(text), SUMMARY_BYTES_MAX);
-        if tool == "submit" {
-            return self.submit(brief(arguments.text("summary")?)).await;
+        match (tool, &self.charter) {
+            ("submit", _) => self.submit(self.brief(arguments.text("summary")?)).await,
+            ("request_spend", Some(charter)) => charter.request_spend(arguments).await,
+            ("use_grant", Some(charter)) => charter.use_grant(arguments).await,
+            _ => self.give_up(arguments),
         }
+    }
+}
+
+impl HandIn<'_> {
+    fn brief(&self, text: &str) -> String {
+        proto::abridge(&self.lease.masker.mask(text), SUMMARY_BYTES_MAX)
+    }
+
+    fn give_up(&self, arguments: Arguments) -> Outcome {
         let why = GiveUp {
-            reason: brief(arguments.text("reason")?),
-            missing_credential: brief(arguments.optional_text("credential").unwrap_or_default()),
+            reason: self.brief(arguments.text("reason")?),
+            missing_credential: self
+                .brief(arguments.optional_text("credential").unwrap_or_default()),
         };
         let finish = Finish {
             kind: Some(Kind::GaveUp(why)),
@@ -56,9 +71,7 @@ impl RoleTools for HandIn<'_> {
             ..Step::default()
         })
     }
-}
 
-impl HandIn<'_> {
     async fn submit(&self, summary: String) -> Outcome {
         let Workspace {
             worktree,

@@ -1,9 +1,11 @@
 //! The builder does one card at a time in a confined worktree. It never judges its own work.
 
 mod build;
+mod charter_tools;
 mod commit_guard;
 mod hand_in;
 mod opening;
+mod recurring;
 mod ship;
 
 use std::process::ExitCode;

@@ -1,15 +1,17 @@
 //! The first prompt of an attempt.
 
 use anyhow::Result;
+use client::Answer;
 use files::Tree;
-use proto::{Opening, Phase, check::Kind};
+use proto::{ListReviewsRequest, Opening, Phase, check::Kind};
 use worker::{Brief, Lease, Workspace, numbered};
 
-use crate::build::Start;
+use crate::{build::Start, recurring};
 
 const INSTRUCTIONS: &str = include_str!("../prompts/builder.md");
 
 const RECENT_COMMITS: usize = 15;
+const REVIEWS_LOOKED_AT: u32 = 60;
 const FILES_BYTES_MAX: usize = 36_000;
 
 /// From this many bounces on, the prompt carries the whole diff so far.
@@ -22,7 +24,7 @@ pub(crate) async fn write(
     start: &Start,
     room: usize,
 ) -> Result<Opening> {
-    let task = task(lease, start, room)?.text();
+    let task = task(lease, start, room).await?.text();
     let store = &workspace.store;
     let left = |context: &Brief| (room * 3 / 5).saturating_sub(task.len() + context.text().len());
     let mut context = Brief::default();
@@ -79,9 +81,9 @@ fn clues(lease: &Lease, context: &Brief) -> String {
     )
 }
 
-fn task(lease: &Lease, start: &Start, room: usize) -> Result<Brief> {
+async fn task(lease: &Lease, start: &Start, room: usize) -> Result<Brief> {
     let card = &lease.card;
-    let mut task = Brief::of_card(lease, room)?;
+    let mut task = Brief::of_card(lease, room).await?;
     let checks = card.spec().checks.iter().map(|check| match &check.kind {
         Some(Kind::Command(command)) => format!("- `{command}` exits 0\n"),
         _ => format!("- {}\n", checks::describe(check)),
@@ -90,6 +92,21 @@ fn task(lease: &Lease, start: &Start, room: usize) -> Result<Brief> {
     task.add(
         "Existing tests that this card may change",
         &card.spec().may_change_tests.join("\n"),
+    );
+    let request = ListReviewsRequest {
+        kind: card.spec().kind.clone(),
+        newest: REVIEWS_LOOKED_AT,
+    };
+    let reviews = lease
+        .board
+        .rpc()
+        .list_reviews(request)
+        .await
+        .answer()?
+        .reviews;
+    task.add(
+        "Faults that keep coming up in cards of this kind: avoid them",
+        &numbered(&recurring::findings(&reviews), room / 10),
     );
     if !card.findings().is_empty() {
         let findings = numbered(card.findings(), room / 4);

@@ -2,16 +2,11 @@
 //!
 //! A critic that dies between any two leaves enough for the next one to finish.
 
-use std::time::Duration;
-
 use anyhow::{Result, ensure};
 use client::Answer;
-use project::Project;
 use proto::{LandRequest, RecordVerdictRequest, Verdict};
 use repo::Store;
 use worker::Lease;
-
-const COPY_RETRY: Duration = Duration::from_secs(30);
 
 pub(crate) async fn conclude(lease: &Lease, store: &Store, verdict: Verdict) -> Result<()> {
     let request = RecordVerdictRequest {
@@ -40,9 +35,7 @@ pub(crate) async fn land(lease: &Lease, store: &Store, verdict: &Verdict) -> Res
     if !landed {
         return Ok(false);
     }
-    if let Err(error) = lease.project.repo().copy_from(store, branch).await {
-        tracing::warn!("{branch} is not in the owner's repository yet: {error:#}");
-    }
+    copy_to_owner(lease, store).await;
     let request = LandRequest {
         token: lease.token,
         commit: candidate.clone(),
@@ -51,22 +44,21 @@ pub(crate) async fn land(lease: &Lease, store: &Store, verdict: &Verdict) -> Res
     Ok(true)
 }
 
-/// Retries a copy that failed, as one does while the owner has edits in its way.
-pub(crate) async fn keep_owner_up_to_date(project: &Project) -> Result<()> {
-    let store = project.store().await?;
-    loop {
-        tokio::time::sleep(COPY_RETRY).await;
-        let branch = &project.config().project.branch;
-        let copy = async {
-            let ours = store.tip(branch).await?;
-            if ours.is_some() && ours != project.repo().tip(branch).await? && !project.is_stopped()
-            {
-                project.repo().copy_from(&store, branch).await?;
-            }
-            anyhow::Ok(())
-        };
-        if let Err(error) = copy.await {
-            tracing::debug!("copying {branch}: {error:#}");
-        }
+/// So that the owner has the commit by the time it is reported. A failure here is retried later.
+pub(crate) async fn copy_to_owner(lease: &Lease, store: &Store) {
+    let branch = &lease.card.branch;
+    if let Err(error) = lease.project.repo().copy_from(store, branch).await {
+        tracing::warn!("{branch} is not in the owner's repository yet: {error:#}");
     }
+}
+
+/// Merges the owner's own commits into the branch, and returns its tip.
+pub(crate) async fn take_in_owner_commits(lease: &Lease, store: &Store) -> Result<String> {
+    let tip = worker::branch_tip(lease, store).await?;
+    let merged = worker::with_owner_commits(lease, store, &tip).await?;
+    let moved = store
+        .move_branch(&lease.card.branch, Some(&tip), &merged)
+        .await?;
+    ensure!(moved, "{} moved meanwhile", lease.card.branch);
+    Ok(merged)
 }

@@ -2,8 +2,11 @@
 
 mod declared;
 mod landing;
+mod measure;
+mod mirror;
 mod opinion;
 mod records;
+mod revert;
 mod review;
 mod shipped;
 mod trial;
@@ -22,13 +25,15 @@ fn main() -> ExitCode {
 async fn criticise(service: Service) -> Result<()> {
     tokio::select! {
         ended = worker::work(&service, do_card) => ended,
-        ended = landing::keep_owner_up_to_date(&service.project) => ended,
+        ended = mirror::mirror(&service) => ended,
     }
 }
 
 async fn do_card(lease: &Lease) -> Result<()> {
     match (lease.card.job(), &lease.run, lease.card.run_phase()) {
         (Job::Trial, ..) => trial::try_test_command(lease).await,
+        (Job::Measure, ..) => measure::measure(lease).await,
+        (Job::Revert, ..) => revert::revert(lease).await,
         (_, Some(run), Some(Phase::Ship)) => shipped::confirm(lease, run).await,
         _ => review::review(lease).await,
     }

@@ -1,5 +1,7 @@
 //! Asks the critic's model about work that has passed its checks.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use checks::Observed;
 use model::ToolSpec;
@@ -10,6 +12,8 @@ use worker::{Brief, Lease, Workspace, numbered};
 const INSTRUCTIONS: &str = include_str!("../prompts/critic.md");
 
 const PICTURES_MAX: usize = 2;
+const PAGES_BYTES_MAX: usize = 12_000;
+const PAGE_BYTES_MIN: usize = 600;
 const OUTPUT_BYTES_MAX: usize = 900;
 
 /// `None` means that no verdict came, and the claim has been ended.
@@ -47,8 +51,11 @@ async fn opening(
     observed: &[Observed],
     room: usize,
 ) -> Result<Opening> {
-    let rubric = proto::abridge(&lease.project.rubric()?, room / 4);
-    let task = task(lease, verdict, observed, room)?.text();
+    let rubric = proto::abridge(
+        &charter::rubric_for(&lease.project.rubric()?, &lease.card.spec().kind),
+        room / 4,
+    );
+    let task = task(lease, verdict, observed, room).await?.text();
     let left = (room * 4 / 5).saturating_sub(rubric.len() + task.len());
     let mut context = Brief::default();
     let diff = scratch.store.diff(&verdict.tip, &verdict.candidate).await?;
@@ -63,17 +70,36 @@ async fn opening(
             "\n\nIt is cut for room. Read the rest with `git show --stat` and `git show -- PATH`.";
     }
     context.add("The diff", &shown);
+    let steps = builders_steps(lease).await?;
+    let pages = pages(
+        lease,
+        &steps,
+        left.saturating_sub(context.text().len())
+            .min(PAGES_BYTES_MAX),
+    )
+    .await?;
+    context.add("Pages that the builder fetched", &pages);
+    let pictures = steps
+        .into_iter()
+        .rev()
+        .map(|step| step.picture)
+        .filter(|blob| !blob.is_empty());
     Ok(Opening {
         instructions: format!("{INSTRUCTIONS}\n{rubric}"),
         task,
         context: context.text(),
-        pictures: builders_pictures(lease).await?,
+        pictures: pictures.take(PICTURES_MAX).collect(),
     })
 }
 
-fn task(lease: &Lease, verdict: &Verdict, observed: &[Observed], room: usize) -> Result<Brief> {
+async fn task(
+    lease: &Lease,
+    verdict: &Verdict,
+    observed: &[Observed],
+    room: usize,
+) -> Result<Brief> {
     let card = &lease.card;
-    let mut task = Brief::of_card(lease, room)?;
+    let mut task = Brief::of_card(lease, room).await?;
     let bytes = (room / 10 / observed.len().max(1)).min(OUTPUT_BYTES_MAX);
     let mut seen: String = observed
         .iter()
@@ -129,8 +155,8 @@ fn describe(observed: &Observed, bytes: usize) -> String {
     text
 }
 
-/// The last screenshots of the attempt that made this submission.
-async fn builders_pictures(lease: &Lease) -> Result<Vec<String>> {
+/// The steps of the attempt that made this submission.
+async fn builders_steps(lease: &Lease) -> Result<Vec<Step>> {
     let attempts = lease.board.card(lease.card.id).await?.attempts;
     let Some(attempt) = attempts
         .iter()
@@ -139,15 +165,26 @@ async fn builders_pictures(lease: &Lease) -> Result<Vec<String>> {
         return Ok(Vec::new());
     };
     let transcript = lease.board.transcript(attempt.id).await?;
-    let pictures = transcript
-        .iter()
-        .rev()
-        .filter_map(Entry::step)
-        .map(|step| step.picture.clone());
-    Ok(pictures
-        .filter(|blob| !blob.is_empty())
-        .take(PICTURES_MAX)
-        .collect())
+    Ok(transcript.iter().filter_map(Entry::step).cloned().collect())
+}
+
+/// What the sources said, so that a citation can be judged without a model call to fetch it.
+async fn pages(lease: &Lease, steps: &[Step], bytes: usize) -> Result<String> {
+    let fetches = steps.iter().filter(|step| !step.fetched.is_empty());
+    let blobs: BTreeSet<&str> = fetches
+        .flat_map(|step| &step.evidence)
+        .map(|page| page.blob.as_str())
+        .collect();
+    let shown = blobs.len().min(bytes / PAGE_BYTES_MIN);
+    let mut pages = String::new();
+    for blob in blobs.into_iter().take(shown) {
+        let text = String::from_utf8_lossy(&lease.board.blob(blob).await?).into_owned();
+        pages += &format!(
+            "{}\n\n",
+            proto::fenced(&proto::abridge(&text, bytes / shown))
+        );
+    }
+    Ok(pages)
 }
 
 struct VerdictTool;

@@ -1,6 +1,6 @@
 //! A review: checks first, and only then a model, which can reject and cannot overrule them.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use checks::Examination;
 use proto::{Artifact, Card, Cause, Judge, Outcome, Phase, Submission, Verdict};
 use repo::Store;
@@ -32,7 +32,7 @@ pub(crate) async fn review(lease: &Lease) -> Result<()> {
     {
         return Ok(());
     }
-    let tip = take_in_owner_commits(lease, store).await?;
+    let tip = landing::take_in_owner_commits(lease, store).await?;
     let candidate = store
         .squash(&tip, &submission.commit, &message(&lease.card, submission))
         .await?;
@@ -110,16 +110,6 @@ async fn forbidden_changes(store: &Store, verdict: &Verdict) -> Result<Vec<Strin
         .iter()
         .filter_map(|change| policy::check_write(&change.path).err());
     Ok(denials.map(|denial| denial.to_string()).collect())
-}
-
-async fn take_in_owner_commits(lease: &Lease, store: &Store) -> Result<String> {
-    let tip = worker::branch_tip(lease, store).await?;
-    let merged = worker::with_owner_commits(lease, store, &tip).await?;
-    let moved = store
-        .move_branch(&lease.card.branch, Some(&tip), &merged)
-        .await?;
-    ensure!(moved, "{} moved during the review", lease.card.branch);
-    Ok(merged)
 }
 
 /// What the evidence folder needs, so that the reporter needs no git.

@@ -52,6 +52,13 @@ pub(crate) enum Command {
     Status,
     /// Print events as they happen
     Watch(WatchArgs),
+    /// Have the driver decide now what is next, and print its ledger line
+    Tick,
+    /// Tell the driver something; it comes before all else
+    Tell {
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
     /// Switch the kill switch on: end all commands and model calls now
     Stop,
     /// Switch the kill switch off
@@ -102,7 +109,7 @@ pub(crate) struct RunArgs {
     pub(crate) continues: Option<String>,
 }
 
-#[derive(Subcommand)]
+#[derive(Clone, Subcommand)]
 pub(crate) enum CardCommand {
     /// Add a card; it needs at least one check
     Add(AddArgs),
@@ -120,9 +127,11 @@ pub(crate) enum CardCommand {
     Unblock { id: u64 },
     /// Take a card off the board, ending any work on it
     Archive { id: u64 },
+    /// Undo a card that has landed, with one commit
+    Revert { id: u64 },
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(crate) struct AddArgs {
     pub(crate) title: String,
     #[arg(
@@ -149,6 +158,12 @@ pub(crate) struct AddArgs {
         allow_negative_numbers = true
     )]
     pub(crate) priority: i32,
+    /// The charter's pillar that it serves
+    #[arg(long, default_value = "", hide_default_value = true)]
+    pub(crate) pillar: String,
+    /// Hold it back for this long, such as 3d
+    #[arg(long, value_name = "TIME")]
+    pub(crate) wait: Option<jiff::Span>,
     #[arg(long = "tag", value_name = "TAG")]
     pub(crate) tags: Vec<String>,
     /// Existing tests that the work may change

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Book, Outcome, Phase, Ruling, Signal, Status};
+use crate::{Book, Job, Outcome, Phase, Ruling, Signal, Status};
 
 macro_rules! named {
     ($($kind:ident => $prefix:literal),* $(,)?) => {$(
@@ -23,6 +23,7 @@ macro_rules! named {
 
 named! {
     Book => "BOOK_",
+    Job => "JOB_",
     Outcome => "OUTCOME_",
     Phase => "PHASE_",
     Ruling => "RULING_",

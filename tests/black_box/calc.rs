@@ -74,3 +74,12 @@ pub fn results(world: &World) -> Vec<String> {
         .map(Asked::last)
         .collect()
 }
+
+/// For any card N, writes `N.txt`. The critic approves.
+pub fn write_own_file(asked: &Asked) -> Say {
+    match (asked.role.as_str(), asked.turn()) {
+        ("critic", _) => accept(),
+        (_, 0) => write(&format!("{}.txt", asked.card), "x"),
+        _ => submit(),
+    }
+}

@@ -5,15 +5,7 @@ use std::time::Duration;
 use pushloop_tests::*;
 use serde_json::json;
 
-use crate::calc::{self, FROM_IMPLEMENT, run_goal};
-
-fn write_own_file(asked: &Asked) -> Say {
-    match (asked.role.as_str(), asked.turn()) {
-        ("critic", _) => accept(),
-        (_, 0) => write(&format!("{}.txt", asked.card), "x"),
-        _ => submit(),
-    }
-}
+use crate::calc::{self, FROM_IMPLEMENT, run_goal, write_own_file};
 
 #[test]
 fn a_slow_model_keeps_its_card() {

@@ -16,6 +16,8 @@ mod charter;
 mod context;
 mod doctor;
 mod envelope;
+mod grants;
+mod landing;
 mod local_model;
 mod proof;
 mod real_model;

@@ -141,6 +141,7 @@ fn a_run_that_fails_its_tests_once_recovers() {
         "sub in calc.py"
     );
     let reviews = world.model.asked_by("critic");
+    assert_has!(reviews[0].opening(), "Subtraction takes b from a.");
     let reviewed: Vec<&str> = reviews.iter().map(|asked| asked.phase.as_str()).collect();
     assert_eq!(
         reviewed,

@@ -13,6 +13,10 @@ use crate::{
 impl Txn<'_> {
     /// Adds a job for the driver if it is a tick, and otherwise for a critic.
     pub(super) fn add_job(&mut self, job: Job, spec: CardSpec, rest: Card) -> Result<Card> {
+        let spec = CardSpec {
+            kind: job.to_string(),
+            ..spec
+        };
         let mut card = self.store_card(
             spec,
             Card {

@@ -155,7 +155,7 @@ impl Tables<'_> {
         };
         self.message(
             "SELECT data FROM cards WHERE status = ?1 AND due_at <= ?3
-             AND CASE WHEN is_job THEN ?4 ELSE in_run OR ?2 END
+             AND CASE WHEN is_job THEN ?4 AND (kind != 'measure' OR ?2) ELSE in_run OR ?2 END
              AND (NOT ?4 OR branch NOT IN (
                  SELECT held.branch FROM claims CROSS JOIN cards AS held ON held.id = card_id
                  WHERE role = 'critic'

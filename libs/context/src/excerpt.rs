@@ -14,10 +14,12 @@ const BLOCK_LINES: usize = 30;
 const BLOCK_LINES_MIN: usize = 3;
 /// A block scoring under this part of the best would be padding.
 const OF_BEST_MIN: f32 = 0.45;
-const RANGES_MAX: usize = 6;
+const RANGES_MAX: usize = 10;
 const DEFINITION_BOOST: f32 = 2.5;
 /// Imports and comments are wordy, but the change belongs in the code.
 const ASIDE_BOOST: f32 = 0.5;
+/// How much of a type's score its methods get, since they do not repeat its name.
+const MEMBER_SHARE: f32 = 0.6;
 const NAMED_LINE_SCORE: f32 = 1000.0;
 
 /// Identifiers that all point at the same thing in the task.
@@ -116,6 +118,7 @@ fn scored_blocks(pick: &Pick, lines: &[&str]) -> Vec<Block> {
     }
     let is_doc = Kind::of(&pick.path) == Some(Kind::Doc);
     let mut scored = Vec::new();
+    let mut enclosing = 0.0;
     for range in blocks(lines, is_doc) {
         let mut block = Block {
             best_line: range.start,
@@ -144,6 +147,14 @@ fn scored_blocks(pick: &Pick, lines: &[&str]) -> Vec<Block> {
             }
         }
         block.score += found.values().sum::<f32>();
+        let first = lines[block.lines.clone()]
+            .iter()
+            .find(|line| !line.trim().is_empty());
+        if is_doc || first.is_none_or(|line| !line.starts_with([' ', '\t'])) {
+            enclosing = if is_doc { 0.0 } else { found.values().sum() };
+        } else {
+            block.score = block.score.max(enclosing * MEMBER_SHARE);
+        }
         scored.push(block);
     }
     scored

@@ -58,8 +58,10 @@ impl Terms {
             stemmer: Stemmer::create(Algorithm::English),
         };
         for (number, line) in task.trim_start().lines().enumerate() {
-            for identifier in identifiers(line) {
-                let snake = identifier.to_snake_case();
+            // A URL's words are about some other place.
+            let words = line.split_whitespace().filter(|word| !word.contains("://"));
+            for identifier in words.flat_map(identifiers) {
+                let snake = singular_acronym(identifier).to_snake_case();
                 let in_title = number == 0;
                 for word in snake.split('_').filter(|word| is_telling(word)) {
                     let stem = terms.stemmer.stem(word).into_owned();
@@ -115,6 +117,12 @@ impl Terms {
             .map(terms_in)
             .collect()
     }
+}
+
+/// "URLs" would otherwise split into "UR" and "Ls".
+fn singular_acronym(word: &str) -> &str {
+    let is_acronym = |stem: &&str| stem.chars().all(|letter| letter.is_ascii_uppercase());
+    word.strip_suffix('s').filter(is_acronym).unwrap_or(word)
 }
 
 fn is_telling(word: &str) -> bool {

@@ -6,9 +6,9 @@ use serde_json::Value;
 use crate::Failure;
 
 /// The argument that says what a call is about, in order of preference.
-const SUBJECTS: [&str; 12] = [
+const SUBJECTS: [&str; 13] = [
     "command", "pattern", "path", "url", "query", "summary", "reason", "accept", "title", "note",
-    "question", "name",
+    "question", "name", "purpose",
 ];
 
 #[derive(Clone, Copy)]

@@ -1,5 +1,7 @@
 use model::ToolSpec;
 use proto::Step;
+use sandbox::Output;
+use worker::Lease;
 
 use crate::{Arguments, Outcome, Parameter::Text, Toolbox, tool};
 
@@ -38,11 +40,6 @@ impl<R> Toolbox<'_, R> {
             .run(&checks::with_project_tools(command))
             .await;
         let output = output.map_err(anyhow::Error::from)?;
-        let ending = match output.exit_code {
-            Some(code) => format!("exit {code}"),
-            None if output.timed_out => format!("timed out after {} s", output.elapsed.as_secs()),
-            None => "killed".to_owned(),
-        };
         if met_the_wall(command, &output.text) {
             let worktree = self.workspace.worktree.path().display();
             notes += &format!(
@@ -50,14 +47,26 @@ impl<R> Toolbox<'_, R> {
                  and git is read-only."
             );
         }
-        let record = format!("$ {command}\n{}\n[{ending}]\n", output.text.trim_end());
-        let shown = proto::abridge(proto::printable(&output.text).trim_end(), bytes);
-        Ok(Step {
-            output: format!("{ending}\n{shown}{notes}"),
-            failed: output.exit_code != Some(0),
-            evidence: vec![self.lease.keep("output.txt", &record).await?],
-            verified: true,
-            ..Step::default()
-        })
+        let mut step = command_step(self.lease, command, &output, bytes).await?;
+        step.output += &notes;
+        Ok(step)
     }
+}
+
+/// The step of a command that has run: at most `bytes` for the model, and all of it as evidence.
+pub async fn command_step(lease: &Lease, command: &str, output: &Output, bytes: usize) -> Outcome {
+    let ending = match output.exit_code {
+        Some(code) => format!("exit {code}"),
+        None if output.timed_out => format!("timed out after {} s", output.elapsed.as_secs()),
+        None => "killed".to_owned(),
+    };
+    let record = format!("$ {command}\n{}\n[{ending}]\n", output.text.trim_end());
+    let shown = proto::abridge(proto::printable(&output.text).trim_end(), bytes);
+    Ok(Step {
+        output: format!("{ending}\n{shown}"),
+        failed: output.exit_code != Some(0),
+        evidence: vec![lease.keep("output.txt", &record).await?],
+        verified: true,
+        ..Step::default()
+    })
 }

@@ -15,6 +15,7 @@ mod toolbox;
 mod web_tools;
 
 pub use arguments::Arguments;
+pub use command::command_step;
 pub use outcome::{Failure, Outcome};
 pub use spec::{Parameter, tool};
 pub use toolbox::{Access, RoleTools, Toolbox};

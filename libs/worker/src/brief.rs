@@ -1,10 +1,13 @@
 //! The parts of a first prompt that the builder and the critic share.
 
 use anyhow::Result;
-use proto::Phase;
+use client::Answer;
+use proto::{Book, ListNotesRequest, Phase};
 use repo::Store;
 
 use crate::Lease;
+
+const LEDGER_LINES: u32 = 3;
 
 /// Markdown made of titled sections. One with nothing in it is left out.
 #[derive(Default)]
@@ -25,15 +28,28 @@ impl Brief {
 
     /// The charter, the card and the owner's comments, given `room` bytes for the whole attempt.
     /// The charter comes first because it is the same for every card.
-    pub fn of_card(lease: &Lease, room: usize) -> Result<Brief> {
+    pub async fn of_card(lease: &Lease, room: usize) -> Result<Brief> {
         let mut brief = Brief::default();
-        if lease.run.is_none() {
-            let charter = lease.project.charter()?.unwrap_or_default();
-            brief.add("The project's charter", &proto::abridge(&charter, room / 8));
+        if let Some(charter) = lease.charter()? {
+            brief.add(
+                "The project's charter",
+                &proto::abridge(&charter.prose, room / 6),
+            );
+            let request = ListNotesRequest {
+                book: Book::Ledger.into(),
+                newest: LEDGER_LINES,
+                after_id: 0,
+            };
+            let notes = lease.board.rpc().list_notes(request).await.answer()?.notes;
+            let lines: String = notes
+                .iter()
+                .map(|note| format!("- {}\n", proto::one_line(&note.text, 200)))
+                .collect();
+            brief.add("Lately in the ledger", &lines);
         }
         let spec = lease.card.spec();
         brief.add(
-            &format!("Card {}", lease.card.id),
+            &format!("The builder's card, number {}", lease.card.id),
             &format!("{}\n\n{}", spec.title, spec.body),
         );
         let comments = lease

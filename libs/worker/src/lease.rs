@@ -4,6 +4,7 @@ use std::{cell::Cell, sync::Arc, time::Duration};
 
 use agent::{Agent, Ending, Options, Tools};
 use anyhow::Result;
+use charter::Charter;
 use client::{Answer, Board, Wakeups};
 use model::Labels;
 use policy::Mode;
@@ -58,6 +59,14 @@ impl Lease {
 
     pub(crate) fn found_no_model(&self) -> bool {
         self.found_no_model.get()
+    }
+
+    /// The charter in force. A run has none.
+    pub fn charter(&self) -> Result<Option<Charter>> {
+        match self.run {
+            Some(_) => Ok(None),
+            None => Ok(Charter::load(&self.project)?.map(|loaded| loaded.charter)),
+        }
     }
 
     pub fn mode(&self) -> Mode {

@@ -6,10 +6,11 @@ use std::{
 };
 
 use anyhow::Result;
+use charter::Grant;
 use checks::{Examiner, Records};
 use project::{Config, Project, SandboxBackend};
 use repo::{Store, Worktree};
-use sandbox::{Backend, Sandbox, Spec};
+use sandbox::{Backend, Output, Sandbox, Spec};
 use web::Fetcher;
 
 /// Dropping it ends every command that it started.
@@ -22,6 +23,7 @@ pub struct Workspace {
     /// Untracked paths that a reset spares and a commit leaves out.
     pub keep: Vec<String>,
     setup: Option<Vec<String>>,
+    spec: Spec,
     marker: PathBuf,
 }
 
@@ -67,7 +69,7 @@ impl Workspace {
         for name in &config.sandbox.env_passthrough {
             env.extend(state.vault().get(name)?.map(|value| (name.clone(), value)));
         }
-        let sandbox = Sandbox::new(Spec {
+        let spec = Spec {
             backend: sandbox_backend(config),
             worktree: worktree.path().to_owned(),
             home: folder.join("home"),
@@ -78,7 +80,7 @@ impl Workspace {
             env,
             masker: project.masker(),
             timeout: config.sandbox.command_timeout,
-        })?;
+        };
         let default_keep = || {
             checks::DEFAULT_KEEP
                 .iter()
@@ -88,7 +90,8 @@ impl Workspace {
         Ok(Workspace {
             store,
             worktree,
-            sandbox,
+            sandbox: Sandbox::new(spec.clone())?,
+            spec,
             fetcher: Fetcher::new(&config.web.allow_hosts)?,
             temp: folder.join("temp"),
             keep: config.checks.keep.clone().unwrap_or_else(default_keep),
@@ -111,7 +114,60 @@ impl Workspace {
 
     /// Installs the dependencies of `commit`, or says why that failed.
     pub async fn prepare(&self, commit: &str) -> Result<(), String> {
-        checks::prepare(&self.store, commit, &self.sandbox, self.setup.as_deref()).await
+        let changed = async || {
+            self.worktree
+                .pending(&self.keep)
+                .await
+                .map(|pending| pending.paths)
+        };
+        let failure = |error: anyhow::Error| format!("{error:#}");
+        let before = changed().await.map_err(failure)?;
+        let prepared =
+            checks::prepare(&self.store, commit, &self.sandbox, self.setup.as_deref()).await;
+        let mut touched = changed().await.map_err(failure)?;
+        touched.retain(|path| !before.contains(path));
+        self.restore_tracked(&touched).await.map_err(failure)?;
+        prepared
+    }
+
+    /// Installers rewrite tracked files, such as lock files, and that is not the card's work.
+    async fn restore_tracked(&self, paths: &[String]) -> Result<()> {
+        if !paths.is_empty() {
+            let paths = shlex::try_join(paths.iter().map(String::as_str))?;
+            let restore = r#"git cat-file -e "HEAD:$path" && git cat-file --filters "HEAD:$path" > "./$path""#;
+            self.sandbox
+                .run(&format!("for path in {paths}; do {restore}; done"))
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// Runs a grant on these files, in a sandbox whose secrets and home no other command has.
+    /// The inner error is the name of a secret that is not stored.
+    pub async fn run_grant(
+        &self,
+        project: &Project,
+        grant: &Grant,
+    ) -> Result<Result<Output, String>> {
+        let stored = project.state().vault().all()?;
+        let mut spec = self.spec.clone();
+        for name in &grant.secrets {
+            let Some(value) = stored.get(name) else {
+                return Ok(Err(name.clone()));
+            };
+            spec.env.push((name.clone(), value.clone()));
+        }
+        let own = tempfile::Builder::new()
+            .prefix("grant-")
+            .tempdir_in(self.marker.with_file_name(""))?;
+        (spec.home, spec.temp) = (own.path().join("home"), own.path().join("temp"));
+        spec.masker = project.masker();
+        let sandbox = Sandbox::new(spec)?;
+        let output = sandbox
+            .run(&checks::with_project_tools(&grant.command))
+            .await;
+        sandbox.end_background().await;
+        Ok(Ok(output?))
     }
 
     pub fn examiner<'a, R: Records>(&'a self, records: &'a R) -> Examiner<'a, R> {

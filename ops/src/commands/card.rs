@@ -1,24 +1,30 @@
-use anyhow::Result;
-use client::{Answer, Board};
-use project::Project;
-use proto::{AddCommentRequest, Card, CardId, CardSpec, ListCardsRequest};
+use anyhow::{Result, bail};
+use client::{Answer, Board, Wakeups};
+use project::{Project, Wants};
+use proto::{AddCommentRequest, Card, CardId, CardSpec, ListCardsRequest, Status};
 
 use super::card_view;
 use crate::{
     cli::{AddArgs, CardCommand},
-    output, session,
+    output, preflight, session,
 };
 
 pub(super) async fn card(project: &Project, command: CardCommand, json: bool) -> Result<()> {
-    session::with_board(project, async |board| {
-        act(project, board, command, json).await
-    })
-    .await
+    let work = async |board: &Board| act(project, board, &command, json).await;
+    if matches!(command, CardCommand::Revert { .. }) {
+        preflight::not_stopped(project)?;
+        let wants = Wants {
+            roles: ["critic".to_owned()].into(),
+            backlog: false,
+        };
+        return session::with_services(project, &wants, None, work).await;
+    }
+    session::with_board(project, work).await
 }
 
-async fn act(project: &Project, board: &Board, command: CardCommand, json: bool) -> Result<()> {
+async fn act(project: &Project, board: &Board, command: &CardCommand, json: bool) -> Result<()> {
     let mut rpc = board.rpc();
-    let card = match command {
+    let card = match command.clone() {
         CardCommand::List { status } => {
             let statuses = status.into_iter().map(i32::from).collect();
             let cards = board
@@ -33,6 +39,7 @@ async fn act(project: &Project, board: &Board, command: CardCommand, json: bool)
         CardCommand::Add(arguments) => rpc.add_card(spec(project, arguments)?).await.answer()?,
         CardCommand::Unblock { id } => rpc.unblock(CardId { id }).await.answer()?,
         CardCommand::Archive { id } => rpc.archive(CardId { id }).await.answer()?,
+        CardCommand::Revert { id } => revert(board, id).await?,
         CardCommand::Comment { id, text } => {
             let text = project.masker().mask(&text);
             rpc.add_comment(AddCommentRequest { card_id: id, text })
@@ -44,6 +51,20 @@ async fn act(project: &Project, board: &Board, command: CardCommand, json: bool)
     confirm(&card, json)
 }
 
+async fn revert(board: &Board, id: u64) -> Result<Card> {
+    let mut wakeups = Wakeups::subscribe(board).await?;
+    let job = board.rpc().revert(CardId { id }).await.answer()?;
+    loop {
+        wakeups.wait().await;
+        let job = board.card(job.id).await?.card.unwrap_or_default();
+        match job.status() {
+            Status::Archived => return Ok(board.card(id).await?.card.unwrap_or_default()),
+            Status::Blocked => bail!("card {id} was not reverted: {}", job.reason),
+            _ => {}
+        }
+    }
+}
+
 fn spec(project: &Project, arguments: AddArgs) -> Result<CardSpec> {
     let AddArgs {
         title,
@@ -52,9 +73,13 @@ fn spec(project: &Project, arguments: AddArgs) -> Result<CardSpec> {
         checks,
         parents,
         priority,
+        pillar,
+        wait,
         tags,
         may_change_tests,
     } = arguments;
+    let now = jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system());
+    let not_before = wait.map(|wait| now.checked_add(wait)).transpose()?;
     let checks = checks
         .iter()
         .map(|check| checks::parse(check))
@@ -69,6 +94,8 @@ fn spec(project: &Project, arguments: AddArgs) -> Result<CardSpec> {
         parents,
         priority,
         tags,
+        pillar,
+        not_before: not_before.map_or(0, |time| time.timestamp().as_millisecond()),
         may_change_tests,
         ..Default::default()
     })

@@ -43,6 +43,13 @@ pub(super) fn to_json(card: &Card) -> Value {
         "may_change_tests": spec.may_change_tests,
         "run": known(&card.run_id),
         "phase": known(&spec.phase),
+        "pillar": known(&spec.pillar),
+        "not_before": timestamp(spec.not_before),
+        "replaces": Some(card.replaces).filter(|id| *id != 0),
+        "rewrites": card.rewrites,
+        "parked": card.is_parked(),
+        "missing_credential": known(&card.missing_credential),
+        "reverted_by": known(&card.reverted_by),
         "branch": card.branch,
         "attempts": card.attempts,
         "failures": card.failures,
@@ -109,6 +116,8 @@ pub(super) fn show(detail: &CardDetail, json: bool) -> Result<()> {
     );
     section("Commit", known(&card.commit));
     section("Reason", known(&card.reason));
+    section("Missing credential", known(&card.missing_credential));
+    section("Not before", timestamp(spec.not_before));
     section("Body", known(&spec.body));
     section("After cards", spec.parents.iter().map(u64::to_string));
     section("Checks", spec.checks.iter().map(checks::describe));

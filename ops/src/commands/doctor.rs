@@ -11,6 +11,7 @@ use serde::Serialize;
 use tools::Parameter;
 use worker::Workspace;
 
+use super::tick;
 use crate::{output, preflight, session};
 
 /// The instructions, the tools and a card need about this much.
@@ -61,6 +62,14 @@ impl Doctor {
             "config",
             project.check_config().map(|_| Found::Good("valid".into())),
         );
+        if let Some(charter) = tick::check_charter(project).transpose() {
+            self.note(
+                "charter",
+                charter.map(|charter| {
+                    Found::Good(format!("{} checks in the launch gate", charter.gate.len()))
+                }),
+            );
+        }
         let has_commit = self.note("git", git(project).await);
         if self.note("sandbox", sandbox(&config).await) && has_commit {
             self.note("tests", tests(project, &config).await);

@@ -10,6 +10,7 @@ mod run;
 mod secret;
 mod status;
 mod stop;
+mod tick;
 mod up;
 pub(crate) mod upkeep;
 mod watch;
@@ -39,6 +40,8 @@ pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Card(command) => card::card(&project().await?, command, json).await?,
         Command::Status => status::status(&project().await?, json).await?,
         Command::Watch(filter) => watch::watch(&project().await?, &filter, json).await?,
+        Command::Tick => tick::tick(&project().await?, json).await?,
+        Command::Tell { text } => tick::tell(&project().await?, &text, json).await?,
         Command::Stop => stop::stop(&project().await?, json)?,
         Command::Resume => stop::resume(&project().await?, json)?,
         Command::Approve { id } => answer::answer(&project().await?, id, true, json).await?,

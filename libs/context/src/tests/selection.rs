@@ -146,3 +146,30 @@ fn a_japanese_task_gets_the_map_and_even_a_one_line_readme() {
     );
     assert!(markdown.contains("## Repository map") && markdown.contains("shop/"));
 }
+
+#[test]
+fn a_plural_acronym_finds_its_code_and_a_url_is_no_clue() {
+    let repository = Repository::shop();
+    repository.put("shop/books.py", "def check_isbn(text):\n    return True\n");
+    let opening = repository.select(
+        "Accept long ISBNs, see https://example.com/mail/retry_delivery",
+        6_000,
+    );
+    assert!(
+        opening.contains("def check_isbn") && !opening.contains("message.send"),
+        "{opening}"
+    );
+}
+
+#[test]
+fn a_class_in_a_large_file_comes_with_its_methods() {
+    let repository = Repository::shop();
+    let filler: String = (0..300)
+        .map(|n| format!("def other_{n}():\n    pass\n\n"))
+        .collect();
+    let class =
+        "class RingBuffer:\n    'Goes round.'\n\n    def push(self, item):\n        pass\n\n";
+    repository.put("shop/all.py", &format!("{filler}{class}{filler}"));
+    let opening = repository.select("Let RingBuffer be cleared", 6_000);
+    assert!(opening.contains("def push(self"), "{opening}");
+}

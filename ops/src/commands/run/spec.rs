@@ -79,7 +79,7 @@ async fn fresh(
     let head = repo.head().await?;
     repo.copy_to(&store, &head.commit).await?;
     warn_of_uncommitted_changes(project).await?;
-    let slug = slug(&goal);
+    let slug = slug(goal.lines().next().unwrap_or_default());
     let folder = documents_folder(&store, &head.commit, &slug, id).await?;
     Ok(RunSpec {
         from: from.into(),

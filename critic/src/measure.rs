@@ -1,0 +1,115 @@
+//! Observes the charter's exits, launch gate and metrics on the branch as it stands.
+
+use agent::Journal;
+use anyhow::Result;
+use charter::{Charter, Grant, When};
+use client::Answer;
+use proto::{
+    Empty, ListCardsRequest, Measurement, Standing, Status, finish_job_request::Result as Report,
+};
+use worker::{Lease, Workspace};
+
+use crate::{
+    landing,
+    records::{BoardRecords, keep_result},
+};
+
+pub(crate) async fn measure(lease: &Lease) -> Result<()> {
+    let workspace = Workspace::open(&lease.project, &lease.config, &lease.attempt.slot).await?;
+    let commit = landing::take_in_owner_commits(lease, &workspace.store).await?;
+    let charter = lease.charter()?;
+    // Deploying comes first, since the gate may ask for the live site.
+    let deployed_commit = deploy(lease, charter.as_ref(), &commit).await?;
+    let measures = charter
+        .map(|charter| charter.measures())
+        .unwrap_or_default();
+    let checks: Vec<_> = measures.iter().map(|(_, _, check)| check.clone()).collect();
+    let records = BoardRecords(lease.board.clone());
+    let observed = workspace
+        .examiner(&records)
+        .observe(&commit, &checks)
+        .await?;
+    let mut standings = Vec::new();
+    for ((group, name, _), observed) in measures.into_iter().zip(&observed) {
+        let result = Some(keep_result(lease, observed).await?);
+        standings.push(Standing {
+            group: group.into(),
+            name,
+            result,
+        });
+    }
+    let measurement = Measurement {
+        commit,
+        deployed_commit,
+        standings,
+        ..Measurement::default()
+    };
+    lease.finish_job(Report::Measurement(measurement)).await
+}
+
+/// Runs the landing grants once for each new tip. Returns the commit that they last ran well on.
+async fn deploy(lease: &Lease, charter: Option<&Charter>, commit: &str) -> Result<String> {
+    let state = lease
+        .board
+        .rpc()
+        .get_charter_state(Empty {})
+        .await
+        .answer()?;
+    let deployed = state.measurement.unwrap_or_default().deployed_commit;
+    let grants = charter.into_iter().flat_map(|charter| &charter.grants);
+    let grants: Vec<&Grant> = grants.filter(|grant| grant.when == When::Landing).collect();
+    if grants.is_empty()
+        || deployed == commit
+        || (deployed.is_empty() && !has_landed_work(lease).await?)
+    {
+        return Ok(deployed);
+    }
+    // No candidate is ever checked out here, so no work that was rejected can have left a trace.
+    let name = format!("{}-landed", lease.attempt.slot);
+    let workspace = Workspace::open(&lease.project, &lease.config, &name).await?;
+    workspace.start(lease.attempt.id, commit).await?;
+    for grant in grants {
+        let (succeeded, news) = match run(lease, &workspace, grant, commit).await? {
+            Ok(()) => (true, "ran".to_owned()),
+            Err(why) => (false, format!("failed: {}", proto::abridge(&why, 240))),
+        };
+        lease
+            .tell_owner(&format!(
+                "the grant {} on {} {news}",
+                grant.name,
+                &commit[..12]
+            ))
+            .await?;
+        if !succeeded {
+            return Ok(deployed);
+        }
+    }
+    Ok(commit.to_owned())
+}
+
+async fn run(
+    lease: &Lease,
+    workspace: &Workspace,
+    grant: &Grant,
+    commit: &str,
+) -> Result<Result<(), String>> {
+    if let Err(why) = workspace.prepare(commit).await {
+        return Ok(Err(why));
+    }
+    Ok(match workspace.run_grant(&lease.project, grant).await? {
+        Ok(output) if output.exit_code == Some(0) => Ok(()),
+        Ok(output) => Err(output.text),
+        Err(missing) => Err(format!("run `pushloop secret set {missing}`")),
+    })
+}
+
+async fn has_landed_work(lease: &Lease) -> Result<bool> {
+    let statuses = vec![Status::Done.into()];
+    let request = ListCardsRequest {
+        statuses,
+        newest: 20,
+        ..ListCardsRequest::default()
+    };
+    let done = lease.board.rpc().list_cards(request).await.answer()?.cards;
+    Ok(done.iter().any(|card| card.branch == lease.card.branch))
+}

@@ -1,0 +1,55 @@
+//! Undoes one card with one commit. It is a critic's job, so it never races a landing.
+
+use anyhow::{Result, ensure};
+use proto::{Cause, finish_job_request::Result as Report};
+use repo::Edit;
+use worker::Lease;
+
+use crate::landing;
+
+pub(crate) async fn revert(lease: &Lease) -> Result<()> {
+    let store = lease.project.store().await?;
+    let card = lease
+        .board
+        .card(lease.card.subject)
+        .await?
+        .card
+        .unwrap_or_default();
+    let tip = landing::take_in_owner_commits(lease, &store).await?;
+    let before = format!("{}^", card.commit);
+    let changes = store.changes(&before, &card.commit).await?.into_iter();
+    let edits: Vec<Edit> = changes
+        .map(|change| Edit::Restore {
+            path: change.path,
+            from: before.clone(),
+        })
+        .collect();
+    let undone = store.overlay(&card.commit, &edits).await?;
+    let title = proto::one_line(&card.spec().title, 200);
+    let message = format!(
+        "Revert \"{title}\"\n\nThis reverts commit {}.\n",
+        card.commit
+    );
+    let revert = store.squash(&tip, &undone, &message).await?;
+    if !revert.conflicts.is_empty() {
+        let files = revert.conflicts.join(", ");
+        let reason = format!(
+            "later work changed {files} too; revert that first, or add a card that undoes it"
+        );
+        return lease.release(Cause::Blocked, &reason).await;
+    }
+    // With nothing left to undo, a critic got this far before it died, or the owner did it by hand.
+    let is_undone = store.changes(&tip, &revert.commit).await?.is_empty();
+    let commit = if is_undone {
+        tip.clone()
+    } else {
+        revert.commit
+    };
+    ensure!(
+        store.move_branch(&card.branch, Some(&tip), &commit).await?,
+        "{} moved meanwhile",
+        card.branch
+    );
+    landing::copy_to_owner(lease, &store).await;
+    lease.finish_job(Report::RevertCommit(commit)).await
+}
