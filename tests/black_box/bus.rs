@@ -207,6 +207,28 @@ fn the_observer_reads_summaries_and_can_change_nothing() {
 }
 
 #[test]
+fn a_caller_cannot_aim_the_boards_reply_at_the_events() {
+    let world = calc::notes();
+    let _up = world.up(&["--only", "board"]);
+    let bus = world.bus(Role::Builder);
+    let mut events = block_on(bus.subscribe(subject::ALL_EVENTS)).unwrap();
+    let echo = bus.publish_with_reply(
+        "pushloop.rpc.builder.ReadEvents",
+        "pushloop.event.card.1.done",
+        "".into(),
+    );
+    block_on(echo).unwrap();
+    block_on(Board::new(bus.clone(), Role::Builder, None).questions()).unwrap();
+
+    world.add_card("card", "true");
+
+    assert_eq!(
+        block_on(events.next()).unwrap().subject.as_str(),
+        "pushloop.event.card.1.added"
+    );
+}
+
+#[test]
 fn a_blob_larger_than_the_buss_limit_travels_in_chunks() {
     let world = calc::notes();
     let _up = world.up(&["--only", "board"]);

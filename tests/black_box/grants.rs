@@ -15,11 +15,7 @@ const GRANTS: &str = "## Grants
 /// Under `up`, once the first tick has adopted the charter. The driver adds nothing.
 fn under_charter(world: &World, charter: &str, builder: Vec<Say>) -> Running {
     world.write("CHARTER.md", charter);
-    let mut building = script(builder);
-    world.model.answer(move |asked| match asked.role.as_str() {
-        "driver" => call("finish_tick", json!({"note": "Nothing to add."})),
-        _ => building(asked),
-    });
+    world.model.answer(script(builder));
     let up = world.up(&[]);
     until_true("the first tick", || world.root.join("LEDGER.md").exists());
     up

@@ -6,13 +6,15 @@ use serde_json::{Value, json};
 
 use crate::{Asked, Say};
 
-/// Plays the builder's replies in order. The critic approves of everything.
+/// Plays the builder's replies in order. The critic approves of everything, and the driver
+/// adds nothing.
 pub fn script(
     builder: impl IntoIterator<Item = Say>,
 ) -> impl FnMut(&Asked) -> Say + Send + 'static {
     let mut replies: VecDeque<Say> = builder.into_iter().collect();
     move |asked| match asked.role.as_str() {
         "critic" => accept(),
+        "driver" => call("finish_tick", json!({"note": "Nothing to add."})),
         _ => replies
             .pop_front()
             .unwrap_or_else(|| give_up("the script ran out")),
