@@ -1,10 +1,12 @@
-//! Opens the database: durable settings first, then migrations.
+//! Opens the database: a check first, then durable settings, then migrations.
 
-use std::path::Path;
+use std::{fs, path::Path};
 
-use anyhow::{Context, Result, ensure};
-use rusqlite::Connection;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use rusqlite::{Connection, ErrorCode, config::DbConfig};
 use rusqlite_migration::{M, Migrations};
+
+const WAL_BYTES_KEPT: u32 = 16 * 1024 * 1024;
 
 /// Released steps never change. A new schema is a new step at the end.
 const MIGRATIONS: &[M<'_>] = &[M::up(concat!(
@@ -14,17 +16,103 @@ const MIGRATIONS: &[M<'_>] = &[M::up(concat!(
     include_str!("../migrations/1/upkeep.sql"),
 ))];
 
+#[derive(Debug, thiserror::Error)]
+#[error("it is damaged ({0})")]
+struct Damaged(String);
+
+/// Opens a project's board. Only a project that never had one gets an empty one.
 pub(crate) fn open(path: &Path) -> Result<Connection> {
-    let open = || prepare(Connection::open(path)?);
+    let created = path.with_added_extension("created");
+    let open = || {
+        let db = if path.metadata().is_ok_and(|file| file.len() > 0) {
+            open_checked(path).map_err(|error| set_copy_aside(path, error))?
+        } else if created.exists() {
+            bail!(
+                "it is missing or empty; `pushloop restore` brings back the newest backup, or \
+                 remove {} to start with no cards",
+                created.display()
+            );
+        } else {
+            Connection::open(path)?
+        };
+        let db = prepare(db)?;
+        if !created.exists() {
+            project::write_atomically(&created, b"")?;
+        }
+        Ok(db)
+    };
     open().with_context(|| format!("cannot open the board at {}", path.display()))
 }
 
-pub(crate) fn prepare(mut db: Connection) -> Result<Connection> {
-    let version: usize = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
+/// Opens a copy, which must be a board already.
+pub(crate) fn open_existing(path: &Path) -> Result<Connection> {
+    let db = open_checked(path)?;
+    ensure!(schema(&db)? > 0, "it holds no board");
+    prepare(db)
+}
+
+fn schema(db: &Connection) -> rusqlite::Result<usize> {
+    db.pragma_query_value(None, "user_version", |row| row.get(0))
+}
+
+pub(crate) fn is_damage(error: &rusqlite::Error) -> bool {
+    let code = error.sqlite_error_code();
+    matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+}
+
+/// A database that is refused is not written to, not even by closing it.
+fn open_checked(path: &Path) -> Result<Connection> {
+    let explain = |error: rusqlite::Error| match is_damage(&error) {
+        true => anyhow!(Damaged(error.to_string())),
+        false => anyhow!(error),
+    };
+    let db = Connection::open(path)?;
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    let version = schema(&db).map_err(explain)?;
     ensure!(
         version <= MIGRATIONS.len(),
         "a newer pushloop wrote it (schema {version}); install that version again"
     );
+    let check = db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0));
+    let finding = check.map_err(explain)?;
+    ensure!(finding == "ok", Damaged(proto::one_line(&finding, 200)));
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+    Ok(db)
+}
+
+/// Saves a damaged database once, however often the board is restarted on it.
+fn set_copy_aside(path: &Path, error: anyhow::Error) -> anyhow::Error {
+    if !error.is::<Damaged>() {
+        return error;
+    }
+    let copy = path.with_added_extension("damaged");
+    let saved = match copy.exists() {
+        true => Ok(()),
+        false => copy_with_log(path, &copy),
+    };
+    let fate = match saved {
+        Ok(()) => format!("a copy is saved as {}", copy.display()),
+        Err(error) => format!("it is left as it is, and no copy could be saved ({error})"),
+    };
+    anyhow!("{error}; {fate}; `pushloop restore` brings back the newest backup")
+}
+
+fn copy_with_log(path: &Path, copy: &Path) -> std::io::Result<()> {
+    let log = path.with_extension("db-wal");
+    if log.metadata().is_ok_and(|log| log.len() > 0) {
+        fs::copy(log, copy.with_extension("damaged-wal"))?;
+    }
+    let draft = copy.with_added_extension("draft");
+    fs::copy(path, &draft)?;
+    fs::rename(draft, copy)
+}
+
+pub(crate) fn prepare(mut db: Connection) -> Result<Connection> {
+    if schema(&db)? == 0 {
+        // Lets the file shrink. It can be chosen only while there are no tables.
+        db.pragma_update(None, "auto_vacuum", "INCREMENTAL")?;
+    }
+    db.pragma_update(None, "journal_size_limit", WAL_BYTES_KEPT)?;
     db.pragma_update(None, "journal_mode", "WAL")?;
     db.pragma_update(None, "synchronous", "FULL")?;
     // Without this, macOS reports a sync that the disk has not done.

@@ -13,7 +13,7 @@ mod txn;
 mod upkeep;
 mod writer;
 
-use std::{process::ExitCode, time::Duration};
+use std::{env, path::Path, process::ExitCode, time::Duration};
 
 use anyhow::{Result, bail};
 use project::Project;
@@ -26,6 +26,12 @@ use crate::{rpc::Rpc, txn::Settings, writer::Writer};
 const SWEEP_INTERVAL: Duration = Duration::from_millis(500);
 
 fn main() -> ExitCode {
+    // `pushloop restore` calls this, since only the board opens SQLite.
+    if let [_, flag, path] = &env::args_os().collect::<Vec<_>>()[..]
+        && flag == "--ready-to-restore"
+    {
+        return service::exit_code(upkeep::make_ready_to_restore(Path::new(path)));
+    }
     service::run(Role::Board, serve)
 }
 

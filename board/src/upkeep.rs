@@ -1,11 +1,85 @@
+//! Backups and garbage collection. Their long reads use a connection of their own, so the board
+//! goes on answering.
+
+mod backup;
+mod blobs;
+mod history;
+
+use std::path::{Path, PathBuf};
+
 use proto::{BackupReport, BackupRequest, CollectReport, CollectRequest, Role};
+use rusqlite::{Connection, OpenFlags};
+use tokio::{sync::Mutex, task::spawn_blocking};
 
-use crate::{rules::Refusal, txn::Result, writer::Writer};
+use crate::{
+    rules::Refusal,
+    txn::{Error, Result},
+    writer::Writer,
+};
 
-pub(crate) async fn backup(_: &Writer, _: Role, _: BackupRequest) -> Result<BackupReport> {
-    Err(Refusal::Invalid("this board makes no backups".into()).into())
+pub(crate) use backup::make_ready_to_restore;
+
+/// One chore at a time, and the last collection. A slow call is sent again, and must get the
+/// first one's answer at once or it would never be answered in time.
+static TURN: Mutex<Option<(String, CollectReport)>> = Mutex::const_new(None);
+
+pub(crate) async fn backup(
+    writer: &Writer,
+    caller: Role,
+    request: BackupRequest,
+) -> Result<BackupReport> {
+    let source = database_of(writer, caller, "back up the board").await?;
+    let path = PathBuf::from(request.path);
+    if !path.is_absolute() {
+        return Err(Refusal::Invalid("a backup needs an absolute path".into()).into());
+    }
+    let _turn = TURN.lock().await;
+    aside(move || backup::copy(&source, &path)).await
 }
 
-pub(crate) async fn collect(_: &Writer, _: Role, _: CollectRequest) -> Result<CollectReport> {
-    Err(Refusal::Invalid("this board collects no garbage".into()).into())
+pub(crate) async fn collect(
+    writer: &Writer,
+    caller: Role,
+    request: CollectRequest,
+) -> Result<CollectReport> {
+    let source = database_of(writer, caller, "collect garbage").await?;
+    let mut last = TURN.lock().await;
+    if let Some((_, report)) = last.as_ref().filter(|(id, _)| *id == request.id) {
+        return Ok(report.clone());
+    }
+    let id = request.id.clone();
+    let forget = writer.maintain(move |db, now| {
+        let report = history::forget(db, now, &request)?;
+        Ok((report, blobs::settled_before(db, now)?))
+    });
+    let (mut report, settled) = forget.await?;
+    let unnamed = aside(move || blobs::unnamed(&read_only(&source)?, settled)).await?;
+    let remove = writer.maintain(move |db, now| blobs::remove(db, &unnamed, settled, now));
+    report.blobs = remove.await?;
+    writer.maintain(|db, _| shrink(db)).await?;
+    if !id.is_empty() {
+        *last = Some((id, report.clone()));
+    }
+    Ok(report)
+}
+
+async fn database_of(writer: &Writer, caller: Role, action: &'static str) -> Result<PathBuf> {
+    let permit = writer.call(caller, move |txn| txn.only(&[Role::Owner], action));
+    permit.await?;
+    let path = writer.maintain(|db, _| Ok(db.path().unwrap_or_default().into()));
+    path.await
+}
+
+async fn aside<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    let done = spawn_blocking(work).await;
+    done.map_err(|error| Error::NotSaved(error.to_string()))?
+}
+
+fn read_only(path: &Path) -> Result<Connection> {
+    Ok(Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?)
+}
+
+/// Gives free pages back to the file system. The pragma frees one for each row that is read.
+fn shrink(db: &Connection) -> Result<()> {
+    Ok(db.pragma_query(None, "incremental_vacuum", |_| Ok(()))?)
 }

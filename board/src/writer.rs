@@ -10,9 +10,10 @@ use rusqlite::Connection;
 use tokio::sync::{mpsc::UnboundedSender, oneshot};
 
 use crate::{
+    database,
     silence::Silence,
     tables::Tables,
-    txn::{Error, Result, Settings, Txn},
+    txn::{Error, Result, Settings, Txn, with_remedy},
 };
 
 const BATCH_MAX: usize = 256;
@@ -21,12 +22,18 @@ const BATCH_MAX: usize = 256;
 type Job = Box<dyn FnOnce(&mut Keeper) -> Respond + Send>;
 type Respond = Box<dyn FnOnce(Option<&rusqlite::Error>)>;
 
+pub(crate) fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
+
 /// The database, and what the board keeps in memory beside it.
 pub(crate) struct Keeper {
     db: Connection,
     settings: Settings,
     silence: Silence,
     unpublished: Vec<Event>,
+    /// Writing on would make it worse, so the board ends and its next start checks the file.
+    met_damage: bool,
 }
 
 impl Keeper {
@@ -36,6 +43,7 @@ impl Keeper {
             settings,
             silence: Silence::default(),
             unpublished: Vec::new(),
+            met_damage: false,
         }
     }
 
@@ -59,6 +67,14 @@ impl Keeper {
         let events = txn.events;
         savepoint.commit()?;
         self.unpublished.extend(events);
+        Ok(answer)
+    }
+
+    /// Runs SQL that is no request. If it fails, it leaves no trace.
+    pub(crate) fn maintain<T>(&mut self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let savepoint = self.db.savepoint()?;
+        let answer = work(&savepoint)?;
+        savepoint.commit()?;
         Ok(answer)
     }
 
@@ -100,7 +116,7 @@ impl Writer {
             .name("sqlite".into())
             .spawn(move || {
                 let mut keeper = Keeper::new(db, settings);
-                while let Ok(first) = queue.recv() {
+                while !keeper.met_damage && let Ok(first) = queue.recv() {
                     let batch = iter::once(first).chain(queue.try_iter()).take(BATCH_MAX);
                     for event in keeper.run_batch(batch) {
                         let _ = events.send(event);
@@ -115,13 +131,31 @@ impl Writer {
         caller: Role,
         work: impl FnOnce(&mut Txn) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.enqueue(move |keeper| keeper.attempt(caller, now(), work)).await
+    }
+
+    /// `work` is given the time.
+    pub(crate) async fn maintain<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Connection, i64) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.enqueue(move |keeper| keeper.maintain(|db| work(db, now()))).await
+    }
+
+    async fn enqueue<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Keeper) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let (answer, answered) = oneshot::channel();
         let job: Job = Box::new(move |keeper| {
-            let result = keeper.attempt(caller, jiff::Timestamp::now().as_millisecond(), work);
+            let result = work(keeper);
+            if let Err(Error::Database(error)) = &result {
+                keeper.met_damage |= database::is_damage(error);
+            }
             Box::new(move |failure| {
                 let _ = answer.send(match (result, failure) {
                     (Err(own @ Error::Database(_)), _) => Err(own),
-                    (_, Some(failure)) => Err(Error::NotSaved(failure.to_string())),
+                    (_, Some(failure)) => Err(Error::NotSaved(with_remedy(failure))),
                     (result, None) => result,
                 });
             })

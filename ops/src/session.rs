@@ -1,6 +1,6 @@
 //! A command's hold on the services: they are started if need be, and end with the last hold.
 
-use std::{env, fs::File, process::Stdio, time::Duration};
+use std::{fs::File, process::Stdio, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use client::Board;
@@ -46,6 +46,9 @@ pub(crate) async fn with_services<T>(
     let hold = project.state().hold(wants)?;
     let held = async {
         let board = reach_board(project, patience).await?;
+        if !wants.roles.is_empty() {
+            warn_of_other_variables(project);
+        }
         tokio::select! {
             result = work(&board) => result,
             error = keep_supervised(project) => Err(error),
@@ -62,8 +65,9 @@ async fn reach_board(project: &Project, patience: Option<Duration>) -> Result<Bo
     let mut started = None;
     while Instant::now() < deadline {
         revive(project, &mut started)?;
-        if let Some(endpoint) = Endpoint::read(state)
-            && let Ok(bus) = proto::connect(&state.login(Role::Owner)?).await
+        if Endpoint::read(state).is_some()
+            && let Ok(login) = state.login(Role::Owner)
+            && let Ok(bus) = proto::connect(&login).await
         {
             let mut probe = Board::new(bus.clone(), Role::Owner, Some(PING_PATIENCE)).rpc();
             if probe
@@ -71,11 +75,12 @@ async fn reach_board(project: &Project, patience: Option<Duration>) -> Result<Bo
                 .await
                 .is_ok()
             {
+                tokio::spawn(service::follow_bus(state.clone(), Role::Owner, bus.clone()));
                 return Ok(Board::new(bus, Role::Owner, patience));
             }
-            if let Some(failure) = endpoint.board_failure {
-                bail!(failure);
-            }
+        }
+        if let Some(failure) = Endpoint::read(state).and_then(|endpoint| endpoint.failure) {
+            bail!(failure);
         }
         sleep(LOOK_EVERY).await;
     }
@@ -83,6 +88,22 @@ async fn reach_board(project: &Project, patience: Option<Duration>) -> Result<Bo
         "the board did not start within a minute; see the logs in {}",
         state.logs().display()
     )
+}
+
+/// Services keep the environment of whatever started them.
+fn warn_of_other_variables(project: &Project) {
+    let theirs = Endpoint::read(project.state()).unwrap_or_default().variables;
+    let mut ours = supervisor::variables(&project.config());
+    ours.retain(|name, digest| theirs.get(name) != Some(digest));
+    let stored = project.state().vault().names().unwrap_or_default();
+    let names: Vec<String> = ours.into_keys().filter(|name| !stored.contains(name)).collect();
+    if !names.is_empty() {
+        warn!(
+            "the services were already running, and do not have this shell's {}; start them \
+             again from here, or store a key with `pushloop secret set`",
+            names.join(", ")
+        );
+    }
 }
 
 /// Starts a supervisor if there is none, and fails with its words if the one we started did.
@@ -99,7 +120,7 @@ fn revive(project: &Project, started: &mut Option<Child>) -> Result<()> {
     }
     if !supervisor::is_running(state) {
         let log: File = supervisor::open_log(state, "supervisor")?;
-        let mut command = Command::new(env::current_exe()?);
+        let mut command = Command::new(supervisor::own_path()?);
         command.arg("-C").arg(project.root()).arg("supervise");
         // It changes its folder, so a relative home must be made absolute for it.
         command

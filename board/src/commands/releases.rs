@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use proto::{Card, Cause, Empty, ReleaseRequest, Role};
+use proto::{Attempt, Card, Cause, Empty, ReleaseRequest, Role};
 
 use crate::{
     rules::{
@@ -48,6 +48,19 @@ impl Txn<'_> {
         Ok(Empty {})
     }
 
+    /// Ends every claim at no cost.
+    pub(crate) fn hand_all_back(&mut self, reason: &str) -> Result<()> {
+        for held in self.tables.claims()? {
+            self.pause(&held, &mut self.tables.card(held.card_id)?, reason)?;
+        }
+        Ok(())
+    }
+
+    /// Whether its slot may still need the attempt's files.
+    pub(crate) fn may_resume(attempt: &Attempt) -> bool {
+        attempt.ended_at == 0 || attempt.outcome == PAUSED
+    }
+
     pub(super) fn after(&self, pause: Duration) -> i64 {
         self.now + pause.as_millis() as i64
     }
@@ -74,7 +87,7 @@ impl Txn<'_> {
     /// Hands the card back at no cost.
     pub(super) fn pause(&mut self, held: &Held, card: &mut Card, reason: &str) -> Result<()> {
         self.set_outcome(held, PAUSED)?;
-        if self.caller == Role::Builder {
+        if held.role == Role::Builder.name() {
             card.attempts = card.attempts.saturating_sub(1);
         }
         self.move_card(card, Move::HandBack, self.caller, reason)

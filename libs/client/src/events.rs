@@ -55,6 +55,8 @@ impl Events {
                     after_seq: Some(self.last_seq),
                 };
                 let page = self.board.rpc().read_events(request).await.answer()?;
+                // A board that was restored from a backup has a shorter log.
+                self.last_seq = self.last_seq.min(page.last_seq);
                 self.behind = page
                     .events
                     .last()

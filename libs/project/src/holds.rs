@@ -9,7 +9,7 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::State;
@@ -34,7 +34,26 @@ impl Drop for Hold {
 }
 
 impl State {
+    /// What can be installed, in the order in which each needs the ones before.
+    pub const SERVICES: [&str; 6] = ["bus", "board", "driver", "builder", "critic", "reporter"];
+
+    /// The lock that an installed service holds while it runs.
+    pub fn service_lock(service: &str) -> String {
+        format!("service-{service}")
+    }
+
+    pub fn has_installed_services(&self) -> bool {
+        let mut locks = State::SERVICES.into_iter().map(State::service_lock);
+        locks.any(|lock| self.is_locked(&lock))
+    }
+
     pub fn hold(&self, wants: &Wants) -> Result<Hold> {
+        let folder = self.path().display();
+        self.write_hold(wants)
+            .with_context(|| format!("cannot write in {folder}; check that its disk has room"))
+    }
+
+    fn write_hold(&self, wants: &Wants) -> Result<Hold> {
         // Locked before it appears among the holds, so it is never taken for a dead one.
         let draft = tempfile::NamedTempFile::new_in(self.path())?;
         draft.as_file().lock()?;
@@ -46,8 +65,17 @@ impl State {
         })
     }
 
-    /// What the live holds want between them, or `None` if there are none.
+    /// What is wanted of the roles. Installed services always work the backlog.
     pub fn wanted(&self) -> Option<Wants> {
+        let mut wants = self.held();
+        if self.has_installed_services() {
+            wants.get_or_insert_default().backlog = true;
+        }
+        wants
+    }
+
+    /// What the live holds want between them, or `None` if there are none.
+    pub fn held(&self) -> Option<Wants> {
         let mut all: Option<Wants> = None;
         for entry in fs::read_dir(self.holds()).ok()?.flatten() {
             let Ok(file) = File::open(entry.path()) else {

@@ -1,7 +1,7 @@
 //! The private per-project folder, which no sandboxed command can see.
 
 use std::{
-    fs::{self, DirBuilder},
+    fs::{self, DirBuilder, File},
     os::unix::fs::{DirBuilderExt, MetadataExt},
     path::{Path, PathBuf},
 };
@@ -46,7 +46,7 @@ impl State {
         self.dir.join("board.db")
     }
 
-    pub(crate) fn store(&self) -> PathBuf {
+    pub fn store(&self) -> PathBuf {
         self.dir.join("repo.git")
     }
 
@@ -58,8 +58,8 @@ impl State {
         self.dir.join("holds")
     }
 
-    pub fn endpoint(&self) -> PathBuf {
-        self.dir.join("endpoint.json")
+    pub fn backups(&self) -> PathBuf {
+        self.dir.join("backups")
     }
 
     pub fn bus_config(&self) -> PathBuf {
@@ -70,13 +70,28 @@ impl State {
         self.dir.join("locks").join(name)
     }
 
+    pub fn is_locked(&self, name: &str) -> bool {
+        // Shared, so that two who look do not mistake each other for a holder.
+        File::open(self.lock(name)).is_ok_and(|lock| lock.try_lock_shared().is_err())
+    }
+
+    /// The lock, for as long as the file is kept, or `None` if somebody has it.
+    pub fn try_lock(&self, name: &str) -> Result<Option<File>> {
+        let file = File::create(self.lock(name))?;
+        Ok(file.try_lock().is_ok().then_some(file))
+    }
+
     pub fn logs(&self) -> PathBuf {
         self.dir.join("logs")
     }
 
+    pub fn workspaces(&self) -> PathBuf {
+        self.dir.join("work")
+    }
+
     /// A slot's worktree, home and temp folder are under this.
     pub fn workspace(&self, name: &str) -> PathBuf {
-        self.dir.join("work").join(name)
+        self.workspaces().join(name)
     }
 
     pub fn vault(&self) -> Vault {

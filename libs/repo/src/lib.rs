@@ -13,6 +13,7 @@ mod pull_request;
 mod store;
 #[cfg(test)]
 mod tests;
+mod upkeep;
 mod worktree;
 
 pub use merge::Merge;
@@ -20,4 +21,4 @@ pub use owner::{Head, OwnerRepo};
 pub use program::git_version;
 pub use pull_request::{PullRequest, check_gh_login};
 pub use store::{Change, ChangeKind, Edit, Store};
-pub use worktree::{Pending, Worktree};
+pub use worktree::{Pending, Worktree, remove_tree};

@@ -17,6 +17,15 @@ pub struct PullRequest<'a> {
 impl PullRequest<'_> {
     /// The URL of the new pull request, or of the one that this branch already has.
     pub async fn open(&self) -> Result<String> {
+        match self.create().await {
+            // The `gh` of a builder that was killed got in between our look and our request.
+            // GitHub's refusal has no URL, and a second look finds it.
+            Err(error) if error.to_string().contains("already exists") => self.create().await,
+            other => other,
+        }
+    }
+
+    async fn create(&self) -> Result<String> {
         // Outside a repository, gh heeds GH_REPO only when it also comes as a flag.
         let repository = repository(self.remote_url)
             .or_else(|| {

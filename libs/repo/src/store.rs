@@ -94,6 +94,7 @@ impl Store {
     /// now at `to`.
     pub async fn move_branch(&self, branch: &str, from: Option<&str>, to: &str) -> Result<bool> {
         let name = format!("refs/heads/{branch}");
+        self.clear_abandoned_lock(&name);
         let update = self
             .git()
             .args(["update-ref", &name, to, from.unwrap_or("")]);

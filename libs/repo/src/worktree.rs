@@ -195,6 +195,21 @@ fn remove_if_present(path: &Path) -> std::io::Result<()> {
     }
 }
 
+/// Removes a folder that commands wrote, if it is there. Symlinks are removed, never followed.
+pub fn remove_tree(root: &Path) -> Result<()> {
+    let Ok(found) = root.symlink_metadata() else {
+        return Ok(());
+    };
+    if !found.is_dir() {
+        return Ok(fs::remove_file(root)?);
+    }
+    if fs::remove_dir_all(root).is_ok() {
+        return Ok(());
+    }
+    make_writable(root)?;
+    fs::remove_dir_all(root).with_context(|| format!("removing {}", root.display()))
+}
+
 fn make_writable(root: &Path) -> Result<()> {
     let mut folders = vec![root.to_owned()];
     while let Some(folder) = folders.pop() {

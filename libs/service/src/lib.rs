@@ -8,7 +8,7 @@ use std::{path::PathBuf, process::ExitCode, time::Duration};
 use anyhow::{Result, anyhow};
 use async_nats::service::ServiceExt;
 use clap::{CommandFactory, FromArgMatches, Parser};
-use project::Project;
+use project::{Project, State};
 use proto::Role;
 use tokio_util::sync::CancellationToken;
 use tracing::Level;
@@ -52,7 +52,12 @@ pub async fn run(role: Role, work: impl AsyncFnOnce(Service) -> Result<()>) -> E
     let arguments = Arguments::from_arg_matches(&command.get_matches());
     let arguments = arguments.unwrap_or_else(|error| error.exit());
     start_logging();
-    match start(role, arguments, work).await {
+    exit_code(start(role, arguments, work).await)
+}
+
+/// Prints an error in the form that the supervisor looks for in a log.
+pub fn exit_code(result: Result<()>) -> ExitCode {
+    match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
@@ -81,6 +86,8 @@ pub fn start_logging() {
         .with_targets(quiet.map(|target| (target, Level::ERROR)));
     let format = tracing_subscriber::fmt::layer()
         .with_target(false)
+        // Reporting that the log cannot be written would panic on a full disk.
+        .log_internal_errors(false)
         .with_writer(std::io::stderr);
     tracing_subscriber::registry()
         .with(format)
@@ -109,6 +116,7 @@ async fn start(
         .await
         .map_err(|error| anyhow!(error))?;
     tracing::info!("{} {VERSION} started", slot.name);
+    tokio::spawn(follow_bus(project.state().clone(), role, bus.clone()));
     let service = Service {
         role,
         slot: slot.name.clone(),
@@ -135,5 +143,18 @@ async fn join_bus(project: &Project, role: Role) -> async_nats::Client {
             Err(error) => tracing::debug!("waiting for the bus: {error:#}"),
         }
         tokio::time::sleep(Duration::from_millis(200)).await;
+    }
+}
+
+/// A bus that finds its old port taken comes back on another, and a client must look there.
+pub async fn follow_bus(state: State, role: Role, bus: async_nats::Client) {
+    loop {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        if bus.connection_state() != async_nats::connection::State::Connected
+            && let Ok(login) = state.login(role)
+            && let Err(error) = bus.set_server_pool(login.url.as_str()).await
+        {
+            tracing::debug!("following the bus: {error}");
+        }
     }
 }

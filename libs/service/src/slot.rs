@@ -21,8 +21,7 @@ pub(crate) async fn take(state: &State, role: Role, asked: Option<u8>) -> Result
     loop {
         for number in numbers.clone() {
             let name = format!("{role}-{number}");
-            let file = File::create(state.lock(&name))?;
-            if file.try_lock().is_ok() {
+            if let Some(file) = state.try_lock(&name)? {
                 return Ok(Slot {
                     name,
                     _locked: file,

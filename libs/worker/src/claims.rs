@@ -32,6 +32,7 @@ pub async fn work(service: &Service, handle: impl AsyncFn(&Lease) -> Result<()>)
             return Ok(());
         };
         let lease = Lease::new(service, &board, claim);
+        clear_temp_of_other_attempts(service, &lease);
         let span = tracing::info_span!("card", id = lease.card.id, run = lease.card.run_id);
         attend(service, &lease, &handle).instrument(span).await;
         if lease.found_no_model() {
@@ -40,6 +41,16 @@ pub async fn work(service: &Service, handle: impl AsyncFn(&Lease) -> Result<()>)
                 config: lease.config.clone(),
             });
         }
+    }
+}
+
+/// A slot may run for weeks, and nothing else empties its temp folder.
+fn clear_temp_of_other_attempts(service: &Service, lease: &Lease) {
+    let (project, slot) = (&service.project, &service.slot);
+    if workspace::held_attempt(project, slot) != lease.attempt.id
+        && let Err(error) = repo::remove_tree(&project.state().workspace(slot).join("temp"))
+    {
+        tracing::warn!("{error:#}");
     }
 }
 

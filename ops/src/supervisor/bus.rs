@@ -33,10 +33,10 @@ pub(super) fn program() -> Result<PathBuf> {
     )
 }
 
-/// After a crash, commands are still connected to the old port, so it is taken again if it can be.
-pub(super) async fn start(project: &Project, after_crash: bool) -> Result<Child> {
+/// With `same_port`, others may still be looking for the bus where it was, so that is tried first.
+pub(super) async fn start(project: &Project, same_port: bool) -> Result<Child> {
     let state = project.state();
-    let old = state.bus_port().filter(|_| after_crash);
+    let old = state.bus_port().filter(|_| same_port);
     let deadline = Instant::now() + Duration::from_secs(2);
     while old.is_some_and(|port| free(port).is_none()) && Instant::now() < deadline {
         sleep(LOOK_EVERY).await;

@@ -1,6 +1,6 @@
 //! The supervisor's child processes.
 
-use std::{collections::BTreeMap, env, fmt, path::PathBuf, process::Stdio, time::Duration};
+use std::{collections::BTreeMap, env, fmt, io, path::PathBuf, process::Stdio, sync::LazyLock, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use nix::{
@@ -13,13 +13,18 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-use super::{Endpoint, bus, endpoint::Running, last_words, open_log};
+use super::{Endpoint, bus, endpoint::Running, last_words, logs::rotate, open_log};
 
 const STOP_GRACE: Duration = Duration::from_secs(5);
 /// A child that lived this long is restarted at once. One that did not waits longer each time.
 const HEALTHY_AFTER: Duration = Duration::from_secs(2);
 const PAUSE_MIN: Duration = Duration::from_millis(100);
-const PAUSE_MAX: Duration = Duration::from_secs(5);
+const PAUSE_MAX: Duration = Duration::from_secs(1);
+/// For one that said why it cannot start, which is unlikely to change soon.
+const PAUSE_MAX_AFTER_REFUSAL: Duration = Duration::from_secs(5);
+
+/// Looked up once, because Linux names a program "… (deleted)" after an upgrade replaces it.
+static OWN_PATH: LazyLock<io::Result<PathBuf>> = LazyLock::new(|| env::current_exe()?.canonicalize());
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Name {
@@ -52,14 +57,17 @@ impl fmt::Display for Name {
     }
 }
 
+pub(crate) fn own_path() -> Result<PathBuf> {
+    let found = OWN_PATH.as_ref().context("cannot find this program's path");
+    found.cloned()
+}
+
 /// The services come from our own folder, so that all six are of one version.
-pub(super) fn program(role: &str) -> Result<PathBuf> {
+pub(crate) fn program(role: &str) -> Result<PathBuf> {
     if role == "bus" {
         return bus::program();
     }
-    let path = env::current_exe()?
-        .canonicalize()?
-        .with_file_name(format!("pushloop-{role}"));
+    let path = own_path()?.with_file_name(format!("pushloop-{role}"));
     ensure!(
         path.is_file(),
         "{} is missing; `make install` installs all six programs",
@@ -78,6 +86,10 @@ pub(super) fn spawn(project: &Project, name: &Name) -> Result<Child> {
             .arg(project.root())
             .args(["--slot", &name.slot.to_string()]);
     }
+    // An installed service has no shell to take it from, and a daemon has no keychain.
+    if let Ok(Some(token)) = project.state().vault().get("GH_TOKEN") {
+        command.env("GH_TOKEN", token);
+    }
     let log = open_log(project.state(), &name.to_string())?;
     command
         .stdin(Stdio::null())
@@ -86,6 +98,13 @@ pub(super) fn spawn(project: &Project, name: &Name) -> Result<Child> {
     command
         .spawn()
         .with_context(|| format!("cannot start the {name}"))
+}
+
+async fn restart(project: &Project, name: &Name) -> Result<Child> {
+    if *name == Name::bus() {
+        return bus::start(project, true).await;
+    }
+    spawn(project, name)
 }
 
 /// A place for one service, whether or not a process fills it just now.
@@ -106,7 +125,7 @@ impl Post {
         }
     }
 
-    fn tend(&mut self, project: &Project, name: &Name) {
+    async fn tend(&mut self, project: &Project, name: &Name) {
         let age = self.since.elapsed();
         match self.child.as_mut().map(Child::try_wait) {
             Some(Ok(None) | Err(_)) if age >= HEALTHY_AFTER => {
@@ -119,7 +138,7 @@ impl Post {
                 self.vacate(refused.then(|| last_words(project.state(), &name.to_string())));
             }
             None if age < self.pause => {}
-            None => match spawn(project, name) {
+            None => match restart(project, name).await {
                 Ok(child) => (self.child, self.since) = (Some(child), Instant::now()),
                 Err(error) => {
                     tracing::warn!("{error:#}");
@@ -130,12 +149,23 @@ impl Post {
     }
 
     fn vacate(&mut self, failure: Option<String>) {
-        let pause = (self.pause * 2).clamp(PAUSE_MIN, PAUSE_MAX);
+        let longest = match failure {
+            Some(_) => PAUSE_MAX_AFTER_REFUSAL,
+            None => PAUSE_MAX,
+        };
+        let pause = (self.pause * 2).clamp(PAUSE_MIN, longest);
         *self = Post {
             pause,
             failure,
             ..Post::new(None)
         };
+    }
+}
+
+/// Wakes it too, in case it is frozen.
+pub(crate) fn ask_to_end(pid: u32) {
+    for signal in [Signal::SIGTERM, Signal::SIGCONT] {
+        let _ = kill(Pid::from_raw(pid.cast_signed()), signal);
     }
 }
 
@@ -160,13 +190,13 @@ impl Children {
     }
 
     /// Starts what is wanted and not running, and ends what is running and not wanted.
-    pub(super) fn converge(&mut self, wanted: &[Name]) {
+    pub(super) async fn converge(&mut self, wanted: &[Name]) {
         self.dismiss_all_but(wanted);
         for name in wanted {
             self.posts
                 .entry(name.clone())
                 .or_insert_with(|| Post::new(None))
-                .tend(&self.project, name);
+                .tend(&self.project, name).await;
         }
         self.leaving.retain_mut(|(child, deadline)| {
             if Instant::now() >= *deadline {
@@ -180,9 +210,7 @@ impl Children {
         let dismissed = self.posts.extract_if(.., |name, _| !kept.contains(name));
         for child in dismissed.filter_map(|(_, post)| post.child) {
             if let Some(pid) = child.id() {
-                for signal in [Signal::SIGTERM, Signal::SIGCONT] {
-                    let _ = kill(Pid::from_raw(pid.cast_signed()), signal);
-                }
+                ask_to_end(pid);
             }
             self.leaving.push((child, Instant::now() + STOP_GRACE));
         }
@@ -200,6 +228,12 @@ impl Children {
         }
     }
 
+    pub(super) fn rotate_logs(&self) {
+        for name in self.posts.keys() {
+            rotate(self.project.state(), &name.to_string());
+        }
+    }
+
     pub(super) fn endpoint(&self) -> Endpoint {
         let running = self.posts.iter().filter_map(|(name, post)| {
             Some(Running {
@@ -211,10 +245,11 @@ impl Children {
         Endpoint {
             supervisor_pid: std::process::id(),
             services: running.collect(),
-            board_failure: self
-                .posts
-                .get(&Name::board())
-                .and_then(|post| post.failure.clone()),
+            leaving: self.leaving.len(),
+            failure: [Name::bus(), Name::board()]
+                .iter()
+                .find_map(|name| self.posts.get(name)?.failure.clone()),
+            variables: super::variables(&self.project.config()),
         }
     }
 }

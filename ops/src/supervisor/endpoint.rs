@@ -1,17 +1,24 @@
-//! `endpoint.json`: what the supervisor is running.
+//! `endpoint.json`: what a supervisor is running.
 
-use std::fs;
+use std::{collections::BTreeMap, fs};
 
 use anyhow::Result;
 use project::State;
 use serde::{Deserialize, Serialize};
 
+use super::Scope;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Endpoint {
     pub(crate) supervisor_pid: u32,
     pub(crate) services: Vec<Running>,
-    /// Why the board last refused to start, until it has run for a while.
-    pub(crate) board_failure: Option<String>,
+    /// How many more have been told to end, and have not yet.
+    pub(crate) leaving: usize,
+    /// Why the bus or the board last refused to start, until it has run for a while.
+    pub(crate) failure: Option<String>,
+    /// A digest of each variable that changes what the services do.
+    pub(crate) variables: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,19 +29,25 @@ pub(crate) struct Running {
 }
 
 impl Endpoint {
+    /// All that runs, whether commands started it or it is installed.
     pub(crate) fn read(state: &State) -> Option<Endpoint> {
-        let text = fs::read(state.endpoint())
-            .ok()
-            .filter(|_| super::is_running(state))?;
-        serde_json::from_slice(&text).ok()
+        let live = Scope::all().filter(|scope| state.is_locked(&scope.name()));
+        let texts = live.filter_map(|scope| fs::read(scope.endpoint(state)).ok());
+        let parts = texts.filter_map(|text| serde_json::from_slice::<Endpoint>(&text).ok());
+        parts.reduce(|mut all, part| {
+            all.services.extend(part.services);
+            all.leaving += part.leaving;
+            all.failure = all.failure.or(part.failure);
+            all
+        })
     }
 
-    pub(super) fn publish(&self, state: &State) -> Result<()> {
-        project::write_export(&state.endpoint(), &serde_json::to_vec_pretty(self)?)
+    pub(super) fn publish(&self, state: &State, scope: Scope) -> Result<()> {
+        project::write_export(&scope.endpoint(state), &serde_json::to_vec_pretty(self)?)
     }
 
     /// Says whether there was one.
-    pub(super) fn withdraw(state: &State) -> bool {
-        fs::remove_file(state.endpoint()).is_ok()
+    pub(super) fn withdraw(state: &State, scope: Scope) -> bool {
+        fs::remove_file(scope.endpoint(state)).is_ok()
     }
 }

@@ -14,13 +14,20 @@ fn path(state: &State, name: &str) -> PathBuf {
     state.logs().join(format!("{name}.log"))
 }
 
-/// Opens a log for appending. A large one is first set aside, over the one before it.
 pub(crate) fn open_log(state: &State, name: &str) -> Result<File> {
+    rotate(state, name);
+    Ok(File::options().create(true).append(true).open(path(state, name))?)
+}
+
+/// Sets a large log aside, over the one before it. Its writer keeps the file open, so it is
+/// copied and emptied.
+pub(super) fn rotate(state: &State, name: &str) {
     let path = path(state, name);
     if path.metadata().is_ok_and(|log| log.len() > LOG_BYTES_MAX) {
-        fs::rename(&path, path.with_extension("log.1"))?;
+        // On a full disk the copy fails, and emptying the log helps all the more.
+        let _ = fs::copy(&path, path.with_extension("log.1"));
+        let _ = File::create(&path);
     }
-    Ok(File::options().create(true).append(true).open(path)?)
 }
 
 /// The error that a program ended with.

@@ -1,0 +1,68 @@
+//! The logs of a service: one for each slot, and its supervisor's when it is installed.
+
+use std::{
+    fs::File,
+    io::{Read, Seek, SeekFrom},
+    path::PathBuf,
+    time::Duration,
+};
+
+use anyhow::{Result, ensure};
+use project::State;
+
+const LOOK_EVERY: Duration = Duration::from_millis(200);
+
+struct Log {
+    name: String,
+    path: PathBuf,
+    read_to: u64,
+}
+
+impl Log {
+    /// The whole lines that were added since the last call.
+    fn news(&mut self) -> Result<String> {
+        let mut file = File::open(&self.path)?;
+        let was_rotated = file.metadata()?.len() < self.read_to;
+        if was_rotated {
+            self.read_to = 0;
+        }
+        let mut bytes = Vec::new();
+        file.seek(SeekFrom::Start(self.read_to))?;
+        file.read_to_end(&mut bytes)?;
+        let last_break = bytes.iter().rposition(|byte| *byte == b'\n');
+        bytes.truncate(last_break.map_or(0, |index| index + 1));
+        self.read_to += bytes.len() as u64;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}
+
+pub(super) async fn show(state: &State, role: &str, lines: usize, follow: bool) -> Result<()> {
+    let slots = (2..=u8::MAX).map(|slot| format!("{role}-{slot}"));
+    let names = [State::service_lock(role), role.to_owned()].into_iter().chain(slots);
+    let logs = names.map(|name| Log {
+        path: state.logs().join(format!("{name}.log")),
+        name,
+        read_to: 0,
+    });
+    let mut logs: Vec<Log> = logs.filter(|log| log.path.exists()).collect();
+    ensure!(!logs.is_empty(), "the {role} has not run yet, so it has no log; `pushloop up` starts it");
+    let is_one = logs.len() == 1;
+    let mut at_most = lines;
+    loop {
+        for log in &mut logs {
+            let news = log.news()?;
+            let skipped = news.lines().count().saturating_sub(at_most);
+            for line in news.lines().skip(skipped) {
+                match is_one {
+                    true => say!("{line}"),
+                    false => say!("{}: {line}", log.name),
+                }
+            }
+        }
+        if !follow {
+            return Ok(());
+        }
+        at_most = usize::MAX;
+        tokio::time::sleep(LOOK_EVERY).await;
+    }
+}
