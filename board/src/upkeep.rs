@@ -2,8 +2,8 @@
 //! goes on answering.
 
 mod backup;
-mod blobs;
-mod history;
+pub(crate) mod blobs;
+pub(crate) mod history;
 
 use std::path::{Path, PathBuf};
 
@@ -76,7 +76,10 @@ async fn aside<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'sta
 }
 
 fn read_only(path: &Path) -> Result<Connection> {
-    Ok(Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?)
+    Ok(Connection::open_with_flags(
+        path,
+        OpenFlags::SQLITE_OPEN_READ_ONLY,
+    )?)
 }
 
 /// Gives free pages back to the file system. The pragma frees one for each row that is read.

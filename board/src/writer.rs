@@ -116,7 +116,9 @@ impl Writer {
             .name("sqlite".into())
             .spawn(move || {
                 let mut keeper = Keeper::new(db, settings);
-                while !keeper.met_damage && let Ok(first) = queue.recv() {
+                while !keeper.met_damage
+                    && let Ok(first) = queue.recv()
+                {
                     let batch = iter::once(first).chain(queue.try_iter()).take(BATCH_MAX);
                     for event in keeper.run_batch(batch) {
                         let _ = events.send(event);
@@ -131,7 +133,8 @@ impl Writer {
         caller: Role,
         work: impl FnOnce(&mut Txn) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.enqueue(move |keeper| keeper.attempt(caller, now(), work)).await
+        self.enqueue(move |keeper| keeper.attempt(caller, now(), work))
+            .await
     }
 
     /// `work` is given the time.
@@ -139,7 +142,8 @@ impl Writer {
         &self,
         work: impl FnOnce(&Connection, i64) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.enqueue(move |keeper| keeper.maintain(|db| work(db, now()))).await
+        self.enqueue(move |keeper| keeper.maintain(|db| work(db, now())))
+            .await
     }
 
     async fn enqueue<T: Send + 'static>(

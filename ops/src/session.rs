@@ -92,11 +92,16 @@ async fn reach_board(project: &Project, patience: Option<Duration>) -> Result<Bo
 
 /// Services keep the environment of whatever started them.
 fn warn_of_other_variables(project: &Project) {
-    let theirs = Endpoint::read(project.state()).unwrap_or_default().variables;
+    let theirs = Endpoint::read(project.state())
+        .unwrap_or_default()
+        .variables;
     let mut ours = supervisor::variables(&project.config());
     ours.retain(|name, digest| theirs.get(name) != Some(digest));
     let stored = project.state().vault().names().unwrap_or_default();
-    let names: Vec<String> = ours.into_keys().filter(|name| !stored.contains(name)).collect();
+    let names: Vec<String> = ours
+        .into_keys()
+        .filter(|name| !stored.contains(name))
+        .collect();
     if !names.is_empty() {
         warn!(
             "the services were already running, and do not have this shell's {}; start them \

@@ -4,6 +4,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
+    time::Duration,
 };
 
 use axum::{
@@ -22,6 +23,7 @@ pub const PR_URL: &str = "http://github.localhost/acme/app/pull/1";
 struct Repository {
     pull_requests: Vec<Value>,
     broken: bool,
+    withholds_answers: bool,
 }
 
 type Shared = Arc<Mutex<Repository>>;
@@ -67,18 +69,40 @@ impl FakeGitHub {
         self.repository.lock().unwrap().pull_requests.clone()
     }
 
+    /// A pull request is still created, and its caller is left waiting.
+    pub fn withhold_answers(&self, withhold: bool) {
+        self.repository.lock().unwrap().withholds_answers = withhold;
+    }
+
     pub fn set_broken(&self, broken: bool) {
         self.repository.lock().unwrap().broken = broken;
     }
 }
 
 async fn graphql(State(shared): State<Shared>, body: String) -> Result<Json<Value>, StatusCode> {
-    let request: Value = serde_json::from_str(&body).unwrap();
+    let answer = answer(&shared, &body);
+    while body.contains("PullRequestCreate") && shared.lock().unwrap().withholds_answers {
+        tokio::time::sleep(Duration::from_millis(25)).await;
+    }
+    answer
+}
+
+fn answer(shared: &Shared, body: &str) -> Result<Json<Value>, StatusCode> {
+    let request: Value = serde_json::from_str(body).unwrap();
     let (query, variables) = (request["query"].as_str().unwrap(), &request["variables"]);
     let mut repository = shared.lock().unwrap();
     let data = if repository.broken {
         return Err(StatusCode::BAD_GATEWAY);
     } else if query.contains("PullRequestCreate") {
+        let head = &variables["input"]["headRefName"];
+        if repository
+            .pull_requests
+            .iter()
+            .any(|made| made["headRefName"] == *head)
+        {
+            let message = format!("A pull request already exists for {head}.");
+            return Ok(Json(json!({"errors": [{"message": message}]})));
+        }
         repository.pull_requests.push(variables["input"].clone());
         json!({"createPullRequest": {"pullRequest": {"id": "PR_1", "url": PR_URL}}})
     } else if query.contains("PullRequestForBranch") {

@@ -4,6 +4,8 @@ mod cards;
 mod claims;
 mod property;
 mod runs;
+mod simulation;
+mod upkeep;
 
 use std::time::Duration;
 

@@ -1,7 +1,7 @@
 use super::*;
 
 /// A planned run whose every phase may spend 1,000 tokens.
-fn bench_with_run() -> Bench {
+pub(super) fn bench_with_run() -> Bench {
     let mut bench = Bench::new();
     let budget = Some(Spend {
         steps: 10,

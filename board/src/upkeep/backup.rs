@@ -29,7 +29,9 @@ pub(super) fn copy(source: &Path, path: &Path) -> Result<BackupReport> {
     let copy = read_only(path)?;
     Ok(BackupReport {
         schema: copy.pragma_query_value(None, "user_version", |row| row.get(0))?,
-        cards: copy.query_row("SELECT count(*) FROM cards WHERE NOT is_job", [], |row| row.get(0))?,
+        cards: copy.query_row("SELECT count(*) FROM cards WHERE NOT is_job", [], |row| {
+            row.get(0)
+        })?,
     })
 }
 

@@ -13,7 +13,7 @@ const HASH_DIGITS: usize = 64;
 const GRACE_MILLIS: i64 = 3600 * 1000;
 
 /// A blob is stored before the row that names it, so only older ones can be judged.
-pub(super) fn settled_before(db: &Connection, now: i64) -> Result<i64> {
+pub(crate) fn settled_before(db: &Connection, now: i64) -> Result<i64> {
     let tables = Tables::new(db);
     let mut earliest = now;
     // A worker may have slept for days between the two.
@@ -23,7 +23,7 @@ pub(super) fn settled_before(db: &Connection, now: i64) -> Result<i64> {
     Ok(earliest - GRACE_MILLIS)
 }
 
-pub(super) fn unnamed(db: &Connection, settled: i64) -> Result<HashSet<String>> {
+pub(crate) fn unnamed(db: &Connection, settled: i64) -> Result<HashSet<String>> {
     // One snapshot, so that a hash which moves between rows is seen in one of them.
     let db = db.unchecked_transaction()?;
     let mut old = db.prepare("SELECT hash FROM blobs WHERE stored_at < ?")?;
@@ -57,7 +57,7 @@ fn strike_named(bytes: &[u8], unnamed: &mut HashSet<String>) {
 }
 
 /// Spares a blob that was stored again since it was judged.
-pub(super) fn remove(
+pub(crate) fn remove(
     db: &Connection,
     unnamed: &HashSet<String>,
     settled: i64,
@@ -77,7 +77,10 @@ pub(super) fn remove(
 
 /// Chunks have no age, so an upload counts as given up when a later collection finds it again.
 fn remove_unfinished(db: &Connection, settled: i64, now: i64) -> Result<()> {
-    db.execute("DELETE FROM unfinished_blobs WHERE hash IN (SELECT hash FROM blobs)", [])?;
+    db.execute(
+        "DELETE FROM unfinished_blobs WHERE hash IN (SELECT hash FROM blobs)",
+        [],
+    )?;
     db.execute(
         "DELETE FROM chunks WHERE hash IN (SELECT hash FROM unfinished_blobs WHERE seen_at < ?)",
         [settled],

@@ -7,9 +7,12 @@ use prost::Message;
 use proto::{Card, CollectReport, CollectRequest, Event, Status};
 use rusqlite::Connection;
 
-use crate::{tables::Tables, txn::{Result, Txn}};
+use crate::{
+    tables::Tables,
+    txn::{Result, Txn},
+};
 
-pub(super) fn forget(db: &Connection, now: i64, request: &CollectRequest) -> Result<CollectReport> {
+pub(crate) fn forget(db: &Connection, now: i64, request: &CollectRequest) -> Result<CollectReport> {
     let horizon = now.saturating_sub_unsigned(request.history_millis);
     let tables = Tables::new(db);
     let mut report = CollectReport::default();
@@ -22,7 +25,9 @@ pub(super) fn forget(db: &Connection, now: i64, request: &CollectRequest) -> Res
         if !matches!(card.status(), Status::Done | Status::Archived) {
             let last = tables.last_attempt(card.id)?;
             let resumable = last.filter(Txn::may_resume);
-            report.slots_in_use.extend(resumable.map(|attempt| attempt.slot));
+            report
+                .slots_in_use
+                .extend(resumable.map(|attempt| attempt.slot));
         } else if card.run_id.is_empty() && card.updated_at < horizon {
             expired.extend(attempts_of(db, card.id)?);
         }

@@ -17,9 +17,20 @@ impl Store {
     /// object on the way, and the two share no file.
     pub async fn copy(from: &Path, to: &Path) -> Result<()> {
         ensure!(from.is_dir(), "{} is missing", from.display());
-        let fetch = ["fetch", "--quiet", "--no-write-fetch-head", "--update-shallow", "--keep"];
+        let fetch = [
+            "fetch",
+            "--quiet",
+            "--no-write-fetch-head",
+            "--update-shallow",
+            "--keep",
+        ];
         let copy = Store::open(to).await?;
-        copy.git().args(fetch).arg(from).arg("+refs/*:refs/*").run().await
+        copy.git()
+            .args(fetch)
+            .arg(from)
+            .arg("+refs/*:refs/*")
+            .run()
+            .await
     }
 
     async fn refs(&self, arguments: &[&str]) -> Result<Vec<String>> {
@@ -30,25 +41,38 @@ impl Store {
 
     pub async fn pinned_attempts(&self) -> Result<Vec<u64>> {
         let pins = self.refs(&[ATTEMPT_PINS]).await?;
-        let ids = pins.iter().filter_map(|pin| pin.strip_prefix(ATTEMPT_PINS)?.parse().ok());
+        let ids = pins
+            .iter()
+            .filter_map(|pin| pin.strip_prefix(ATTEMPT_PINS)?.parse().ok());
         Ok(ids.collect())
     }
 
     /// Drops these attempts' pins, and those of the owner's commits that a branch has taken in.
     /// Returns how many.
     pub async fn unpin(&self, attempts: &[u64]) -> Result<usize> {
-        let mut pins: BTreeSet<String> = attempts.iter().map(|id| format!("{ATTEMPT_PINS}{id}")).collect();
+        let mut pins: BTreeSet<String> = attempts
+            .iter()
+            .map(|id| format!("{ATTEMPT_PINS}{id}"))
+            .collect();
         for branch in self.refs(&["refs/heads/"]).await? {
             pins.extend(self.refs(&["--merged", &branch, OWNER_PINS]).await?);
         }
         let deletions: String = pins.iter().map(|pin| format!("delete {pin}\n")).collect();
-        self.git().args(["update-ref", "--stdin"]).input(deletions).run().await?;
+        self.git()
+            .args(["update-ref", "--stdin"])
+            .input(deletions)
+            .run()
+            .await?;
         Ok(pins.len())
     }
 
     /// Packs the store. With `prune`, what has been unreachable for two weeks goes.
     pub async fn pack(&self, prune: bool) -> Result<()> {
-        let prune = if prune { "--prune=2.weeks.ago" } else { "--no-prune" };
+        let prune = if prune {
+            "--prune=2.weeks.ago"
+        } else {
+            "--no-prune"
+        };
         self.git().args(["gc", "--quiet", prune]).run().await
     }
 

@@ -1,6 +1,9 @@
 //! The supervisor's child processes.
 
-use std::{collections::BTreeMap, env, fmt, io, path::PathBuf, process::Stdio, sync::LazyLock, time::Duration};
+use std::{
+    collections::BTreeMap, env, fmt, io, path::PathBuf, process::Stdio, sync::LazyLock,
+    time::Duration,
+};
 
 use anyhow::{Context, Result, ensure};
 use nix::{
@@ -24,7 +27,8 @@ const PAUSE_MAX: Duration = Duration::from_secs(1);
 const PAUSE_MAX_AFTER_REFUSAL: Duration = Duration::from_secs(5);
 
 /// Looked up once, because Linux names a program "… (deleted)" after an upgrade replaces it.
-static OWN_PATH: LazyLock<io::Result<PathBuf>> = LazyLock::new(|| env::current_exe()?.canonicalize());
+static OWN_PATH: LazyLock<io::Result<PathBuf>> =
+    LazyLock::new(|| env::current_exe()?.canonicalize());
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Name {
@@ -196,7 +200,8 @@ impl Children {
             self.posts
                 .entry(name.clone())
                 .or_insert_with(|| Post::new(None))
-                .tend(&self.project, name).await;
+                .tend(&self.project, name)
+                .await;
         }
         self.leaving.retain_mut(|(child, deadline)| {
             if Instant::now() >= *deadline {

@@ -16,7 +16,10 @@ fn path(state: &State, name: &str) -> PathBuf {
 
 pub(crate) fn open_log(state: &State, name: &str) -> Result<File> {
     rotate(state, name);
-    Ok(File::options().create(true).append(true).open(path(state, name))?)
+    Ok(File::options()
+        .create(true)
+        .append(true)
+        .open(path(state, name))?)
 }
 
 /// Sets a large log aside, over the one before it. Its writer keeps the file open, so it is

@@ -41,7 +41,9 @@ enum Scope {
 
 impl Scope {
     fn all() -> impl Iterator<Item = Scope> {
-        [Scope::Held].into_iter().chain(State::SERVICES.map(Scope::Installed))
+        [Scope::Held]
+            .into_iter()
+            .chain(State::SERVICES.map(Scope::Installed))
     }
 
     /// Of its lock and its log.
@@ -82,9 +84,14 @@ pub(crate) fn check_programs(wants: &Wants) -> Result<()> {
 
 /// A short digest of each variable of ours that changes what the services do.
 pub(crate) fn variables(config: &Config) -> BTreeMap<String, String> {
-    let keys = config.models().into_iter().filter_map(|model| model.api_key_secret);
+    let keys = config
+        .models()
+        .into_iter()
+        .filter_map(|model| model.api_key_secret);
     let github = ["GH_CONFIG_DIR", "GH_HOST", "GH_REPO", "GH_TOKEN"].map(String::from);
-    let names = keys.chain(github).chain(config.sandbox.env_passthrough.iter().cloned());
+    let names = keys
+        .chain(github)
+        .chain(config.sandbox.env_passthrough.iter().cloned());
     let digests = names.filter_map(|name| {
         let digest = proto::blob_hash(env::var_os(&name)?.as_encoded_bytes());
         Some((name, digest[..4].to_owned()))

@@ -7,12 +7,12 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use client::{Answer, Board};
-use project::{Project, State, Wants};
+use project::{Project, State};
 use proto::{BackupReport, BackupRequest};
 use repo::Store;
 use serde_json::json;
 
-use crate::{output, session};
+use crate::output;
 
 pub(super) const DATABASE: &str = "board.db";
 pub(super) const STORE: &str = "repo.git";
@@ -23,21 +23,23 @@ pub(super) async fn backup(project: &Project, to: Option<PathBuf>, json: bool) -
         Some(path) => std::path::absolute(path)?,
         None => project.state().backups().join(timestamp()),
     };
-    let report = session::with_services(project, &Wants::default(), None, async |board| {
-        let _turn = super::take_turn(project.state()).await?;
-        make(project, board, &path).await
-    });
+    let report = super::in_turn(project, async |board| make(project, board, &path).await);
     let BackupReport { schema, cards } = report.await?;
     if json {
         return output::json(&json!({"path": path, "schema": schema, "cards": cards}));
     }
-    say!("Backed up the board (schema {schema}, cards: {cards}) to {}", path.display());
+    say!(
+        "Backed up the board (schema {schema}, cards: {cards}) to {}",
+        path.display()
+    );
     Ok(())
 }
 
 /// Names that start with this sort by age.
 pub(super) fn timestamp() -> String {
-    jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.3fZ").to_string()
+    jiff::Timestamp::now()
+        .strftime("%Y%m%dT%H%M%S%.3fZ")
+        .to_string()
 }
 
 /// The folder appears only once it is whole.
@@ -57,24 +59,33 @@ pub(super) async fn make(project: &Project, board: &Board, path: &Path) -> Resul
         fs::rename(draft.path(), path)?;
         anyhow::Ok(report)
     };
-    make.await.with_context(|| format!("cannot back up to {shown}"))
+    make.await
+        .with_context(|| format!("cannot back up to {shown}"))
 }
 
 pub(super) fn private_draft(parent: &Path) -> Result<tempfile::TempDir> {
     let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
     let mut builder = tempfile::Builder::new();
-    Ok(builder.prefix(DRAFT_PREFIX).permissions(private).tempdir_in(parent)?)
+    Ok(builder
+        .prefix(DRAFT_PREFIX)
+        .permissions(private)
+        .tempdir_in(parent)?)
 }
 
 fn entries(state: &State) -> impl Iterator<Item = fs::DirEntry> {
-    fs::read_dir(state.backups()).into_iter().flatten().flatten()
+    fs::read_dir(state.backups())
+        .into_iter()
+        .flatten()
+        .flatten()
 }
 
 /// The backups in the state folder, oldest first.
 pub(super) fn list(state: &State) -> Vec<PathBuf> {
     let dated = entries(state).filter(|entry| {
         let name = entry.file_name();
-        name.as_encoded_bytes().first().is_some_and(u8::is_ascii_digit)
+        name.as_encoded_bytes()
+            .first()
+            .is_some_and(u8::is_ascii_digit)
     });
     let mut backups: Vec<PathBuf> = dated.map(|entry| entry.path()).collect();
     backups.sort();
@@ -84,6 +95,11 @@ pub(super) fn list(state: &State) -> Vec<PathBuf> {
 /// Removes what a backup or restore that was killed left behind.
 pub(super) fn remove_drafts(state: &State) -> Result<()> {
     entries(state)
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX))
+        .filter(|entry| {
+            entry
+                .file_name()
+                .to_string_lossy()
+                .starts_with(DRAFT_PREFIX)
+        })
         .try_for_each(|entry| repo::remove_tree(&entry.path()))
 }

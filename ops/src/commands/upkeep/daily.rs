@@ -41,8 +41,13 @@ async fn do_if_due(project: &Project) -> Result<()> {
     if !state.wanted().is_some_and(is_working) {
         return Ok(());
     }
-    let (stamp, now) = (state.path().join("upkeep-at"), jiff::Timestamp::now().as_millisecond());
-    let last = fs::read_to_string(&stamp).ok().and_then(|text| text.parse().ok());
+    let (stamp, now) = (
+        state.path().join("upkeep-at"),
+        jiff::Timestamp::now().as_millisecond(),
+    );
+    let last = fs::read_to_string(&stamp)
+        .ok()
+        .and_then(|text| text.parse().ok());
     match last {
         Some(last) if !is_due(last, now, project.config().backup.every) => return Ok(()),
         Some(_) => back_up_and_collect(project).await?,

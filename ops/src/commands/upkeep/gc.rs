@@ -4,12 +4,12 @@ use std::{fs, path::Path, time::Duration};
 
 use anyhow::Result;
 use client::{Answer, Board};
-use project::{Project, State, Wants};
+use project::{Project, State};
 use proto::CollectRequest;
 use repo::Store;
 use serde::Serialize;
 
-use crate::{output, session};
+use crate::output;
 
 /// So many fit in a message. The rest wait for the next collection.
 const PINS_ASKED_MAX: usize = 100_000;
@@ -24,8 +24,7 @@ pub(super) struct Removed {
 }
 
 pub(super) async fn gc(project: &Project, json: bool) -> Result<()> {
-    let removed = session::with_services(project, &Wants::default(), None, async |board| {
-        let _turn = super::take_turn(project.state()).await?;
+    let removed = super::in_turn(project, async |board| {
         collect(project, board, Duration::ZERO).await
     });
     let removed = removed.await?;
@@ -42,7 +41,11 @@ pub(super) async fn gc(project: &Project, json: bool) -> Result<()> {
 }
 
 /// A slot that was used within `spare_for` keeps its worktree, and so its build caches.
-pub(super) async fn collect(project: &Project, board: &Board, spare_for: Duration) -> Result<Removed> {
+pub(super) async fn collect(
+    project: &Project,
+    board: &Board,
+    spare_for: Duration,
+) -> Result<Removed> {
     let (state, store) = (project.state(), project.store().await?);
     super::backup::remove_drafts(state)?;
     // Locked before the board is asked, so that no work can start in one after its answer.
@@ -75,7 +78,11 @@ pub(super) async fn collect(project: &Project, board: &Board, spare_for: Duratio
 
 fn lock_idle_slots(state: &State, spare_for: Duration) -> Result<Vec<(String, fs::File)>> {
     let mut idle = Vec::new();
-    for entry in fs::read_dir(state.workspaces()).into_iter().flatten().flatten() {
+    for entry in fs::read_dir(state.workspaces())
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
         let name = entry.file_name().to_string_lossy().into_owned();
         let is_a_slots = state.lock(&name).exists();
         if is_a_slots && unused_for(&entry.path()) >= spare_for {
@@ -87,8 +94,13 @@ fn lock_idle_slots(state: &State, spare_for: Duration) -> Result<Vec<(String, fs
 
 /// Each attempt makes a new temp folder there.
 fn unused_for(workspace: &Path) -> Duration {
-    let changed = workspace.symlink_metadata().and_then(|found| found.modified());
-    changed.ok().and_then(|time| time.elapsed().ok()).unwrap_or_default()
+    let changed = workspace
+        .symlink_metadata()
+        .and_then(|found| found.modified());
+    changed
+        .ok()
+        .and_then(|time| time.elapsed().ok())
+        .unwrap_or_default()
 }
 
 fn remove_workspace(state: &State, store: &Store, slot: &str) -> Result<()> {

@@ -14,9 +14,10 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use clap_complete::Shell;
-use project::{Project, State};
+use client::Board;
+use project::{Project, State, Wants};
 
-use crate::{cli::Cli, output, supervisor};
+use crate::{cli::Cli, output, session, supervisor};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -69,6 +70,15 @@ pub(super) async fn dispatch(folder: &Path, command: Command, json: bool) -> Res
             Ok(())
         }
     }
+}
+
+/// A large board takes its time, so there is no limit on the wait.
+async fn in_turn<T>(project: &Project, work: impl AsyncFnOnce(&Board) -> Result<T>) -> Result<T> {
+    session::with_services(project, &Wants::default(), None, async |board| {
+        let _turn = take_turn(project.state()).await?;
+        work(board).await
+    })
+    .await
 }
 
 /// A backup, a collection and a restore each need the store to themselves.

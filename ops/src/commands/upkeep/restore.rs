@@ -37,23 +37,38 @@ const REPLACED: [&str; 7] = [
 
 pub(super) async fn restore(project: &Project, from: Option<PathBuf>, json: bool) -> Result<()> {
     let state = project.state();
-    let from = from.or_else(|| backup::list(state).pop()).with_context(|| {
-        let folder = state.backups();
-        format!("there is no backup in {}; name one with `pushloop restore DIR`", folder.display())
-    })?;
+    let from = from
+        .or_else(|| backup::list(state).pop())
+        .with_context(|| {
+            let folder = state.backups();
+            format!(
+                "there is no backup in {}; name one with `pushloop restore DIR`",
+                folder.display()
+            )
+        })?;
     let from = std::path::absolute(from)?;
-    let is_running = state.held().is_some_and(|wants| !wants.backlog && !wants.roles.is_empty());
-    ensure!(!is_running, "a `pushloop run` is going on; end it, then restore");
+    let is_running = state
+        .held()
+        .is_some_and(|wants| !wants.backlog && !wants.roles.is_empty());
+    ensure!(
+        !is_running,
+        "a `pushloop run` is going on; end it, then restore"
+    );
     let _turn = super::take_turn(state).await?;
     fs::create_dir_all(state.backups())?;
     let draft = backup::private_draft(&state.backups())?;
     prepare(&from, draft.path()).await.with_context(|| {
-        format!("nothing was changed, because {} cannot be restored", from.display())
+        format!(
+            "nothing was changed, because {} cannot be restored",
+            from.display()
+        )
     })?;
-    let _stopped = timeout(STOP_LIMIT, stop_services(state))
-        .await
-        .context("nothing was changed, because the services did not stop; end them and try again")??;
-    let aside = state.backups().join(format!("replaced-{}", backup::timestamp()));
+    let _stopped = timeout(STOP_LIMIT, stop_services(state)).await.context(
+        "nothing was changed, because the services did not stop; end them and try again",
+    )??;
+    let aside = state
+        .backups()
+        .join(format!("replaced-{}", backup::timestamp()));
     swap(state, draft.path(), &aside)?;
     if json {
         return output::json(&json!({"restored": from, "replaced": aside}));
@@ -76,9 +91,17 @@ async fn prepare(from: &Path, draft: &Path) -> Result<()> {
         fs::copy(from.join("board.db-wal"), draft.join("board.db-wal"))?;
     }
     let mut board = Command::new(supervisor::program("board")?);
-    let checked = board.arg("--ready-to-restore").arg(&database).output().await?;
+    let checked = board
+        .arg("--ready-to-restore")
+        .arg(&database)
+        .output()
+        .await?;
     let complaint = String::from_utf8_lossy(&checked.stderr);
-    ensure!(checked.status.success(), "{}", complaint.trim_start_matches("error: ").trim());
+    ensure!(
+        checked.status.success(),
+        "{}",
+        complaint.trim_start_matches("error: ").trim()
+    );
     File::open(&database)?.sync_all()?;
     Store::copy(&from.join(STORE), &draft.join(STORE)).await
 }

@@ -16,7 +16,14 @@ use crate::supervisor;
 pub(super) const STOP_GRACE_SECONDS: u8 = 15;
 
 /// launchd's own PATH lacks Homebrew.
-const SYSTEM_PATH: [&str; 6] = ["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"];
+const SYSTEM_PATH: [&str; 6] = [
+    "/opt/homebrew/bin",
+    "/usr/local/bin",
+    "/usr/bin",
+    "/bin",
+    "/usr/sbin",
+    "/sbin",
+];
 
 /// Carried over from the installing shell. Others can read the files, so no secret is.
 const CARRIED: [&str; 20] = [
@@ -61,22 +68,27 @@ impl Jobs {
             }
         }
         if let Some(state) = env::var_os("PUSHLOOP_HOME").filter(|path| !path.is_empty()) {
-            jobs.environment.insert("PUSHLOOP_HOME", plain(&std::path::absolute(state)?)?);
+            jobs.environment
+                .insert("PUSHLOOP_HOME", plain(&std::path::absolute(state)?)?);
         }
         Ok(jobs)
     }
 
     pub(super) fn of_account(folder: &Path, user: &str) -> Result<Jobs> {
-        let root = folder.canonicalize().or_else(|_| std::path::absolute(folder))?;
+        let root = folder
+            .canonicalize()
+            .or_else(|_| std::path::absolute(folder))?;
         // The files may be printed on a machine that does not have the account.
-        let home = User::from_name(user)?.map_or_else(|| Path::new("/Users").join(user), |found| found.dir);
+        let home = User::from_name(user)?
+            .map_or_else(|| Path::new("/Users").join(user), |found| found.dir);
         let theirs = [".local/bin", ".cargo/bin"].map(|folder| home.join(folder));
         let our_home = env::home_dir().unwrap_or_else(|| home.clone());
         let shared = own_search_path().filter(|folder| !folder.starts_with(&our_home));
         let path = theirs.into_iter().chain(shared).collect();
         let mut jobs = Jobs::new(&root, home, path)?;
         let user = plain(Path::new(user))?;
-        jobs.environment.extend(["USER", "LOGNAME"].map(|name| (name, user.clone())));
+        jobs.environment
+            .extend(["USER", "LOGNAME"].map(|name| (name, user.clone())));
         jobs.user = Some(user);
         Ok(jobs)
     }
@@ -100,9 +112,18 @@ impl Jobs {
     /// Tells this project's services from another's.
     pub(super) fn id(&self) -> String {
         let folder = self.root.rsplit('/').next().unwrap_or_default();
-        let name: String = folder.chars().filter(char::is_ascii_alphanumeric).take(24).collect();
+        let name: String = folder
+            .chars()
+            .filter(char::is_ascii_alphanumeric)
+            .take(24)
+            .collect();
         let digest = proto::blob_hash(self.root.as_bytes());
-        format!("{}{}{}", name.to_lowercase(), if name.is_empty() { "" } else { "-" }, &digest[..6])
+        format!(
+            "{}{}{}",
+            name.to_lowercase(),
+            if name.is_empty() { "" } else { "-" },
+            &digest[..6]
+        )
     }
 
     pub(super) fn arguments<'a>(&'a self, role: &'a str) -> [&'a str; 5] {
@@ -111,12 +132,15 @@ impl Jobs {
 }
 
 fn own_search_path() -> impl Iterator<Item = PathBuf> {
-    let folders: Vec<PathBuf> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let folders: Vec<PathBuf> =
+        env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
     folders.into_iter().filter(|folder| folder.is_absolute())
 }
 
 fn plain(path: &Path) -> Result<String> {
-    let text = path.to_str().filter(|text| !text.contains(char::is_control));
+    let text = path
+        .to_str()
+        .filter(|text| !text.contains(char::is_control));
     text.map(str::to_owned).with_context(|| {
         format!("{path:?} cannot go in a service file; use a name without control characters")
     })
@@ -125,7 +149,10 @@ fn plain(path: &Path) -> Result<String> {
 pub(super) fn check_account(folder: &Path, name: &str) -> Result<()> {
     let user = User::from_name(name)?
         .with_context(|| format!("there is no account `{name}`; create a standard one first"))?;
-    ensure!(unistd::geteuid().is_root(), "only root may install LaunchDaemons; run this with sudo");
+    ensure!(
+        unistd::geteuid().is_root(),
+        "only root may install LaunchDaemons; run this with sudo"
+    );
     let owner = folder.join(".git").metadata().map(|git| git.uid());
     ensure!(
         owner.is_ok_and(|owner| owner == user.uid.as_raw()),

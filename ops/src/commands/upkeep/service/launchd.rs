@@ -22,20 +22,29 @@ fn log_folder(jobs: &Jobs) -> PathBuf {
 pub(super) fn define(jobs: &Jobs, role: &'static str) -> Result<Definition> {
     let name = format!("pushloop.{}.{role}", jobs.id());
     let arguments = jobs.arguments(role).map(Value::from).to_vec();
-    let environment = jobs.environment.iter().map(|(name, value)| (*name, value.as_str()));
+    let environment = jobs
+        .environment
+        .iter()
+        .map(|(name, value)| (*name, value.as_str()));
     // Only for what goes wrong before the state folder, which has the logs, is found.
     let early_errors = log_folder(jobs).join(format!("{name}.log"));
     let mut job = Dictionary::from_iter([
         ("Label", Value::from(name.as_str())),
         ("ProgramArguments", arguments.into()),
-        ("EnvironmentVariables", Dictionary::from_iter(environment).into()),
+        (
+            "EnvironmentVariables",
+            Dictionary::from_iter(environment).into(),
+        ),
         ("RunAtLoad", true.into()),
         ("KeepAlive", true.into()),
         ("ThrottleInterval", 5.into()),
         ("ExitTimeOut", STOP_GRACE_SECONDS.into()),
         // Without this, launchd throttles the job's CPU and disk, and with them every build.
         ("ProcessType", "Interactive".into()),
-        ("StandardErrorPath", early_errors.display().to_string().into()),
+        (
+            "StandardErrorPath",
+            early_errors.display().to_string().into(),
+        ),
     ]);
     let folder = match &jobs.user {
         Some(user) => {
@@ -73,7 +82,9 @@ pub(super) async fn load(jobs: &Jobs, files: &[Definition]) -> Result<()> {
         // For some seconds after a bootout, a bootstrap fails.
         while let Err(error) = manage("launchctl", &["bootstrap", &domain(jobs), &path]).await {
             if Instant::now() >= deadline {
-                bail!("{error:#}; LaunchAgents need a desktop login, and without one use --user NAME");
+                bail!(
+                    "{error:#}; LaunchAgents need a desktop login, and without one use --user NAME"
+                );
             }
             sleep(RETRY_EVERY).await;
         }

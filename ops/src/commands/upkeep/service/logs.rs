@@ -38,14 +38,19 @@ impl Log {
 
 pub(super) async fn show(state: &State, role: &str, lines: usize, follow: bool) -> Result<()> {
     let slots = (2..=u8::MAX).map(|slot| format!("{role}-{slot}"));
-    let names = [State::service_lock(role), role.to_owned()].into_iter().chain(slots);
+    let names = [State::service_lock(role), role.to_owned()]
+        .into_iter()
+        .chain(slots);
     let logs = names.map(|name| Log {
         path: state.logs().join(format!("{name}.log")),
         name,
         read_to: 0,
     });
     let mut logs: Vec<Log> = logs.filter(|log| log.path.exists()).collect();
-    ensure!(!logs.is_empty(), "the {role} has not run yet, so it has no log; `pushloop up` starts it");
+    ensure!(
+        !logs.is_empty(),
+        "the {role} has not run yet, so it has no log; `pushloop up` starts it"
+    );
     let is_one = logs.len() == 1;
     let mut at_most = lines;
     loop {

@@ -100,7 +100,10 @@ impl Platform {
             Platform::Launchd => launchd::define,
             Platform::Systemd => systemd::define,
         };
-        State::SERVICES.into_iter().map(|role| define(jobs, role)).collect()
+        State::SERVICES
+            .into_iter()
+            .map(|role| define(jobs, role))
+            .collect()
     }
 
     fn check_present(self) -> Result<()> {
@@ -120,11 +123,18 @@ impl Platform {
 pub(super) async fn dispatch(folder: &Path, command: Command, json: bool) -> Result<()> {
     let project = async || Project::open(folder).await;
     match command {
-        Command::Install { target, print: true } => print(folder, &target, json).await,
+        Command::Install {
+            target,
+            print: true,
+        } => print(folder, &target, json).await,
         Command::Install { target, .. } => install(folder, &target, json).await,
         Command::Uninstall(target) => uninstall(folder, &target, json).await,
         Command::Restart { role } => restart::restart(&project().await?, role, json).await,
-        Command::Logs { role, lines, follow } => logs::show(project().await?.state(), role, lines, follow).await,
+        Command::Logs {
+            role,
+            lines,
+            follow,
+        } => logs::show(project().await?.state(), role, lines, follow).await,
     }
 }
 
@@ -137,7 +147,9 @@ async fn jobs(folder: &Path, target: &Target) -> Result<Jobs> {
 }
 
 async fn print(folder: &Path, target: &Target, json: bool) -> Result<()> {
-    let files = target.platform()?.definitions(&jobs(folder, target).await?)?;
+    let files = target
+        .platform()?
+        .definitions(&jobs(folder, target).await?)?;
     if json {
         return output::json(&files);
     }
@@ -169,7 +181,10 @@ async fn install(folder: &Path, target: &Target, json: bool) -> Result<()> {
     for file in &files {
         project::write_export(&file.path, file.content.as_bytes())?;
         // launchd refuses a file that others can write.
-        fs::set_permissions(&file.path, std::os::unix::fs::PermissionsExt::from_mode(0o644))?;
+        fs::set_permissions(
+            &file.path,
+            std::os::unix::fs::PermissionsExt::from_mode(0o644),
+        )?;
     }
     match platform {
         Platform::Launchd => launchd::load(&jobs, &files).await?,
@@ -202,7 +217,8 @@ async fn uninstall(folder: &Path, target: &Target, json: bool) -> Result<()> {
             Platform::Launchd => launchd::unload(&jobs, file).await?,
             Platform::Systemd => systemd::unload(file).await?,
         }
-        fs::remove_file(&file.path).with_context(|| format!("cannot remove {}", file.path.display()))?;
+        fs::remove_file(&file.path)
+            .with_context(|| format!("cannot remove {}", file.path.display()))?;
     }
     if platform == Platform::Systemd {
         systemd::reload().await?;
@@ -215,7 +231,9 @@ fn report(what: &str, files: &[Definition], json: bool) -> Result<()> {
     if json {
         return output::json(&json!({what: paths}));
     }
-    paths.iter().for_each(|path| say!("{what} {}", path.display()));
+    paths
+        .iter()
+        .for_each(|path| say!("{what} {}", path.display()));
     Ok(())
 }
 
@@ -225,6 +243,11 @@ async fn manage(program: &str, arguments: &[&str]) -> Result<()> {
     let output = command.args(arguments).output().await;
     let output = output.with_context(|| format!("cannot start `{program}`"))?;
     let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "`{program} {}` failed: {}", arguments.join(" "), complaint.trim());
+    ensure!(
+        output.status.success(),
+        "`{program} {}` failed: {}",
+        arguments.join(" "),
+        complaint.trim()
+    );
     Ok(())
 }

@@ -29,14 +29,19 @@ pub(super) async fn restart(project: &Project, role: &str, json: bool) -> Result
     );
     old.iter().copied().for_each(supervisor::ask_to_end);
     if timeout(GRACE, successors(state, role, &old)).await.is_err() {
-        for pid in pids(state, role).into_iter().filter(|pid| old.contains(pid)) {
+        for pid in pids(state, role)
+            .into_iter()
+            .filter(|pid| old.contains(pid))
+        {
             let _ = kill(Pid::from_raw(pid.cast_signed()), Signal::SIGKILL);
         }
     }
     let new = timeout(START_LIMIT, successors(state, role, &old))
         .await
         .ok()
-        .with_context(|| format!("the {role} did not come back; see `pushloop service logs {role}`"))?;
+        .with_context(|| {
+            format!("the {role} did not come back; see `pushloop service logs {role}`")
+        })?;
     if json {
         return output::json(&json!({"role": role, "pids": new}));
     }

@@ -44,7 +44,10 @@ TimeoutStopSec={STOP_GRACE_SECONDS}
 WantedBy=default.target
 "
     );
-    let config = jobs.environment.get("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty());
+    let config = jobs
+        .environment
+        .get("XDG_CONFIG_HOME")
+        .filter(|folder| !folder.is_empty());
     let config = config.map_or_else(|| jobs.home.join(".config"), PathBuf::from);
     Ok(Definition {
         role,

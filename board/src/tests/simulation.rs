@@ -1,0 +1,413 @@
+//! Workers on a network that loses, repeats and reorders, and a clock that jumps.
+//!
+//! Each episode starts from its seed, ends by mending the network, and must then finish its work.
+
+use std::{
+    collections::{HashMap, HashSet},
+    env,
+};
+
+use fastrand::Rng;
+
+use super::*;
+
+const MOVES_PER_EPISODE: u64 = 1_000;
+const STEPS_PER_CARD: u64 = 4;
+
+#[derive(Clone, Copy, Debug)]
+enum Ask {
+    Add { parent: u64 },
+    Archive(u64),
+    Unblock(u64),
+    Claim,
+    Reserve,
+    Submit,
+    Release(Cause),
+    Accept,
+    Reject,
+    Land,
+}
+
+#[derive(Clone, Debug)]
+struct Request {
+    key: u64,
+    client: usize,
+    token: u64,
+    ask: Ask,
+}
+
+struct Client {
+    role: Role,
+    token: u64,
+    has_accepted: bool,
+    /// Sent again and again until it is answered.
+    waiting: Option<Request>,
+}
+
+/// What the board has promised, kept apart from the board.
+#[derive(Default)]
+struct Promises {
+    card_of: HashMap<u64, u64>,
+    newest_token: HashMap<u64, u64>,
+    accepted: HashSet<u64>,
+    added: HashSet<u64>,
+    /// The answer to each write that took effect.
+    answers: HashMap<u64, u64>,
+}
+
+#[derive(Debug, Default)]
+struct Tally {
+    moves: u64,
+    lost: u64,
+    repeats: u64,
+    stale: u64,
+    crashes: u64,
+    done: u64,
+}
+
+struct Episode<'a> {
+    bench: Bench,
+    rng: Rng,
+    clients: Vec<Client>,
+    in_flight: Vec<Request>,
+    keys: u64,
+    promises: Promises,
+    tally: &'a mut Tally,
+}
+
+/// Every answer is reduced to a number: a card's id, a token, or whether a call may be made.
+fn perform(txn: &mut Txn, request: &Request) -> Result<u64> {
+    let token = request.token;
+    let verdict = |verdict| RecordVerdictRequest {
+        token,
+        verdict: Some(verdict),
+    };
+    match request.ask {
+        Ask::Add { parent } => {
+            let parents = Vec::from_iter((parent > 0).then_some(parent));
+            txn.add_card(CardSpec {
+                parents,
+                ..spec("card")
+            })
+            .map(|card| card.id)
+        }
+        Ask::Archive(id) => txn.archive(CardId { id }).map(|_| 0),
+        Ask::Unblock(id) => txn.unblock(CardId { id }).map(|_| 0),
+        Ask::Claim => {
+            let slot = request.client.to_string();
+            let given = txn.claim(ClaimRequest {
+                slot,
+                backlog: true,
+                holds_attempt: 0,
+            })?;
+            Ok(given.claim.map_or(0, |claim| claim.token))
+        }
+        Ask::Reserve => {
+            let worst_case = Some(Spend {
+                tokens: 300,
+                ..Spend::default()
+            });
+            let reserved = txn.reserve(ReserveRequest { token, worst_case })?;
+            Ok(reserved.refusal.is_empty().into())
+        }
+        Ask::Submit => {
+            let submission = Some(Submission {
+                commit: "work".into(),
+                ..Submission::default()
+            });
+            txn.submit(SubmitRequest { token, submission }).map(|_| 0)
+        }
+        Ask::Release(cause) => {
+            let release = ReleaseRequest {
+                token,
+                cause: cause.into(),
+                ..ReleaseRequest::default()
+            };
+            txn.release(release).map(|_| 0)
+        }
+        Ask::Accept => txn.record_verdict(verdict(acceptance())).map(|_| 0),
+        Ask::Reject => txn.record_verdict(verdict(rejection())).map(|_| 0),
+        Ask::Land => txn
+            .land(LandRequest {
+                token,
+                commit: "candidate".into(),
+            })
+            .map(|_| 0),
+    }
+}
+
+impl<'a> Episode<'a> {
+    fn new(seed: u64, tally: &'a mut Tally) -> Self {
+        let mut bench = runs::bench_with_run();
+        let limit = |txn: &mut Txn| {
+            txn.settings.per_card.steps = STEPS_PER_CARD;
+            Ok(())
+        };
+        bench.call(Role::Board, limit).unwrap();
+        let roles = [
+            Role::Owner,
+            Role::Builder,
+            Role::Builder,
+            Role::Critic,
+            Role::Critic,
+        ];
+        let clients = roles.map(|role| Client {
+            role,
+            token: 0,
+            has_accepted: false,
+            waiting: None,
+        });
+        Episode {
+            bench,
+            rng: Rng::with_seed(seed),
+            clients: clients.into(),
+            in_flight: Vec::new(),
+            keys: 0,
+            promises: Promises::default(),
+            tally,
+        }
+    }
+
+    fn choose(&mut self, index: usize, is_calm: bool) -> Ask {
+        let client = &self.clients[index];
+        let any_card = self.rng.u64(1..self.promises.added.len() as u64 + 7);
+        let roll = if is_calm { 99 } else { self.rng.u8(0..100) };
+        match (client.role, roll) {
+            (Role::Owner, 0..10) => Ask::Archive(any_card),
+            (Role::Owner, 10..70) => Ask::Unblock(any_card),
+            (Role::Owner, 70..75) => Ask::Add { parent: any_card },
+            (Role::Owner, _) => Ask::Add { parent: 0 },
+            _ if client.token == 0 => Ask::Claim,
+            (_, 0..3) => Ask::Release(Cause::Failed),
+            (_, 3..6) => Ask::Release(Cause::Shutdown),
+            (_, 6..9) => Ask::Release(Cause::Stalled),
+            // Too early, or by the wrong role.
+            (_, 9..14) => Ask::Land,
+            (Role::Builder, 14..17) => Ask::Accept,
+            (Role::Builder, 17..60) => Ask::Reserve,
+            (Role::Builder, _) => Ask::Submit,
+            _ if client.has_accepted => Ask::Land,
+            (_, 14..35) => Ask::Reject,
+            _ => Ask::Accept,
+        }
+    }
+
+    fn next_request(&mut self, client: usize, is_calm: bool) -> Request {
+        self.keys += 1;
+        let (key, token) = (self.keys, self.clients[client].token);
+        let fresh = Request {
+            key,
+            client,
+            token,
+            ask: self.choose(client, is_calm),
+        };
+        self.clients[client].waiting.get_or_insert(fresh).clone()
+    }
+
+    fn deliver(&mut self, request: &Request) -> Option<u64> {
+        self.tally.moves += 1;
+        let mut took_effect = false;
+        let answer = self.bench.call(self.clients[request.client].role, |txn| {
+            txn.once(&request.key.to_string(), |txn| {
+                let before = txn.tables.changes();
+                let token = perform(txn, request)?;
+                took_effect = txn.tables.changes() != before;
+                Ok(Token { token })
+            })
+        });
+        let answer = match answer {
+            Ok(answer) => Some(answer.token),
+            Err(Error::Refused(refusal)) => {
+                self.tally.stale += u64::from(refusal == Refusal::StaleToken);
+                None
+            }
+            Err(error) => panic!("{request:?}: {error}"),
+        };
+        if let Some(first) = self.promises.answers.get(&request.key) {
+            self.tally.repeats += 1;
+            assert!(
+                !took_effect && answer == Some(*first),
+                "{request:?} was done twice"
+            );
+        } else if let Some(answer) = answer.filter(|_| took_effect) {
+            self.note_effect(request, answer);
+        }
+        answer
+    }
+
+    fn note_effect(&mut self, request: &Request, answer: u64) {
+        let promises = &mut self.promises;
+        promises.answers.insert(request.key, answer);
+        match request.ask {
+            Ask::Add { .. } => assert!(promises.added.insert(answer)),
+            Ask::Archive(_) | Ask::Unblock(_) => {}
+            Ask::Claim if answer == 0 => {}
+            Ask::Claim => {
+                let held = self
+                    .bench
+                    .call(Role::Board, |txn| txn.tables.claim_with(answer));
+                let card = held.unwrap().unwrap().card_id;
+                assert!(
+                    promises.card_of.insert(answer, card).is_none(),
+                    "a token was reused"
+                );
+                promises.newest_token.insert(card, answer);
+            }
+            ask => {
+                let id = promises.card_of[&request.token];
+                assert_eq!(
+                    promises.newest_token[&id], request.token,
+                    "an old token did {ask:?}"
+                );
+                match ask {
+                    Ask::Accept => drop(promises.accepted.insert(id)),
+                    Ask::Reject => drop(promises.accepted.remove(&id)),
+                    _ => {}
+                }
+                let card = self.bench.card(id);
+                self.check_card(&card);
+            }
+        }
+    }
+
+    fn check_card(&self, card: &Card) {
+        let is_proved = self.promises.accepted.contains(&card.id);
+        assert!(
+            card.status() != Status::Done || is_proved,
+            "done unaccepted: {card:?}"
+        );
+        let steps = card.spent.unwrap_or_default().steps;
+        assert!(
+            !card.run_id.is_empty() || steps <= STEPS_PER_CARD,
+            "over budget: {card:?}"
+        );
+    }
+
+    fn reply(&mut self, request: &Request, answer: Option<u64>) {
+        let client = &mut self.clients[request.client];
+        if client
+            .waiting
+            .take_if(|waiting| waiting.key == request.key)
+            .is_none()
+        {
+            return;
+        }
+        (client.token, client.has_accepted) = match (request.ask, answer) {
+            (Ask::Claim, Some(token)) => (token, false),
+            (Ask::Reserve, Some(1)) => (client.token, false),
+            (Ask::Accept, Some(_)) => (client.token, true),
+            _ => (0, false),
+        };
+    }
+
+    fn storm_once(&mut self) {
+        let client = self.rng.usize(..self.clients.len());
+        match self.rng.u16(0..1000) {
+            0..2 => self.bench.wait(5 * HOUR),
+            2..20 => self.bench.wait(HOUR / 60),
+            20..22 => self.bench.now -= HOUR.as_millis() as i64,
+            22..32 => {
+                self.tally.crashes += 1;
+                (self.clients[client].token, self.clients[client].waiting) = (0, None);
+            }
+            32..480 => {
+                let request = self.next_request(client, false);
+                self.in_flight.push(request);
+            }
+            _ if self.in_flight.is_empty() => {}
+            roll => {
+                let request = self
+                    .in_flight
+                    .swap_remove(self.rng.usize(..self.in_flight.len()));
+                match roll % 10 {
+                    0 => self.tally.lost += 1,
+                    1 => self.in_flight.extend([request.clone(), request]),
+                    // The answer is lost.
+                    2 => drop(self.deliver(&request)),
+                    _ => {
+                        let answer = self.deliver(&request);
+                        self.reply(&request, answer);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Until no worker finds anything to do, and no card is put off until later.
+    fn calm(&mut self) {
+        for _ in 0..1_000 {
+            let effects = self.promises.answers.len();
+            for client in (1..self.clients.len()).flat_map(|client| [client; 3]) {
+                let request = self.next_request(client, true);
+                let answer = self.deliver(&request);
+                self.reply(&request, answer);
+            }
+            if self.promises.answers.len() == effects {
+                let now = self.bench.now;
+                if self.cards().iter().all(|card| card.retry_at <= now) {
+                    return;
+                }
+                self.bench.wait(HOUR);
+            }
+        }
+        panic!("the work never ends");
+    }
+
+    fn cards(&mut self) -> Vec<Card> {
+        let all = ListCardsRequest::default();
+        self.bench
+            .call(Role::Board, |txn| txn.tables.cards(&all))
+            .unwrap()
+    }
+
+    fn check_the_end(&mut self) {
+        let cards = self.cards();
+        let outside_runs = cards.iter().filter(|card| card.run_id.is_empty());
+        assert_eq!(
+            outside_runs.map(|card| card.id).collect::<HashSet<_>>(),
+            self.promises.added
+        );
+        for card in &cards {
+            self.check_card(card);
+            let mut parents = cards
+                .iter()
+                .filter(|other| card.spec().parents.contains(&other.id));
+            let is_waiting = parents.any(|parent| parent.commit.is_empty());
+            match card.status() {
+                Status::Done => assert!(!is_waiting, "done before its parent: {card:?}"),
+                Status::Todo => assert!(is_waiting, "forgotten: {card:?}"),
+                Status::Blocked | Status::Archived => {}
+                _ => panic!("unfinished: {card:?}"),
+            }
+            self.tally.done += u64::from(card.status() == Status::Done);
+        }
+        let run = self
+            .bench
+            .call(Role::Board, |txn| txn.tables.run("r1"))
+            .unwrap();
+        assert!(run.phase().is_final(), "{run:?}");
+        for phase in run.phases {
+            assert!(phase.spent.unwrap_or_default().tokens <= phase.budget.unwrap().tokens);
+        }
+    }
+}
+
+#[test]
+fn the_rules_hold_on_a_bad_network_and_the_work_then_finishes() {
+    let number = |name, default| env::var(name).map_or(default, |text| text.parse().unwrap());
+    let (mut seed, moves) = (number("SEED", 1), number("MOVES", 10_000));
+    let mut tally = Tally::default();
+    while tally.moves < moves {
+        println!("episode with SEED={seed}");
+        let until = tally.moves + MOVES_PER_EPISODE;
+        let mut episode = Episode::new(seed, &mut tally);
+        while episode.tally.moves < until {
+            episode.storm_once();
+        }
+        episode.calm();
+        episode.check_the_end();
+        seed += 1;
+    }
+    println!("{tally:?}");
+    assert!(tally.done > 0 && tally.stale > 0 && tally.repeats > 0);
+}

@@ -1,0 +1,174 @@
+//! Frozen processes, a clock that jumps, and a kill at the worst moment.
+
+use std::fs;
+
+use nix::sys::signal::Signal;
+use pushloop_tests::*;
+use serde_json::json;
+
+use super::{CHECK, RUN, honest, services, world};
+
+#[test]
+fn a_builder_thawed_after_its_successor_started_changes_nothing() {
+    let world = world();
+    world.configure("board.stale_after = \"5s\"");
+    let (release, gate) = (world.folder.join("release"), world.folder.join("release"));
+    let mut calls = 0;
+    world.model.answer(move |asked| {
+        calls += 1;
+        match (asked.role.as_str(), asked.turn()) {
+            _ if calls == 1 => Say::After(
+                std::time::Duration::from_secs(3),
+                Box::new(write("late.py", "late = 1")),
+            ),
+            ("builder", 1..) if !gate.exists() => Say::After(
+                std::time::Duration::from_secs(1),
+                Box::new(run(&format!("echo {calls}"))),
+            ),
+            _ => honest(asked),
+        }
+    });
+    let up = world.up(&[]);
+    let frozen = world.pid("builder");
+    let id = world.add_card("Write", CHECK);
+    until_true("its call", || !world.model.asked().is_empty());
+    signal(frozen, Signal::SIGSTOP);
+    world.configure("board.stale_after = \"5s\"\nbuilder.slots = 2");
+    let successors = world.state().join("work/builder-2/tree");
+    until_true("the successor's work", || {
+        successors.join("card_1.py").exists()
+    });
+    let before = files_in(&successors);
+
+    signal(frozen, Signal::SIGCONT);
+    // It takes this one only once it has given up the first.
+    let second = world.add_card("Another", CHECK);
+    until_true("its next claim", || {
+        up.stdout()
+            .contains(&format!("card {second} claimed: builder-1"))
+    });
+
+    assert_eq!(files_in(&successors), before);
+    fs::write(release, "").unwrap();
+    let card = world.settled(&id);
+    assert_eq!(
+        (&card["status"], &card["attempts"]),
+        (&json!("done"), &json!(2))
+    );
+    assert!(
+        !world
+            .git(&["ls-tree", "--name-only", "pushloop/work"])
+            .contains("late.py")
+    );
+}
+
+#[test]
+fn a_builder_killed_before_gh_answers_leaves_one_pull_request() {
+    let world = world();
+    world.github.withhold_answers(true);
+    let run = world.start(&RUN);
+    until_true("the pull request", || {
+        world.github.pull_requests().len() == 1
+    });
+
+    signal(world.pid("builder"), Signal::SIGKILL);
+
+    let run = run.wait().expect_code(0).json();
+    world.github.withhold_answers(false);
+    assert_eq!(
+        (&run["pr_url"], world.github.pull_requests().len()),
+        (&json!(PR_URL), 1)
+    );
+    assert_eq!(
+        world
+            .git(&["ls-remote", "--heads", "origin", "pushloop/*"])
+            .lines()
+            .count(),
+        1
+    );
+}
+
+/// `pushloop up` on a wall clock that is off by what the returned file says.
+#[cfg(target_os = "linux")]
+fn up_on_a_false_clock(world: &World) -> (Running, std::path::PathBuf) {
+    let ask = ["now", "printenv", "LD_PRELOAD"];
+    let library = super::output_of(std::process::Command::new("faketime").arg("-m").args(ask));
+    let offset = world.folder.join("clock");
+    fs::write(&offset, "+0h").unwrap();
+    let mut up = world.command(&["up", "--json"]);
+    up.env("LD_PRELOAD", library.trim())
+        .env("FAKETIME_TIMESTAMP_FILE", &offset);
+    up.envs(
+        [
+            "FAKETIME_NO_CACHE",
+            "FAKETIME_DONT_FAKE_MONOTONIC",
+            "NO_FAKE_STAT",
+        ]
+        .map(|name| (name, "1")),
+    );
+    let up = Running::start(&mut up);
+    until_true("all six", || {
+        world.root.join(".git/pushloop-id").exists() && services(world).len() == 6
+    });
+    (up, offset)
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_night_asleep_and_a_clock_set_back_cost_nothing() {
+    let world = world();
+    world.configure("builder.slots = 1");
+    world.model.answer(|_| Say::Nothing);
+    let (up, offset) = up_on_a_false_clock(&world);
+    let id = world.add_card("Write", CHECK);
+    until_true("its call", || world.model.in_flight() == 1);
+    let (owner, sleepers) = (world.board(proto::Role::Owner), services(&world));
+    // A card that only a sweep can make ready shows that the board has seen the new time.
+    let sweep_at = |hours: i64| {
+        let now = block_on(owner.card(1)).unwrap().card.unwrap().created_at;
+        let checks = block_on(owner.card(1))
+            .unwrap()
+            .card
+            .unwrap()
+            .spec
+            .unwrap()
+            .checks;
+        let spec = proto::CardSpec {
+            title: "Later".into(),
+            checks,
+            not_before: now + hours * 3_600_000,
+            ..Default::default()
+        };
+        block_on(owner.rpc().add_card(spec))
+            .unwrap()
+            .into_inner()
+            .id
+    };
+    let later = sweep_at(7).to_string();
+
+    sleepers
+        .iter()
+        .for_each(|(_, pid)| signal(*pid, Signal::SIGSTOP));
+    fs::write(&offset, "+8h").unwrap();
+    sleepers
+        .iter()
+        .for_each(|(_, pid)| signal(*pid, Signal::SIGCONT));
+    until_true("the morning", || world.card(&later)["status"] == "ready");
+    fs::write(&offset, "+7h").unwrap();
+
+    assert_eq!(
+        (
+            world.card(&id)["status"].as_str(),
+            world.model.asked().len()
+        ),
+        (Some("running"), 1)
+    );
+    world.model.answer(honest);
+    world.json(&["service", "restart", "builder"]);
+    let card = world.settled(&id);
+    assert_eq!(
+        (&card["status"], &card["attempts"]),
+        (&json!("done"), &json!(1))
+    );
+    assert!(!up.stdout().contains("failed"), "{}", up.stdout());
+}
