@@ -1,11 +1,14 @@
 PREFIX ?= $(HOME)/.local
 MODEL_URL ?= http://127.0.0.1:11434/v1
 MODEL ?=
+SEED ?= 1
+KILLS ?= 1000
+MOVES ?= 1000000
 
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 PROGRAMS := pushloop pushloop-board pushloop-driver pushloop-builder pushloop-critic pushloop-reporter
 
-.PHONY: demo test test-real-model install build
+.PHONY: demo test test-real-model test-clients chaos simulate board-fixture release install dist build
 
 # The tests start the programs, and one build of both keeps cargo from making everything twice.
 build:
@@ -30,9 +33,44 @@ test-real-model: build
 	@ops/install-tools.sh test
 	MODEL_URL='$(MODEL_URL)' MODEL='$(MODEL)' cargo test --workspace --locked --test black_box real_model -- --ignored --nocapture --test-threads=1
 
-install:
+# Needs grpcurl and Python's nats-py, ruff and mypy.
+test-clients: build
+	ruff check tests/black_box/upkeep/observer.py
+	mypy --strict --cache-dir=/dev/null tests/black_box/upkeep/observer.py
+	cargo test --workspace --locked --test black_box upkeep::clients -- --ignored
+
+chaos: build
+	SEED='$(SEED)' KILLS='$(KILLS)' cargo test --workspace --locked --test black_box upkeep::chaos -- --nocapture
+
+simulate: build
+	SEED='$(SEED)' MOVES='$(MOVES)' cargo test --workspace --locked --bins tests::simulation -- --nocapture
+
+# Once for each new schema. The fixture of a released schema never changes.
+board-fixture: build
+	cargo test --workspace --locked --test black_box write_the_fixture -- --ignored
+
+release:
 	@ops/install-tools.sh run
 	cargo build --release --locked $(addprefix -p ,$(PROGRAMS))
+
+RELEASED = $(foreach program,$(PROGRAMS),'$(TARGET_DIR)/release/$(program)')
+
+install: release
 	install -d '$(PREFIX)/bin'
-	install $(foreach program,$(PROGRAMS),'$(TARGET_DIR)/release/$(program)') '$(PREFIX)/bin'
+	install $(RELEASED) '$(PREFIX)/bin'
+	@ops/check-install.sh '$(PREFIX)/bin'
 	@echo 'Installed in $(PREFIX)/bin, which must be on your PATH.'
+
+VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+PACKAGE = pushloop-$(VERSION)-$(shell rustc --print host-tuple)
+STAGE = $(TARGET_DIR)/dist/$(PACKAGE)
+
+dist: release
+	rm -rf '$(STAGE)'
+	install -d '$(STAGE)/bin' '$(STAGE)/completions'
+	install $(RELEASED) '$(STAGE)/bin'
+	cp -R $(wildcard README.md) LICENSE-APACHE LICENSE-MIT docs '$(STAGE)'
+	for shell in bash zsh fish; do '$(STAGE)/bin/pushloop' completions $$shell > '$(STAGE)/completions/pushloop.'$$shell || exit; done
+	@ops/check-install.sh '$(STAGE)/bin'
+	tar -czf '$(STAGE).tar.gz' -C '$(TARGET_DIR)/dist' '$(PACKAGE)'
+	@echo 'Made $(STAGE).tar.gz'

@@ -33,6 +33,8 @@ need bwrap bubblewrap -
 need gh gh gh
 if [ "$level" != run ]; then
     need ps procps -
+    need faketime faketime -
+    need systemd-analyze systemd -
     need python3 python3 python
     need npm npm node
     has_pytest || want python3-pytest -

@@ -180,9 +180,9 @@ impl<'a> Episode<'a> {
             _ if client.token == 0 => Ask::Claim,
             (_, 0..3) => Ask::Release(Cause::Failed),
             (_, 3..6) => Ask::Release(Cause::Shutdown),
-            (_, 6..9) => Ask::Release(Cause::Stalled),
+            (_, 6..10) => Ask::Release(Cause::Stalled),
             // Too early, or by the wrong role.
-            (_, 9..14) => Ask::Land,
+            (_, 10..14) => Ask::Land,
             (Role::Builder, 14..17) => Ask::Accept,
             (Role::Builder, 17..60) => Ask::Reserve,
             (Role::Builder, _) => Ask::Submit,
