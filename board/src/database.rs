@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use rusqlite::{Connection, ErrorCode, config::DbConfig};
+use rusqlite::{Connection, ErrorCode, OpenFlags, config::DbConfig};
 use rusqlite_migration::{M, Migrations};
 
 const WAL_BYTES_KEPT: u32 = 16 * 1024 * 1024;
@@ -49,6 +49,13 @@ pub(crate) fn open_existing(path: &Path) -> Result<Connection> {
     let db = open_checked(path)?;
     ensure!(schema(&db)? > 0, "it holds no board");
     prepare(db)
+}
+
+/// Leaves the whole board in one file, for whoever copies it while it is down.
+pub(crate) fn fold_in_log(path: &Path) -> Result<()> {
+    let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    db.pragma_update(None, "fullfsync", true)?;
+    Ok(db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?)
 }
 
 fn schema(db: &Connection) -> rusqlite::Result<usize> {

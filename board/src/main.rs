@@ -48,7 +48,7 @@ async fn serve(service: Service) -> Result<()> {
     let rpc = Rpc::new(writer.clone());
     let socket = project.state().socket()?;
     tokio::select! {
-        () = shutdown.cancelled() => Ok(()),
+        () = shutdown.cancelled() => database::fold_in_log(&project.state().database()),
         () = sweep(&writer, &project) => Ok(()),
         () = publish(&bus, committed) => bail!("the database thread ended"),
         ended = proto::serve(bus.clone(), BoardServer::new(rpc.clone())) => Ok(ended?),

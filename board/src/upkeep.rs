@@ -53,7 +53,8 @@ pub(crate) async fn collect(
         Ok((report, blobs::settled_before(db, now)?))
     });
     let (mut report, settled) = forget.await?;
-    let unnamed = aside(move || blobs::unnamed(&read_only(&source)?, settled)).await?;
+    let judge = move || blobs::unnamed(&*read_only(&source)?.transaction()?, settled);
+    let unnamed = aside(judge).await?;
     let remove = writer.maintain(move |db, now| blobs::remove(db, &unnamed, settled, now));
     report.blobs = remove.await?;
     writer.maintain(|db, _| shrink(db)).await?;

@@ -45,12 +45,14 @@ pub(crate) async fn with_services<T>(
     // The hold comes first. A supervisor that is about to leave then either sees it or is gone.
     let hold = project.state().hold(wants)?;
     let held = async {
-        let board = reach_board(project, patience).await?;
+        let bus = reach_board(project).await?;
+        let board = Board::new(bus.clone(), Role::Owner, patience);
         if !wants.roles.is_empty() {
             warn_of_other_variables(project);
         }
         tokio::select! {
             result = work(&board) => result,
+            moved = service::until_bus_moves(project.state(), bus) => Err(moved.into()),
             error = keep_supervised(project) => Err(error),
         }
     };
@@ -60,7 +62,8 @@ pub(crate) async fn with_services<T>(
     result
 }
 
-async fn reach_board(project: &Project, patience: Option<Duration>) -> Result<Board> {
+/// Returns the bus, once the board answers on it.
+async fn reach_board(project: &Project) -> Result<async_nats::Client> {
     let (state, deadline) = (project.state(), Instant::now() + START_LIMIT);
     let mut started = None;
     while Instant::now() < deadline {
@@ -75,8 +78,7 @@ async fn reach_board(project: &Project, patience: Option<Duration>) -> Result<Bo
                 .await
                 .is_ok()
             {
-                tokio::spawn(service::follow_bus(state.clone(), Role::Owner, bus.clone()));
-                return Ok(Board::new(bus, Role::Owner, patience));
+                return Ok(bus);
             }
         }
         if let Some(failure) = Endpoint::read(state).and_then(|endpoint| endpoint.failure) {

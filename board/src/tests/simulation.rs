@@ -170,7 +170,8 @@ impl<'a> Episode<'a> {
 
     fn choose(&mut self, index: usize, is_calm: bool) -> Ask {
         let client = &self.clients[index];
-        let any_card = self.rng.u64(1..self.promises.added.len() as u64 + 7);
+        // Card 1 is the run's trial, which no list shows.
+        let any_card = self.rng.u64(2..self.promises.added.len() as u64 + 7);
         let roll = if is_calm { 99 } else { self.rng.u8(0..100) };
         match (client.role, roll) {
             (Role::Owner, 0..10) => Ask::Archive(any_card),

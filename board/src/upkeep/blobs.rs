@@ -23,9 +23,8 @@ pub(crate) fn settled_before(db: &Connection, now: i64) -> Result<i64> {
     Ok(earliest - GRACE_MILLIS)
 }
 
+/// Needs a transaction, so that a hash which moves between rows is seen in one of them.
 pub(crate) fn unnamed(db: &Connection, settled: i64) -> Result<HashSet<String>> {
-    // One snapshot, so that a hash which moves between rows is seen in one of them.
-    let db = db.unchecked_transaction()?;
     let mut old = db.prepare("SELECT hash FROM blobs WHERE stored_at < ?")?;
     let old = old.query_map([settled], |row| row.get(0))?;
     let mut unnamed = old.collect::<rusqlite::Result<_>>()?;

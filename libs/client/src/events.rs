@@ -43,6 +43,11 @@ impl Events {
         })
     }
 
+    /// The event that the next one follows.
+    pub fn last_seq(&self) -> u64 {
+        self.last_seq
+    }
+
     /// Safe to cancel: no event is lost by dropping the future.
     pub async fn next(&mut self) -> Result<Event> {
         loop {

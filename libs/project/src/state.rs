@@ -85,13 +85,23 @@ impl State {
         self.dir.join("logs")
     }
 
-    pub fn workspaces(&self) -> PathBuf {
-        self.dir.join("work")
+    /// The workspaces that exist, each with its slot: `critic-1` has `critic-1-scratch` too.
+    pub fn workspaces(&self) -> Vec<(String, String)> {
+        let entries = fs::read_dir(self.dir.join("work"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        let with_slot = |name: String| {
+            let slot = name.split('-').take(2).collect::<Vec<_>>().join("-");
+            (name, slot)
+        };
+        names.map(with_slot).collect()
     }
 
     /// A slot's worktree, home and temp folder are under this.
     pub fn workspace(&self, name: &str) -> PathBuf {
-        self.workspaces().join(name)
+        self.dir.join("work").join(name)
     }
 
     pub fn vault(&self) -> Vault {

@@ -116,7 +116,8 @@ async fn start(
         .await
         .map_err(|error| anyhow!(error))?;
     tracing::info!("{} {VERSION} started", slot.name);
-    tokio::spawn(follow_bus(project.state().clone(), role, bus.clone()));
+    let state = project.state().clone();
+    let moved = until_bus_moves(&state, bus.clone());
     let service = Service {
         role,
         slot: slot.name.clone(),
@@ -129,9 +130,14 @@ async fn start(
         tokio::time::sleep(GRACE).await;
     };
     tokio::select! {
-        result = work(service) => result,
-        () = overdue => Ok(()),
+            result = work(service) => result,
+            () = overdue => Ok(()),
+            // No refusal, so the supervisor starts us again without a word to any command.
+            moved = moved => {
+    tracing::warn!("{moved}");
+    Ok(())
     }
+        }
 }
 
 /// Services start in any order, so the bus may not be there yet.
@@ -146,15 +152,15 @@ async fn join_bus(project: &Project, role: Role) -> async_nats::Client {
     }
 }
 
-/// A bus that finds its old port taken comes back on another, and a client must look there.
-pub async fn follow_bus(state: State, role: Role, bus: async_nats::Client) {
-    loop {
+#[derive(Debug, thiserror::Error)]
+#[error("the bus came back on another port, because its own was taken; `pushloop up` carries on")]
+pub struct BusMoved;
+
+/// A client reconnects only to the address that it had, so its process must start over.
+pub async fn until_bus_moves(state: &State, bus: async_nats::Client) -> BusMoved {
+    let ours = bus.server_info().port;
+    while state.bus_port().is_none_or(|port| port == ours) {
         tokio::time::sleep(Duration::from_secs(1)).await;
-        if bus.connection_state() != async_nats::connection::State::Connected
-            && let Ok(login) = state.login(role)
-            && let Err(error) = bus.set_server_pool(login.url.as_str()).await
-        {
-            tracing::debug!("following the bus: {error}");
-        }
     }
+    BusMoved
 }

@@ -46,11 +46,14 @@ pub async fn work(service: &Service, handle: impl AsyncFn(&Lease) -> Result<()>)
 
 /// A slot may run for weeks, and nothing else empties its temp folder.
 fn clear_temp_of_other_attempts(service: &Service, lease: &Lease) {
-    let (project, slot) = (&service.project, &service.slot);
-    if workspace::held_attempt(project, slot) != lease.attempt.id
-        && let Err(error) = repo::remove_tree(&project.state().workspace(slot).join("temp"))
-    {
-        tracing::warn!("{error:#}");
+    let project = &service.project;
+    for (name, slot) in project.state().workspaces() {
+        if slot == service.slot
+            && workspace::held_attempt(project, &name) != lease.attempt.id
+            && let Err(error) = repo::remove_tree(&project.state().workspace(&name).join("temp"))
+        {
+            tracing::warn!("{error:#}");
+        }
     }
 }
 

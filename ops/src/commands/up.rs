@@ -4,7 +4,7 @@ use project::{Project, STOP_REASON, Wants};
 use super::watch;
 use crate::{
     cli::{ROLES, WatchArgs},
-    preflight, session,
+    preflight,
 };
 
 pub(super) async fn up(project: &Project, only: &[String], json: bool) -> Result<()> {
@@ -24,20 +24,9 @@ pub(super) async fn up(project: &Project, only: &[String], json: bool) -> Result
     if project.is_stopped() {
         warn!("{STOP_REASON}");
     }
-    let interrupted = service::on_termination()?;
-    session::with_services(project, &wants, None, async |board| {
-        if !json {
-            let roles: String = wants.roles.iter().map(|role| format!(", {role}")).collect();
-            say!(
-                "Up: bus, board{roles}. Work lands on {}. Ctrl-C ends it.",
-                config.project.branch
-            );
-        }
-        let everything = WatchArgs::default();
-        interrupted
-            .run_until_cancelled(watch::follow(board, &everything, json))
-            .await
-            .unwrap_or(Ok(()))
-    })
-    .await
+    let roles: String = wants.roles.iter().map(|role| format!(", {role}")).collect();
+    let branch = &config.project.branch;
+    let greeting = format!("Up: bus, board{roles}. Work lands on {branch}. Ctrl-C ends it.");
+    let greeting = Some(greeting).filter(|_| !json);
+    watch::hold_and_follow(project, &wants, &WatchArgs::default(), json, greeting).await
 }

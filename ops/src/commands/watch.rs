@@ -8,19 +8,49 @@ use super::answer::{self, Prompt};
 use crate::{cli::WatchArgs, output, session};
 
 pub(super) async fn watch(project: &Project, filter: &WatchArgs, json: bool) -> Result<()> {
+    hold_and_follow(project, &Wants::default(), filter, json, None).await
+}
+
+/// Holds the services and prints events until it is interrupted, wherever the bus moves.
+pub(super) async fn hold_and_follow(
+    project: &Project,
+    wants: &Wants,
+    filter: &WatchArgs,
+    json: bool,
+    mut greeting: Option<String>,
+) -> Result<()> {
     let interrupted = service::on_termination()?;
-    session::with_services(project, &Wants::default(), None, async |board| {
-        interrupted
-            .run_until_cancelled(follow(board, filter, json))
-            .await
-            .unwrap_or(Ok(()))
-    })
-    .await
+    let mut after = filter.after;
+    loop {
+        let held = session::with_services(project, wants, None, async |board| {
+            let followed = async {
+                let events = Events::follow(board, after).await?;
+                if let Some(greeting) = greeting.take() {
+                    say!("{greeting}");
+                }
+                follow(board, events, filter, json, &mut after).await
+            };
+            interrupted
+                .run_until_cancelled(followed)
+                .await
+                .unwrap_or(Ok(()))
+        });
+        match held.await {
+            Err(error) if error.is::<service::BusMoved>() => {}
+            ended => return ended,
+        }
+    }
 }
 
 /// Prints events for ever, and puts questions to the terminal.
-pub(super) async fn follow(board: &Board, filter: &WatchArgs, json: bool) -> Result<()> {
-    let mut events = Events::follow(board, filter.after).await?;
+async fn follow(
+    board: &Board,
+    mut events: Events,
+    filter: &WatchArgs,
+    json: bool,
+    last_seen: &mut Option<u64>,
+) -> Result<()> {
+    *last_seen = Some(events.last_seq());
     let mut prompt = Prompt::default();
     loop {
         let event = tokio::select! {
@@ -30,6 +60,7 @@ pub(super) async fn follow(board: &Board, filter: &WatchArgs, json: bool) -> Res
                 continue;
             }
         };
+        *last_seen = Some(event.seq);
         let wanted = filter.card.is_none_or(|card| card == event.card_id)
             && filter.run.as_ref().is_none_or(|run| *run == event.run_id);
         if wanted && json {

@@ -54,7 +54,7 @@ fn gc_keeps_what_a_report_a_paused_card_and_a_continued_run_need() {
     symlink(&owners, locked.join("link")).unwrap();
     fs::set_permissions(&locked, fs::Permissions::from_mode(0o500)).unwrap();
 
-    assert_eq!(world.json(&["gc"])["worktrees"], 1);
+    assert_eq!(world.json(&["gc"])["worktrees"], 2);
 
     assert_eq!(
         (names_in(&work), names_in(&owners)),

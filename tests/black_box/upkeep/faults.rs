@@ -12,7 +12,8 @@ use super::{CHECK, RUN, honest, services, world};
 fn a_builder_thawed_after_its_successor_started_changes_nothing() {
     let world = world();
     world.configure("board.stale_after = \"5s\"");
-    let (release, gate) = (world.folder.join("release"), world.folder.join("release"));
+    let release = world.folder.join("release");
+    let gate = release.clone();
     let mut calls = 0;
     world.model.answer(move |asked| {
         calls += 1;
@@ -117,7 +118,6 @@ fn up_on_a_false_clock(world: &World) -> (Running, std::path::PathBuf) {
 #[test]
 fn a_night_asleep_and_a_clock_set_back_cost_nothing() {
     let world = world();
-    world.configure("builder.slots = 1");
     world.model.answer(|_| Say::Nothing);
     let (up, offset) = up_on_a_false_clock(&world);
     let id = world.add_card("Write", CHECK);

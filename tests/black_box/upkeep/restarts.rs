@@ -135,10 +135,13 @@ fn a_long_log_is_set_aside_while_its_service_runs() {
 fn everyone_follows_a_bus_that_comes_back_on_another_port() {
     let world = world();
     let up = world.up(&[]);
-    let port: u16 = fs::read_to_string(world.state().join("bus/port"))
-        .unwrap()
-        .parse()
-        .unwrap();
+    let read_port = || -> u16 {
+        fs::read_to_string(world.state().join("bus/port"))
+            .unwrap()
+            .parse()
+            .unwrap()
+    };
+    let port = read_port();
     let _taken = until("the port", || {
         let bus = services(&world)
             .into_iter()
@@ -152,6 +155,7 @@ fn everyone_follows_a_bus_that_comes_back_on_another_port() {
         TcpListener::bind(("127.0.0.1", port)).ok()
     });
 
+    until_true("the move", || read_port() != port);
     world.add_card("Write", CHECK);
 
     until_true("`up` to report the card", || {

@@ -1,12 +1,11 @@
 //! Keeps the state folder small. The board says what is still needed.
 
-use std::{fs, path::Path, time::Duration};
+use std::{collections::BTreeMap, fs::File, path::Path, time::Duration};
 
 use anyhow::Result;
 use client::{Answer, Board};
 use project::{Project, State};
 use proto::CollectRequest;
-use repo::Store;
 use serde::Serialize;
 
 use crate::output;
@@ -60,15 +59,18 @@ pub(super) async fn collect(
         pinned_attempts,
     };
     let report = board.rpc().collect(request).await.answer()?;
-    idle.retain(|(slot, _)| !report.slots_in_use.contains(slot));
-    let worktrees = idle.len();
-    for (slot, _lock) in idle {
-        remove_workspace(state, &store, &slot)?;
+    idle.retain(|slot, _| !report.slots_in_use.contains(slot));
+    let mut unused = state.workspaces();
+    unused.retain(|(_, slot)| idle.contains_key(slot));
+    for (name, _) in &unused {
+        repo::remove_tree(&state.workspace(name))?;
+        store.forget_worktree(name)?;
     }
+    drop(idle);
     let pinned_commits = store.unpin(&report.expired_attempts).await?;
     store.pack(!report.landing).await?;
     Ok(Removed {
-        worktrees,
+        worktrees: unused.len(),
         transcript_entries: report.transcript_entries,
         blobs: report.blobs,
         events: report.events,
@@ -76,17 +78,11 @@ pub(super) async fn collect(
     })
 }
 
-fn lock_idle_slots(state: &State, spare_for: Duration) -> Result<Vec<(String, fs::File)>> {
-    let mut idle = Vec::new();
-    for entry in fs::read_dir(state.workspaces())
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        let is_a_slots = state.lock(&name).exists();
-        if is_a_slots && unused_for(&entry.path()) >= spare_for {
-            idle.extend(state.try_lock(&name)?.map(|lock| (name, lock)));
+fn lock_idle_slots(state: &State, spare_for: Duration) -> Result<BTreeMap<String, File>> {
+    let mut idle = BTreeMap::new();
+    for (_, slot) in state.workspaces() {
+        if state.lock(&slot).exists() && unused_for(&state.workspace(&slot)) >= spare_for {
+            idle.extend(state.try_lock(&slot)?.map(|lock| (slot, lock)));
         }
     }
     Ok(idle)
@@ -101,9 +97,4 @@ fn unused_for(workspace: &Path) -> Duration {
         .ok()
         .and_then(|time| time.elapsed().ok())
         .unwrap_or_default()
-}
-
-fn remove_workspace(state: &State, store: &Store, slot: &str) -> Result<()> {
-    repo::remove_tree(&state.workspace(slot))?;
-    store.forget_worktree(slot)
 }
