@@ -1,16 +1,19 @@
 //! The driver decides what is next. It has no terminal.
 
 mod plan;
+mod rules;
+mod runs;
+mod scheduler;
+#[cfg(test)]
+mod tests;
+mod tick;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use client::{Answer, Board, Wakeups};
-use project::{Project, STOP_REASON};
-use proto::{Phase, PlanRunRequest, Role, Run};
+use client::Board;
+use proto::Role;
 use service::Service;
-
-use crate::plan::Next;
 
 fn main() -> ExitCode {
     service::run(Role::Driver, drive)
@@ -19,45 +22,15 @@ fn main() -> ExitCode {
 async fn drive(service: Service) -> Result<()> {
     let board = Board::new(service.bus.clone(), Role::Driver, None);
     let project = &service.project;
-    let mut wakeups = Wakeups::subscribe(&board).await?;
-    let work = async {
-        loop {
-            let stopped = project.is_stopped();
-            if let Err(error) = tend_runs(&board, project).await {
-                tracing::error!("{error:#}");
-            }
-            tokio::select! {
-                () = wakeups.wait() => {}
-                () = project.until_stopped(), if !stopped => {}
-            }
-        }
-    };
-    service.shutdown.run_until_cancelled(work).await;
-    Ok(())
+    // Only the first of these ends by itself: at shutdown, once its tick is handed back.
+    tokio::select! {
+        result = worker::work(&service, tick::run) => result,
+        result = runs::tend(&board, project) => result,
+        result = scheduler::keep_time(&board, project) => result,
+    }
 }
 
-async fn tend_runs(board: &Board, project: &Project) -> Result<()> {
-    for run in board.unreported_runs().await? {
-        match plan::next(&run, project.is_stopped()) {
-            Next::Nothing => {}
-            Next::Stop => board.end_run(run.id(), Phase::Stopped, STOP_REASON).await?,
-            Next::Block(reason) => board.end_run(run.id(), Phase::Blocked, reason).await?,
-            Next::WriteCards => write_cards(board, &run).await?,
-        }
-    }
-    Ok(())
-}
-
-async fn write_cards(board: &Board, run: &Run) -> Result<()> {
-    tracing::info!(run = run.id(), "writing the phase cards");
-    let request = PlanRunRequest {
-        run_id: run.id().to_owned(),
-        cards: plan::cards(run),
-    };
-    if let Err(refused) = board.rpc().plan_run(request).await.answer() {
-        board
-            .end_run(run.id(), Phase::Blocked, &refused.to_string())
-            .await?;
-    }
-    Ok(())
+/// The time as the board writes it.
+fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
 }

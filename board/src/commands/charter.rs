@@ -1,9 +1,9 @@
 //! The charter's terms and books, the owner's overrides, and money.
 
 use proto::{
-    Book, Card, CardSpec, CharterState, Empty, ListNotesRequest, ListReviewsRequest, MetricPoints,
-    Note, Notes, OVERRIDE_TAG, ReadMetricRequest, RequestSpendRequest, Reviews, Role, TellRequest,
-    Terms,
+    Book, Card, CardSpec, CharterState, Empty, Job, ListNotesRequest, ListReviewsRequest,
+    MetricPoints, Note, Notes, OVERRIDE_TAG, ReadMetricRequest, RequestSpendRequest, Reviews, Role,
+    TellRequest, Terms,
 };
 
 use crate::{
@@ -27,7 +27,11 @@ impl Txn<'_> {
     }
 
     pub(crate) fn get_charter_state(&mut self, _: Empty) -> Result<CharterState> {
-        self.tables.charter()
+        Ok(CharterState {
+            ticking: !self.tables.open_jobs(Job::Tick)?.is_empty(),
+            measuring: !self.tables.open_jobs(Job::Measure)?.is_empty(),
+            ..self.tables.charter()?
+        })
     }
 
     pub(crate) fn list_notes(&mut self, request: ListNotesRequest) -> Result<Notes> {

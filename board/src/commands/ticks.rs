@@ -21,7 +21,8 @@ impl Txn<'_> {
         }
         let now = self.now;
         self.tables.change_charter(|state| {
-            if state.started_at == 0 {
+            // After the clock was set back, the charter must not start in the future.
+            if state.started_at == 0 || state.started_at > now {
                 state.started_at = now;
             }
             (state.last_tick_at, state.card_ended, state.owner_spoke) = (now, false, false);
@@ -128,8 +129,12 @@ impl Txn<'_> {
         note: &str,
         failed: bool,
     ) -> Result<()> {
-        self.tables
-            .change_charter(|state| state.last_tick_failed = failed)?;
+        let now = self.now;
+        self.tables.change_charter(|state| {
+            state.last_tick_failed = failed;
+            state.failed_ticks = if failed { state.failed_ticks + 1 } else { 0 };
+            state.last_tick_ended_at = now;
+        })?;
         let note = proto::one_line(note, 700);
         let text = format!("{}. {note} [{}]", self.moves_of(tick)?, self.model_note()?);
         self.write_note(Note {

@@ -69,8 +69,20 @@ pub(crate) fn part_of(heading: &Block) -> Result<Option<Part>, Error> {
     }
     let is_near = |known: &str| {
         let slips = strsim::damerau_levenshtein(&key(known), &typed);
-        known.len() > 4 && slips <= if known.len() > 9 { 2 } else { 1 }
+        match known.len() {
+            // Many real words are one letter from a short name, so only a swap counts.
+            ..=4 => slips == 1 && strsim::levenshtein(&key(known), &typed) == 2,
+            5..=9 => slips == 1,
+            _ => slips <= 2,
+        }
     };
+    let first_word = pattern!(r"\p{L}+")
+        .find(name)
+        .map(|word| key(word.as_str()));
+    let is_numbered = pattern!(r"^\p{L}+ \d+$").is_match(name);
+    if is_numbered && first_word.is_some_and(|it| strsim::damerau_levenshtein(&it, "phase") <= 1) {
+        return Err(heading.mistake("write \"Phase: NAME\" for a phase, or another name for prose"));
+    }
     let mut read = NAMES.iter().filter(|(_, part)| *part != Part::Prose);
     match read.find(|(known, _)| is_near(known)) {
         Some((known, _)) => Err(heading.mistake(format!(

@@ -1,0 +1,107 @@
+//! Opens each tick when it is due, and keeps the board's copy of the charter's terms current.
+
+use anyhow::Result;
+use charter::{Charter, Loaded};
+use client::{Answer, Board, Wakeups};
+use project::Project;
+use proto::{Card, Empty, ListCardsRequest, NotifyRequest, Status};
+
+use crate::now;
+use crate::rules::schedule::{self, Moment};
+
+pub(crate) async fn keep_time(board: &Board, project: &Project) -> Result<()> {
+    let mut wakeups = Wakeups::subscribe(board).await?;
+    let mut scheduler = Scheduler {
+        board,
+        project,
+        starting: true,
+        reported: None,
+    };
+    loop {
+        if let Err(error) = scheduler.look().await {
+            tracing::error!("{error:#}");
+        }
+        let interval = project.config().driver.tick;
+        tokio::select! {
+            () = wakeups.wait() => {}
+            () = tokio::time::sleep(interval.max(schedule::INTERVAL_MIN)) => {}
+        }
+    }
+}
+
+struct Scheduler<'a> {
+    board: &'a Board,
+    project: &'a Project,
+    /// No tick has been opened since the charter's work was last started.
+    starting: bool,
+    /// The mistake in the charter that the owner has been told of.
+    reported: Option<String>,
+}
+
+impl Scheduler<'_> {
+    async fn look(&mut self) -> Result<()> {
+        let wanted = self.project.state().wanted();
+        if !wanted.is_some_and(|wants| wants.backlog) {
+            self.starting = true;
+            return Ok(());
+        }
+        let Some(charter) = self.charter().await? else {
+            return Ok(());
+        };
+        let mut rpc = self.board.rpc();
+        let state = rpc.get_charter_state(Empty {}).await.answer()?;
+        let terms = charter.terms();
+        if state.terms.as_ref() != Some(&terms) {
+            rpc.adopt_terms(terms).await.answer()?;
+        }
+        if self.project.is_stopped() {
+            return Ok(());
+        }
+        let waiting = self.waiting_cards().await?;
+        let is_ready = |card: &Card| card.status() == Status::Ready && card.run_id.is_empty();
+        let moment = Moment {
+            now: now(),
+            interval: self.project.config().driver.tick,
+            starting: self.starting,
+            gate_holds: schedule::gate_holds(&charter, &state),
+            card_ready: waiting.iter().any(is_ready),
+            override_waiting: waiting.iter().any(Card::is_override),
+        };
+        if let Some(why) = schedule::due(&state, &moment) {
+            tracing::info!("a tick is due: {why:?}");
+            rpc.open_tick(Empty {}).await.answer()?;
+        }
+        self.starting = false;
+        Ok(())
+    }
+
+    async fn waiting_cards(&self) -> Result<Vec<Card>> {
+        let request = ListCardsRequest {
+            statuses: vec![Status::Triage.into(), Status::Ready.into()],
+            ..ListCardsRequest::default()
+        };
+        Ok(self.board.cards(request).await?)
+    }
+
+    /// The charter in force. Each mistake in the file is reported once.
+    async fn charter(&mut self) -> Result<Option<Charter>> {
+        let (charter, problem) = match Charter::load(self.project) {
+            Ok(None) => (None, None),
+            Ok(Some(Loaded { charter, problem })) => {
+                let kept = |problem| format!("{problem} (the last good charter stays in force)");
+                (Some(charter), problem.map(kept))
+            }
+            Err(error) => (None, Some(format!("{error:#} (no tick until then)"))),
+        };
+        if let Some(text) = problem.as_ref().filter(|_| problem != self.reported) {
+            tracing::warn!("{text}");
+            let request = NotifyRequest {
+                card_id: 0,
+                text: self.project.masker().mask(text),
+            };
+            self.board.rpc().notify(request).await.answer()?;
+        }
+        self.reported = problem;
+        Ok(charter)
+    }
+}

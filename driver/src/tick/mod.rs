@@ -1,0 +1,129 @@
+//! One tick: read the facts afresh, make at most one kind of move, and leave a ledger line.
+
+mod board_view;
+mod move_tools;
+mod opening;
+mod product;
+mod standings;
+mod step_cap;
+
+use anyhow::Result;
+use charter::{Charter, Loaded};
+use client::Answer;
+use proto::{
+    Card, CardSpec, Cause, Empty, ListCardsRequest, MakeMoveRequest, TickReport, finish,
+    finish_job_request::Result as Report,
+};
+use tools::{Access, Toolbox};
+use worker::{Lease, Workspace};
+
+use self::{move_tools::MoveTools, step_cap::StepCap};
+use crate::rules::{Facts, moves, premortem};
+
+pub(crate) async fn run(lease: &Lease) -> Result<()> {
+    let Some(Loaded { charter, problem }) = Charter::load(&lease.project)? else {
+        let reason = "there is no CHARTER.md; `pushloop init` writes one";
+        return lease.release(Cause::Failed, reason).await;
+    };
+    let mut rpc = lease.board.rpc();
+    rpc.adopt_terms(charter.terms()).await.answer()?;
+    let facts = read_facts(lease, &charter).await?;
+    let is_resumed = !lease.board.transcript(lease.attempt.id).await?.is_empty();
+    let without_model = match is_resumed {
+        true => None,
+        false => decide_without_model(lease, &facts).await?,
+    };
+    let report = match without_model {
+        Some(note) => Some(TickReport {
+            note,
+            ..TickReport::default()
+        }),
+        None => ask_model(lease, &facts).await?,
+    };
+    let Some(mut report) = report else {
+        return Ok(());
+    };
+    if let Some(problem) = problem {
+        report.note += &format!(" The last good charter was used: {problem}.");
+    }
+    report.note = lease.masker.mask(&report.note);
+    lease.finish_job(Report::Tick(report)).await
+}
+
+async fn read_facts(lease: &Lease, charter: &Charter) -> Result<Facts> {
+    let mut cards = lease.board.cards(ListCardsRequest::default()).await?;
+    cards.retain(|card| card.run_id.is_empty());
+    let state = lease.board.rpc().get_charter_state(Empty {}).await;
+    Ok(Facts {
+        charter: charter.clone(),
+        state: state.answer()?,
+        cards,
+        tick: lease.card.id,
+        now: crate::now(),
+    })
+}
+
+async fn make_move(
+    lease: &Lease,
+    cards: Vec<CardSpec>,
+    replaces: u64,
+) -> Result<Vec<Card>, client::Refused> {
+    let request = MakeMoveRequest {
+        token: lease.token,
+        cards,
+        replaces,
+    };
+    Ok(lease.board.rpc().make_move(request).await.answer()?.cards)
+}
+
+/// The tick's note, if there is nothing for a model to choose.
+async fn decide_without_model(lease: &Lease, facts: &Facts) -> Result<Option<String>> {
+    if let Some(card) = premortem::due(facts) {
+        make_move(lease, vec![card], 0).await?;
+    } else if facts.added().is_empty() {
+        let note = "Enough cards are ready and none is blocked, so the model was not asked.";
+        return Ok((!moves::any_possible(facts)).then(|| note.to_owned()));
+    }
+    Ok(Some("A premortem was due.".to_owned()))
+}
+
+/// `None` means that the model did not finish, and the claim has been ended.
+async fn ask_model(lease: &Lease, facts: &Facts) -> Result<Option<TickReport>> {
+    let mut workspace = Workspace::open(&lease.project, &lease.config, &lease.attempt.slot).await?;
+    workspace.fetcher = product::fetcher(&lease.config, &facts.charter)?;
+    let tip = worker::branch_tip(lease, &workspace.store).await?;
+    let tip = worker::with_owner_commits(lease, &workspace.store, &tip).await?;
+    workspace.start(lease.attempt.id, &tip).await?;
+    let role_tools = MoveTools::new(lease, facts);
+    let tools = Toolbox::new(lease, &workspace, &tip, Access::Read, role_tools)?;
+    // Only a page that the model was shown becomes the snapshot, so no change goes unseen.
+    let mut shown = None;
+    let open = async |room| {
+        let product = product::read(lease, &workspace.fetcher, facts).await?;
+        let files = workspace.store.paths(&tip).await?;
+        let opening = opening::write(lease, facts, product.as_ref(), &files, room).await;
+        shown = product;
+        opening
+    };
+    let finish = lease.run_agent(StepCap(tools), open).await?;
+    let Some(finish) = finish else {
+        return Ok(None);
+    };
+    let note = match finish.kind {
+        Some(finish::Kind::TickNote(note)) => note,
+        _ if read_facts(lease, &facts.charter).await?.added().is_empty() => {
+            lease.release(Cause::Failed, step_cap::REASON).await?;
+            return Ok(None);
+        }
+        _ => format!("It was ended because {}.", step_cap::REASON),
+    };
+    let mut report = TickReport {
+        note,
+        overrides: facts.overrides().iter().map(|card| card.id).collect(),
+        ..TickReport::default()
+    };
+    if let Some(product) = shown {
+        product.record(lease, &mut report).await?;
+    }
+    Ok(Some(report))
+}

@@ -1,0 +1,125 @@
+//! A tick's first prompt. Each part has a share of the window, so none crowds out another.
+
+use anyhow::Result;
+use client::Answer;
+use proto::{Book, ListNotesRequest, Opening, Status, abridge, one_line};
+use worker::{Brief, Lease, numbered};
+
+use super::{board_view, product::Product, standings};
+use crate::rules::{Facts, cadence, moves};
+
+const INSTRUCTIONS: &str = include_str!("../../prompts/driver.md");
+
+/// A tick comes often, and more than this only makes it slow.
+const ROOM_MAX: usize = 60_000;
+const NOTES: u32 = 6;
+
+pub(super) async fn write(
+    lease: &Lease,
+    facts: &Facts,
+    product: Option<&Product>,
+    files: &[String],
+    room: usize,
+) -> Result<Opening> {
+    let share = |percent: usize| room.min(ROOM_MAX) * percent / 100;
+    let overrides = facts.overrides();
+    let said: Vec<String> = overrides.iter().map(|it| it.spec().body.clone()).collect();
+    let mut task = Brief::default();
+    task.add(
+        "The owner says (act on this now)",
+        &numbered(&said, share(8)),
+    );
+    task.add("The charter", &abridge(&facts.charter.prose, share(15)));
+    let page = product.map(|product| product.describe(share(8)));
+    task.add("The product page", &page.unwrap_or_default());
+    task.add(
+        "The last ticks",
+        &notes(lease, Book::Ledger, share(4)).await?,
+    );
+    task.add(
+        "Decisions that stand",
+        &notes(lease, Book::Decisions, share(4)).await?,
+    );
+    task.add("The board", &board_view::describe(facts, share(11)));
+    task.add(
+        "Where the charter stands",
+        &standings::describe(facts, share(21)),
+    );
+    task.add("This tick", &next_steps(facts));
+    let mut context = Brief::default();
+    context.add(
+        "Files in the repository",
+        &abridge(&files.join("\n"), share(3)),
+    );
+    Ok(Opening {
+        instructions: INSTRUCTIONS.to_owned(),
+        task: task.text(),
+        context: context.text(),
+        pictures: Vec::new(),
+    })
+}
+
+/// The newest lines of a book that fit, oldest first.
+async fn notes(lease: &Lease, book: Book, bytes: usize) -> Result<String> {
+    let request = ListNotesRequest {
+        book: book.into(),
+        after_id: 0,
+        // A decision stands for good, where a ledger line is soon stale.
+        newest: if book == Book::Ledger {
+            NOTES
+        } else {
+            4 * NOTES
+        },
+    };
+    let notes = lease.board.rpc().list_notes(request).await.answer()?.notes;
+    let newest_first = notes.iter().rev();
+    let lines = newest_first.map(|note| format!("- {}\n", one_line(&note.text, bytes / 3)));
+    let mut lines = board_view::fitting(lines, bytes);
+    lines.reverse();
+    Ok(lines.concat())
+}
+
+/// What the rules allow now, so that the model need not find out by being refused.
+pub(super) fn next_steps(facts: &Facts) -> String {
+    let mut lines = Vec::new();
+    let added = facts.added().len();
+    match moves::room_for_card(facts) {
+        Err(_) if added > 0 => return "That is this tick's move. Call finish_tick.".to_owned(),
+        Err(_) => lines.push("Enough cards are ready, so no new one can be added.".to_owned()),
+        Ok(()) => {
+            let left = moves::CARDS_PER_TICK - added;
+            lines.push(format!(
+                "You may add up to {left} more, or call finish_tick."
+            ));
+            lines.extend(cadence_hints(facts));
+        }
+    }
+    if added == 0 && facts.with_status(Status::Blocked).next().is_some() {
+        lines.push(
+            "Or give one blocked card a new approach: rewrite_card or split_card.".to_owned(),
+        );
+    }
+    if added == 0 && facts.owner_spoke() {
+        lines.push(
+            "The owner's words are not shown again: turn them into cards, drop_card what they rule \
+             out, record a lasting wish with decide, and answer them in your note."
+                .to_owned(),
+        );
+    }
+    lines.join(" ")
+}
+
+fn cadence_hints(facts: &Facts) -> Vec<String> {
+    if facts.owner_spoke() {
+        return Vec::new();
+    }
+    let wanting = cadence::wanting(facts);
+    let wanted = wanting.iter().take(1).map(|rule| {
+        format!(
+            "The next card must have the {}, because \"{}\".",
+            rule.topic, rule.text
+        )
+    });
+    let overdue = cadence::overdue(facts).map(|rule| format!("Overdue: \"{}\".", rule.text));
+    wanted.chain(overdue).collect()
+}

@@ -1,0 +1,144 @@
+//! Single ticks. No builder runs, so the board stays as the driver leaves it.
+
+use std::fs;
+
+use nix::sys::signal::Signal;
+
+use super::*;
+
+fn driver_alone(world: &World) -> Running {
+    world.up(&["--only", "driver"])
+}
+
+#[test]
+fn a_tick_whose_model_fails_leaves_its_line_and_keeps_the_override() {
+    let world = chartered();
+    world.pushloop(&["tell", "Red ones too."]).expect_code(0);
+    world.model.answer(|_| Say::Status(503, json!({})));
+    let _up = driver_alone(&world);
+    assert_has!(ledger_of(&world, 1)[0], "did not finish", "bounces: none");
+
+    world.model.answer(|_| prose("Let me think."));
+    assert_has!(tick(&world), "did not finish");
+
+    let mut reads = 0;
+    world.model.answer(move |_| {
+        reads += 1;
+        call("search_files", json!({"pattern": format!("sock {reads}")}))
+    });
+    until_true("the step cap", || {
+        tick(&world).contains("all of a tick's steps")
+    });
+    assert_eq!(cards(&world)[0]["status"], "triage");
+
+    world.model.answer(|_| finish("Red is noted."));
+    assert_has!(tick(&world), "Red is noted.");
+    assert_has!(book(&world, Book::Decisions)[0], "Red ones too.");
+}
+
+#[test]
+fn the_limits_of_a_tick_outlive_the_driver() {
+    let world = chartered();
+    let mut hung = false;
+    world.model.answer(move |asked| match asked.turn() {
+        2 if !std::mem::replace(&mut hung, true) => Say::Nothing,
+        turn @ 0..5 => add(&format!("Knit {turn}"), &format!("test -f {turn}")),
+        _ => finish("Enough."),
+    });
+    let _up = driver_alone(&world);
+    until_true("the third call", || world.model.asked().len() == 3);
+
+    signal(world.pid("driver"), Signal::SIGKILL);
+
+    let line = ledger_of(&world, 1).remove(0);
+    assert_eq!(line.matches("Knit").count(), 3, "{line}");
+    let asked = world.model.asked();
+    assert!(asked.iter().any(|it| it.last().contains("at most 3 cards")));
+}
+
+#[test]
+fn a_full_board_costs_no_model_call_until_the_owner_speaks() {
+    let world = chartered();
+    let ids =
+        [1, 2, 3, 4, 5].map(|n| world.add_card(&format!("Knit {n}"), &format!("test -f {n}")));
+    let unwanted = ids[0].clone();
+    world.model.answer(move |asked| match asked.turn() {
+        0 => add("Dye them", "test -f dye"),
+        1 => call("drop_card", json!({"id": unwanted})),
+        2 => call(
+            "decide",
+            json!({"question": "Which red?", "answer": "Crimson."}),
+        ),
+        _ => finish("Dyeing comes first."),
+    });
+    let _up = driver_alone(&world);
+    assert_has!(ledger_of(&world, 1)[0], "the model was not asked");
+    assert!(world.model.asked().is_empty());
+
+    world
+        .pushloop(&["tell", "Drop the first, and dye them red."])
+        .expect_code(0);
+
+    assert_has!(ledger_of(&world, 2)[1], "Dye them");
+    assert_eq!(world.card(&ids[0])["status"], "archived");
+    let dye = cards(&world)
+        .into_iter()
+        .find(|it| it["title"] == "Dye them");
+    assert!(dye.unwrap()["priority"].as_i64() > Some(0));
+    assert_has!(
+        book(&world, Book::Decisions).join("\n"),
+        "Dropped card",
+        "Crimson."
+    );
+}
+
+#[test]
+fn a_mistake_in_the_charter_is_reported_and_the_last_good_one_outlives_a_restart() {
+    let world = chartered();
+    world.model.answer(|_| finish("Nothing to add."));
+    let _up = driver_alone(&world);
+    ledger_of(&world, 1);
+
+    world.write("CHARTER.md", "# Goal\n\nSell hats.\n\n# Lanch gate\n");
+    signal(world.pid("driver"), Signal::SIGKILL);
+
+    assert_has!(ledger_of(&world, 2)[1], "CHARTER.md line 5", "Launch gate");
+    assert_has!(world.model.asked()[1].opening(), "Sell socks.");
+    world.write("CHARTER.md", "Sell hats.\n\nSpend cap: 7 USD\n");
+    until_true("the new terms", || {
+        state(&world).terms.unwrap().spend_cap_usd == 7.0
+    });
+}
+
+#[test]
+fn micro_saas_fits_a_small_window_with_every_part_present() {
+    let world = World::without_repository();
+    world
+        .pushloop(&["init", "--template", "saas"])
+        .expect_refusal(&["blank or micro-saas"]);
+    world.json(&["init", "--template", "micro-saas"]);
+    world.configure("model.context_tokens = 8192");
+    let charter = fs::read_to_string(world.root.join("CHARTER.md")).unwrap();
+    let source = world.site.url("/guide");
+    world.write(
+        "CHARTER.md",
+        &charter.replace("http://localhost:8090/products", &source),
+    );
+    world.model.answer(|asked| match asked.turn() {
+        turn @ 0..3 => add(&format!("Service {turn}"), &format!("test -f {turn}")),
+        _ => finish("Services first."),
+    });
+    let _up = driver_alone(&world);
+
+    assert_has!(ledger_of(&world, 1)[0], "Service 1", "Services first.");
+    let last = world.model.asked().pop().unwrap();
+    assert_has!(last.last(), "Error", "pillar \"Integrations\"");
+    assert_has!(
+        last.opening(),
+        "Cold email",
+        "Subtraction",
+        "Working signup",
+        "Signups"
+    );
+    assert!(!last.opening().contains("left out"), "{}", last.opening());
+}
