@@ -4,7 +4,7 @@ use anyhow::Result;
 use charter::{Charter, Loaded};
 use client::{Answer, Board, Wakeups};
 use project::Project;
-use proto::{Card, Empty, ListCardsRequest, NotifyRequest, Status};
+use proto::{Card, Empty, ListCardsRequest, Status};
 
 use crate::now;
 use crate::rules::schedule::{self, Moment};
@@ -34,7 +34,7 @@ struct Scheduler<'a> {
     project: &'a Project,
     /// No tick has been opened since the charter's work was last started.
     starting: bool,
-    /// The mistake in the charter that the owner has been told of.
+    /// The mistake in the charter that has been logged.
     reported: Option<String>,
 }
 
@@ -45,7 +45,7 @@ impl Scheduler<'_> {
             self.starting = true;
             return Ok(());
         }
-        let Some(charter) = self.charter().await? else {
+        let Some(charter) = self.charter() else {
             return Ok(());
         };
         let mut rpc = self.board.rpc();
@@ -83,8 +83,8 @@ impl Scheduler<'_> {
         Ok(self.board.cards(request).await?)
     }
 
-    /// The charter in force. Each mistake in the file is reported once.
-    async fn charter(&mut self) -> Result<Option<Charter>> {
+    /// The charter in force. Each mistake in the file is logged once; ticks put it in the ledger.
+    fn charter(&mut self) -> Option<Charter> {
         let (charter, problem) = match Charter::load(self.project) {
             Ok(None) => (None, None),
             Ok(Some(Loaded { charter, problem })) => {
@@ -95,13 +95,8 @@ impl Scheduler<'_> {
         };
         if let Some(text) = problem.as_ref().filter(|_| problem != self.reported) {
             tracing::warn!("{text}");
-            let request = NotifyRequest {
-                card_id: 0,
-                text: self.project.masker().mask(text),
-            };
-            self.board.rpc().notify(request).await.answer()?;
         }
         self.reported = problem;
-        Ok(charter)
+        charter
     }
 }

@@ -29,7 +29,7 @@ pub(super) async fn write(
         "The owner says (act on this now)",
         &numbered(&said, share(8)),
     );
-    task.add("The charter", &abridge(&facts.charter.prose, share(15)));
+    task.add("The charter", &abridge(&facts.charter.prose, share(17)));
     let page = product.map(|product| product.describe(share(8)));
     task.add("The product page", &page.unwrap_or_default());
     task.add(

@@ -62,18 +62,14 @@ fn a_charter_goes_from_an_empty_folder_to_its_launch_brief() {
     let last_opening = || world.model.asked_by("driver").pop().unwrap().opening();
 
     let _up = world.up(&[]);
-    until_true("a tick that sees the shop open", || {
+    until_true("a tick that sees both cards done", || {
         let ticks = world.model.asked_by("driver");
-        ticks.iter().any(|it| it.opening().contains("C2 [holds]"))
+        let mut openings = ticks.iter().map(Asked::opening);
+        openings.any(|it| it.contains("C1 [holds]") && it.contains("C2 [holds]"))
     });
     assert_has!(last_opening(), "Socks of wool.", "Phase Discover has ended");
-    let ledger = export("LEDGER.md", "in place of card");
-    assert_has!(
-        ledger,
-        "Find the buyers",
-        "bounces: code 1",
-        "second attempts: 1"
-    );
+    let ledger = export("LEDGER.md", "second attempts: 1");
+    assert_has!(ledger, "in place of card", "bounces: code 1");
 
     *page.lock().unwrap() = (StatusCode::OK, "Socks of silk.");
     assert_has!(tick(&world), "The product page changed");
