@@ -135,6 +135,9 @@ methods! {
     list_notes(ListNotesRequest) -> Notes;
     read_metric(ReadMetricRequest) -> MetricPoints;
 
+    read_overview(ReadOverviewRequest) -> Overview;
+    read_alarms(Empty) -> Alarms;
+
     put_blob(BlobChunk) -> Empty;
     get_blob(GetBlobRequest) -> BlobChunk;
 

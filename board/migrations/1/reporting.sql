@@ -1,1 +1,30 @@
--- What the reporter keeps.
+-- The events that reports count or look up by time.
+CREATE TABLE milestones (
+    what TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    seq INTEGER NOT NULL,
+    card_id INTEGER NOT NULL,
+    summary TEXT NOT NULL,
+    PRIMARY KEY (what, at, seq)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX reviews_tallied ON reviews (at, accept, judge, kind);
+CREATE INDEX cards_listed ON cards (status, id) WHERE NOT is_job;
+
+-- How many cards each column holds, so that nobody has to count them.
+CREATE TABLE column_sizes (status INTEGER PRIMARY KEY, size INTEGER NOT NULL) STRICT;
+INSERT INTO column_sizes VALUES (1, 0), (2, 0), (3, 0), (4, 0), (5, 0), (6, 0), (7, 0), (8, 0);
+
+CREATE TRIGGER card_added AFTER INSERT ON cards WHEN NOT new.is_job BEGIN
+    UPDATE column_sizes SET size = size + 1 WHERE status = new.status;
+END;
+
+CREATE TRIGGER card_moved AFTER UPDATE OF status ON cards
+WHEN NOT new.is_job AND new.status != old.status BEGIN
+    UPDATE column_sizes SET size = size - 1 WHERE status = old.status;
+    UPDATE column_sizes SET size = size + 1 WHERE status = new.status;
+END;
+
+CREATE TRIGGER card_removed AFTER DELETE ON cards WHEN NOT old.is_job BEGIN
+    UPDATE column_sizes SET size = size - 1 WHERE status = old.status;
+END;

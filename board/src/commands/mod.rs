@@ -7,6 +7,9 @@ mod claims;
 mod events;
 mod jobs;
 mod moves;
+mod overview;
+#[cfg(test)]
+mod overview_tests;
 mod questions;
 mod releases;
 mod runs;

@@ -5,6 +5,7 @@ mod cards;
 mod charter;
 mod claims;
 mod log;
+mod overview;
 mod runs;
 
 use prost::Message;

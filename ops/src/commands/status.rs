@@ -1,12 +1,19 @@
+use std::time::Duration;
+
 use anyhow::Result;
 use client::{Answer, Board};
 use evidence::RunSummary;
 use project::{Project, STOP_REASON};
 use proto::{CountCardsRequest, Role, Status};
+use reporting::{Facts, PageAddress};
 use serde_json::{Map, Value, json};
+use tokio::time::{Instant, sleep};
 
 use super::answer;
 use crate::{output, session, supervisor::Endpoint};
+
+/// How long a reporter that has just been started gets to say where its page is.
+const PAGE_PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) async fn status(project: &Project, json: bool) -> Result<()> {
     session::with_board(project, async |board| show(project, board, json).await).await
@@ -14,6 +21,8 @@ pub(super) async fn status(project: &Project, json: bool) -> Result<()> {
 
 async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
     let state = project.state();
+    let page = page_address(project).await;
+    let facts = Facts::gather(board, project).await?;
     let services = Endpoint::read(state).unwrap_or_default().services;
     let observer = state.login(Role::Observer)?;
     let bus_url = observer.url.replace(
@@ -34,6 +43,14 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
             .into_iter()
             .map(|(count, name)| (name, count.into()))
             .collect();
+        let mut metrics = reporting::metrics_json(&facts);
+        metrics.insert("cards".to_owned(), cards.into());
+        metrics.insert("cards_proved".to_owned(), counts.proved.into());
+        let (page_url, page_trouble) = match page {
+            Some(PageAddress::Url(url)) => (Some(url), None),
+            Some(PageAddress::Trouble(trouble)) => (None, Some(trouble)),
+            None => (None, None),
+        };
         let runs = runs
             .iter()
             .map(|run| RunSummary::new(run, project.evidence_dir(run.id())));
@@ -41,10 +58,12 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
             "services": services,
             "bus_url": bus_url,
             "grpc_socket": state.socket()?,
-            "page_url": null,
+            "page_url": page_url,
+            "page_trouble": page_trouble,
+            "telegram_trouble": facts.outbox.trouble,
             "state_dir": state.path(),
             "stopped": project.is_stopped(),
-            "metrics": {"cards": cards, "cards_proved": counts.proved},
+            "metrics": metrics,
             "runs": runs.collect::<Vec<_>>(),
             "questions": questions.iter().map(answer::to_json).collect::<Vec<_>>(),
         }));
@@ -79,10 +98,35 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
             proto::one_line(&run.spec().goal, 80)
         );
     }
+    let metrics = reporting::metrics(&facts).into_iter();
+    let metrics: Vec<String> = metrics.map(|metric| format!("{}: {}", metric.label, metric.shown)).collect();
+    if !metrics.is_empty() {
+        say!("Metrics   {}", metrics.join(" · "));
+    }
+    match page {
+        Some(PageAddress::Url(url)) => say!("Page      {url}"),
+        Some(PageAddress::Trouble(trouble)) => say!("Page      not served: {trouble}"),
+        None => say!("Page      not served; `pushloop up` starts it"),
+    }
+    if let Some(trouble) = &facts.outbox.trouble {
+        say!("Telegram  messages are waiting: {trouble}");
+    }
     say!("Bus       {bus_url}");
     say!("Logs      {}", state.logs().display());
     questions
         .iter()
         .for_each(|question| say!("{}", answer::describe(question)));
     Ok(())
+}
+
+async fn page_address(project: &Project) -> Option<PageAddress> {
+    let (state, deadline) = (project.state(), Instant::now() + PAGE_PATIENCE);
+    loop {
+        let address = PageAddress::read(state);
+        let is_coming = state.wanted().is_some_and(|wants| wants.roles.contains("reporter"));
+        if address.is_some() || !is_coming || Instant::now() >= deadline {
+            return address;
+        }
+        sleep(Duration::from_millis(20)).await;
+    }
 }

@@ -1,0 +1,186 @@
+//! The texts that go to the owner's phone. They are plain, so nothing in them is markup.
+
+use proto::{CardBrief, Group, Status, one_line};
+use telegram::units;
+
+use crate::{Facts, Metric, local, metrics, metrics::critic_is_soft};
+
+/// Leaves room under Telegram's limit for a note on a repeat.
+const UNITS_MAX: usize = 3_900;
+const LINE_CHARS_MAX: usize = 140;
+const LINES_MAX: usize = 12;
+
+const SOFT_CRITIC: &str = "Under 20% of the work has bounced for two days. \
+    Try a critic model of another family: `critic.model.name` in pushloop.toml.";
+
+struct Section {
+    title: String,
+    lines: Vec<String>,
+    /// How many lines there would be with room for all.
+    count: usize,
+}
+
+impl Section {
+    fn new(title: &str, lines: impl IntoIterator<Item = String>) -> Section {
+        let mut lines: Vec<String> = lines.into_iter().map(|line| one_line(&line, LINE_CHARS_MAX)).collect();
+        let count = lines.len();
+        lines.truncate(LINES_MAX);
+        Section { title: title.to_owned(), lines, count }
+    }
+
+    /// Cards of which there are `count` in all.
+    fn cards(title: &str, cards: &[CardBrief], count: u64) -> Section {
+        let section = Section::new(&format!("{title} ({count})"), cards.iter().map(card_line));
+        Section { count: count as usize, ..section }
+    }
+
+    fn text(&self) -> String {
+        let mut text = self.title.clone();
+        for line in &self.lines {
+            text += &format!("\n• {line}");
+        }
+        if self.count > self.lines.len() {
+            text += &format!("\n… and {} more", self.count - self.lines.len());
+        }
+        text
+    }
+}
+
+/// The day's news, in one message.
+pub fn digest(facts: &Facts) -> String {
+    let mut opening = vec![heading(facts)];
+    let mut sections = Vec::new();
+    let held_at = facts.charter.gate_held_at;
+    if held_at > facts.outbox.told_until.unwrap_or(0) {
+        opening.push("🚀 The launch gate holds. Launching is up to you; the whole launch brief is in status/launch-brief.md.".to_owned());
+        sections.push(Section::new("Launch brief", gate_lines(facts)));
+    }
+    let overview = &facts.overview;
+    if overview.shipped_count == 0 {
+        opening.push("Nothing shipped.".to_owned());
+    }
+    let (review, blocked) = (facts.column(Status::Review), facts.column(Status::Blocked));
+    let mut parked = facts.column(Status::Triage).cards;
+    parked.retain(|card| card.parked);
+    let decisions = facts.decisions.iter().filter(|note| note.at > facts.since);
+    sections.extend([
+        Section::cards("✅ Shipped", &overview.shipped, overview.shipped_count),
+        Section::cards("🔍 In review", &review.cards, review.count),
+        Section::new("➡️ Next", next_three(facts).iter().map(card_line)),
+        Section::new("⚖️ Decisions", decisions.rev().map(|note| note.text.clone())),
+        Section::new("📈 Metrics", metric_lines(facts)),
+        Section::new("Bounces by kind, this week (last week)", kind_lines(facts)),
+        Section::new("⏸ Parked until `pushloop card unblock ID`", parked.iter().map(stuck_line)),
+        Section { count: blocked.count as usize, ..Section::new("⛔ Blocked", blocked.cards.iter().map(stuck_line)) },
+    ]);
+    if critic_is_soft(facts) {
+        opening.push(SOFT_CRITIC.to_owned());
+    }
+    compose(&opening.join("\n\n"), sections)
+}
+
+/// The answer to `/status`.
+pub fn status_text(facts: &Facts) -> String {
+    let columns = facts.overview.columns.iter().filter(|column| column.count > 0);
+    let counts: Vec<String> = columns.map(|column| format!("{} {}", column.count, column.status())).collect();
+    let counts = if counts.is_empty() { "none".to_owned() } else { counts.join(", ") };
+    let (running, review) = (facts.column(Status::Running), facts.column(Status::Review));
+    let sections = vec![
+        Section::cards("🔨 Running", &running.cards, running.count),
+        Section::cards("🔍 In review", &review.cards, review.count),
+        Section::new("📈 Metrics", metric_lines(facts)),
+    ];
+    compose(&format!("{}\n\nCards: {counts}", heading(facts)), sections)
+}
+
+/// What holds and how that was seen, once the launch gate holds.
+pub fn launch_brief(facts: &Facts) -> Option<String> {
+    let held_at = Some(facts.charter.gate_held_at).filter(|at| *at != 0)?;
+    let commit = &facts.charter.measurement.as_ref()?.commit;
+    let list = |lines: Vec<String>| -> String { lines.iter().map(|line| format!("- {line}\n")).collect() };
+    Some(format!(
+        "# Launch brief\n\n{}\n\nThe launch gate has held since {}, and was last measured on commit {commit}. \
+         Launching is up to you.\n\n## The gate\n\n{}\n## Metrics\n\n{}",
+        facts.goal().unwrap_or(&facts.name),
+        local(held_at, &facts.zone, "%Y-%m-%d %H:%M"),
+        list(gate_lines(facts)),
+        list(metric_lines(facts)),
+    ))
+}
+
+fn heading(facts: &Facts) -> String {
+    let date = local(facts.now(), &facts.zone, "%a %-d %b");
+    let day = facts.day().map(|day| format!(" · day {day}"));
+    let stopped = facts.stopped.then_some("\nStopped. Nothing works until /resume or `pushloop resume`.");
+    format!("{} · {date}{}{}", facts.name, day.unwrap_or_default(), stopped.unwrap_or_default())
+}
+
+fn next_three(facts: &Facts) -> Vec<CardBrief> {
+    let queue = [Status::Ready, Status::Todo].map(|status| facts.column(status).cards);
+    queue.into_iter().flatten().take(3).collect()
+}
+
+fn card_line(card: &CardBrief) -> String {
+    let caveat = if card.unproved { " (reviewed, not proved)" } else { "" };
+    format!("#{} {}{caveat}", card.id, one_line(&card.title, 100))
+}
+
+fn stuck_line(card: &CardBrief) -> String {
+    format!("#{} {}: {}", card.id, one_line(&card.title, 60), card.reason)
+}
+
+fn gate_lines(facts: &Facts) -> Vec<String> {
+    let lines = facts.standings(Group::Gate).map(|standing| {
+        let seen = standing.result.as_ref().map_or("", |result| &result.detail);
+        one_line(&format!("{}: {seen}", standing.name), 400)
+    });
+    lines.collect()
+}
+
+fn metric_lines(facts: &Facts) -> Vec<String> {
+    let gate = facts.gate().map(|(holding, all)| format!("Launch gate: {holding} of {all} checks hold"));
+    gate.into_iter().chain(metrics(facts).iter().map(metric_line)).collect()
+}
+
+fn metric_line(metric: &Metric) -> String {
+    let flag = if metric.healthy == Some(false) { " ⚠️" } else { "" };
+    let aim = metric.aim.as_ref().map(|aim| format!(" ({aim})"));
+    let note = metric.note.as_ref().map(|note| format!(" · {note}"));
+    format!("{}: {}{flag}{}{}", metric.label, metric.shown, aim.unwrap_or_default(), note.unwrap_or_default())
+}
+
+fn kind_lines(facts: &Facts) -> Vec<String> {
+    let count = |week: Option<u64>| week.map_or("no verdicts".to_owned(), |count| count.to_string());
+    let kinds = facts.overview.kinds.iter();
+    let bounced = kinds.filter(|tally| tally.this_week.max(tally.last_week) > Some(0));
+    bounced
+        .map(|tally| format!("{}: {} ({})", tally.kind, count(tally.this_week), count(tally.last_week)))
+        .collect()
+}
+
+/// Shortens the longest section until all fit, so that none is lost from the end.
+fn compose(opening: &str, mut sections: Vec<Section>) -> String {
+    sections.retain(|section| section.count > 0);
+    loop {
+        let parts: Vec<String> = sections.iter().map(Section::text).collect();
+        let text = format!("{opening}\n\n{}", parts.join("\n\n"));
+        let shortenable = sections.iter_mut().filter(|section| !section.lines.is_empty());
+        match shortenable.max_by_key(|section| units(&section.text())) {
+            Some(longest) if units(&text) > UNITS_MAX => longest.lines.pop(),
+            _ => return text.trim_end().to_owned(),
+        };
+    }
+}
+
+/// The text, cut between characters if it has more UTF-16 units than these.
+pub(crate) fn fit(text: &str, units_max: usize) -> String {
+    if units(text) <= units_max {
+        return text.to_owned();
+    }
+    let mut used = units("…");
+    let kept = text.chars().take_while(|character| {
+        used += character.len_utf16();
+        used <= units_max
+    });
+    kept.chain(['…']).collect()
+}

@@ -1,0 +1,98 @@
+//! One reading of everything that a report is made from.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use client::{Answer, Board};
+use jiff::tz::TimeZone;
+use project::Project;
+use proto::{
+    Book, CharterState, Column, Empty, Group, ListNotesRequest, MetricPoint, Note, Overview,
+    ReadMetricRequest, ReadOverviewRequest, Standing, Status,
+};
+
+use crate::{DAY, Outbox, Record, now, zone};
+
+const NOTES_READ: u32 = 30;
+
+pub struct Facts {
+    /// The name of the project's folder.
+    pub name: String,
+    pub zone: TimeZone,
+    pub stopped: bool,
+    /// A digest covers 24 hours, or back to the last one that arrived if that is longer.
+    pub since: i64,
+    pub overview: Overview,
+    pub charter: CharterState,
+    /// Two weeks of each of the charter's metrics, oldest first.
+    pub points: BTreeMap<String, Vec<MetricPoint>>,
+    /// The newest, oldest first.
+    pub ledger: Vec<Note>,
+    pub decisions: Vec<Note>,
+    pub outbox: Outbox,
+    pub has_telegram: bool,
+}
+
+impl Facts {
+    pub async fn gather(board: &Board, project: &Project) -> Result<Facts> {
+        let (config, outbox, now) = (project.config(), Outbox::read(project.state())?, now());
+        let since = outbox.told_until.unwrap_or(now).min(now - DAY);
+        let overview = board.rpc().read_overview(ReadOverviewRequest { since }).await;
+        let name = project.root().file_name().unwrap_or_default();
+        let mut facts = Facts {
+            name: proto::one_line(&name.to_string_lossy(), 60),
+            zone: zone(&config),
+            stopped: project.is_stopped(),
+            since,
+            overview: overview.answer()?,
+            charter: board.rpc().get_charter_state(Empty {}).await.answer()?,
+            points: BTreeMap::new(),
+            ledger: newest_notes(board, Book::Ledger).await?,
+            decisions: newest_notes(board, Book::Decisions).await?,
+            outbox,
+            has_telegram: config.telegram.chat_id.is_some(),
+        };
+        let names: Vec<String> = facts.standings(Group::Metric).map(|metric| metric.name.clone()).collect();
+        for name in names {
+            let request = ReadMetricRequest { name: name.clone(), since: now - 14 * DAY };
+            let read = board.rpc().read_metric(request).await.answer()?;
+            facts.points.insert(name, read.points);
+        }
+        Ok(facts)
+    }
+
+    pub fn now(&self) -> i64 {
+        self.overview.at
+    }
+
+    pub fn column(&self, status: Status) -> Column {
+        let mut columns = self.overview.columns.iter();
+        columns.find(|column| column.status() == status).cloned().unwrap_or_default()
+    }
+
+    /// The charter's day, from 1.
+    pub fn day(&self) -> Option<i64> {
+        let started_at = self.charter.started_at;
+        (started_at != 0).then(|| (self.now() - started_at).max(0) / DAY + 1)
+    }
+
+    pub fn goal(&self) -> Option<&str> {
+        let goal = self.charter.terms.as_ref().map(|terms| terms.goal.as_str());
+        goal.filter(|goal| !goal.is_empty())
+    }
+
+    /// A group's part of the last measurement.
+    pub fn standings(&self, group: Group) -> impl Iterator<Item = &Standing> {
+        self.charter.measurement.iter().flat_map(move |measurement| measurement.group(group))
+    }
+
+    /// How many of the launch gate's checks hold and how many it has, once it is measured.
+    pub fn gate(&self) -> Option<(usize, usize)> {
+        Some(self.charter.measurement.as_ref()?.gate()).filter(|(_, all)| *all > 0)
+    }
+}
+
+async fn newest_notes(board: &Board, book: Book) -> Result<Vec<Note>> {
+    let request = ListNotesRequest { book: book.into(), after_id: 0, newest: NOTES_READ };
+    Ok(board.rpc().list_notes(request).await.answer()?.notes)
+}

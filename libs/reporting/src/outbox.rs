@@ -1,0 +1,123 @@
+//! What waits to be sent and what has been. Queueing a message and noting that it has had its
+//! turn are one write, so a crash neither loses nor repeats it.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{DAY, Record, Schedule};
+
+const HISTORY: i64 = 14 * DAY;
+const RETRY_SECONDS_MAX: u64 = 300;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Topic {
+    Digest,
+    Overspend,
+    Credential,
+    Watchdog,
+    /// An answer to the owner's own command.
+    Reply,
+}
+
+impl Topic {
+    pub fn interrupts(self) -> bool {
+        !matches!(self, Topic::Digest | Topic::Reply)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Letter {
+    pub id: u64,
+    pub topic: Topic,
+    pub text: String,
+    pub written_at: i64,
+    /// A send began and its outcome is not known.
+    pub in_doubt: bool,
+    /// Telegram's id for it and the time. Without them it does not count as sent.
+    pub receipt: Option<(i64, i64)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Outbox {
+    pub schedule: Schedule,
+    /// The last digest that reached the owner told of everything up to this time.
+    pub told_until: Option<i64>,
+    pub waiting: Vec<Letter>,
+    /// The last two weeks' letters that no longer wait, oldest first.
+    pub closed: Vec<Letter>,
+    /// Why the last send failed.
+    pub trouble: Option<String>,
+    pub(crate) retry_at: i64,
+    failures: u32,
+    last_id: u64,
+    interrupted_at: BTreeMap<Topic, i64>,
+    /// A group that Telegram has given a new id: the old one, and the new.
+    pub(crate) moved: Option<(i64, i64)>,
+}
+
+impl Record for Outbox {
+    const FILE: &str = "outbox.json";
+}
+
+impl Outbox {
+    /// Queues a letter and returns its id. A digest takes the place of one that still waits.
+    pub fn post(&mut self, topic: Topic, text: String, now: i64) -> u64 {
+        if topic == Topic::Digest {
+            self.waiting.retain(|letter| letter.topic != Topic::Digest);
+        }
+        self.last_id += 1;
+        self.waiting.push(Letter { id: self.last_id, topic, text, written_at: now, in_doubt: false, receipt: None });
+        self.last_id
+    }
+
+    /// Queues news of something seen at `seen_at`, unless its topic interrupted the owner in
+    /// the 24 hours before that, or since.
+    pub fn interrupt(&mut self, topic: Topic, text: String, seen_at: i64, now: i64) {
+        let is_waiting = self.waiting.iter().any(|letter| letter.topic == topic);
+        let is_recent = self.interrupted_at.get(&topic).is_some_and(|last| seen_at < last + DAY);
+        if !is_waiting && !is_recent {
+            self.interrupted_at.insert(topic, now);
+            self.post(topic, text, now);
+        }
+    }
+
+    /// When each message reached Telegram.
+    pub fn sent_times(&self) -> impl Iterator<Item = i64> {
+        self.closed.iter().filter_map(|letter| Some(letter.receipt?.1))
+    }
+
+    pub(crate) fn set_doubt(&mut self, id: u64, in_doubt: bool) {
+        if let Some(letter) = self.waiting.iter_mut().find(|letter| letter.id == id) {
+            letter.in_doubt = in_doubt;
+        }
+    }
+
+    pub(crate) fn close(&mut self, id: u64, message_id: Option<i64>, now: i64) {
+        let Some(position) = self.waiting.iter().position(|letter| letter.id == id) else {
+            return;
+        };
+        let mut letter = self.waiting.remove(position);
+        letter.receipt = message_id.map(|message_id| (message_id, now));
+        if letter.topic == Topic::Digest {
+            self.told_until = Some(letter.written_at);
+        } else if letter.topic.interrupts() {
+            // One that was held up starts its 24 hours when it arrives.
+            self.interrupted_at.insert(letter.topic, now);
+        }
+        self.closed.retain(|letter| letter.written_at > now - HISTORY);
+        self.closed.push(letter);
+        (self.trouble, self.failures, self.retry_at) = (None, 0, 0);
+    }
+
+    /// Waits as long as Telegram asked, or else twice as long as the last time.
+    pub(crate) fn put_off(&mut self, trouble: String, asked: Option<Duration>, now: i64) {
+        let seconds = 2_u64.saturating_pow(self.failures).min(RETRY_SECONDS_MAX);
+        let pause = asked.unwrap_or(Duration::from_secs(seconds));
+        self.retry_at = now + pause.as_millis() as i64;
+        self.failures = self.failures.saturating_add(1);
+        self.trouble = Some(trouble);
+    }
+}

@@ -1,0 +1,47 @@
+use serde::Deserialize;
+
+#[derive(Debug, Deserialize)]
+pub struct Update {
+    pub update_id: i64,
+    /// Absent for an edit, a reaction and the like.
+    pub message: Option<Message>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Message {
+    pub message_id: i64,
+    chat: Chat,
+    from: Option<User>,
+    sender_chat: Option<Chat>,
+    text: Option<String>,
+    caption: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Chat {
+    id: i64,
+}
+
+#[derive(Debug, Deserialize)]
+struct User {
+    id: i64,
+    #[serde(default)]
+    first_name: String,
+}
+
+impl Message {
+    pub fn chat_id(&self) -> i64 {
+        self.chat.id
+    }
+
+    /// The id and name of the person who wrote it. One sent as a chat has only a placeholder.
+    pub fn sender(&self) -> Option<(i64, &str)> {
+        let user = self.from.as_ref().filter(|_| self.sender_chat.is_none())?;
+        Some((user.id, &user.first_name))
+    }
+
+    pub fn text(&self) -> &str {
+        let text = self.text.as_ref().or(self.caption.as_ref());
+        text.map_or("", |text| text.trim())
+    }
+}
