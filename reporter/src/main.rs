@@ -1,21 +1,55 @@
-//! The reporter writes what the owner reads, from the board alone. It decides nothing.
+//! The reporter is all that the owner sees: the digest, replies, the page and exported files.
+//! It decides nothing.
 
+mod alarms;
+mod chores;
+mod daily;
 mod exports;
+mod page;
+mod steering;
+mod switch;
+mod view;
+mod watchdog;
 
-use std::process::ExitCode;
+use std::{process::ExitCode, time::Duration};
 
 use anyhow::Result;
 use client::Board;
 use proto::Role;
 use service::Service;
 
+use chores::{repeat, while_up};
+
+/// How long anything that must go on without the board waits for it.
+const PATIENCE: Duration = Duration::from_secs(5);
+const SECOND: Duration = Duration::from_secs(1);
+
 fn main() -> ExitCode {
     service::run(Role::Reporter, report)
 }
 
 async fn report(service: Service) -> Result<()> {
-    let board = Board::new(service.bus.clone(), Role::Reporter, None);
-    let work = exports::keep_current(&board, &service.project);
+    let project = &service.project;
+    let patient = Board::new(service.bus.clone(), Role::Reporter, None);
+    let board = Board::new(service.bus.clone(), Role::Reporter, Some(PATIENCE));
+    let unattended = async || {
+        tokio::join!(
+            repeat(SECOND, async || daily::post_if_due(&board, project).await),
+            repeat(SECOND, async || alarms::raise(&board, project).await),
+            repeat(SECOND / 4, async || daily::deliver(project).await),
+            repeat(SECOND / 4, async || steering::hand_over(&board, project).await),
+            steering::listen(&board, project),
+            watchdog::watch(&board, project),
+            exports::keep_status_current(&board, project),
+        );
+    };
+    let work = async {
+        tokio::select! {
+            ended = exports::keep_current(&patient, project) => ended,
+            ended = page::serve(&board, project) => ended,
+            () = while_up(project, unattended) => Ok(()),
+        }
+    };
     let ended = service.shutdown.run_until_cancelled(work).await;
     ended.unwrap_or(Ok(()))
 }

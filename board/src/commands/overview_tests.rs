@@ -1,3 +1,5 @@
+use std::sync::{Arc, atomic::{AtomicU64, Ordering}};
+
 use project::Config;
 use prost::Message;
 use proto::{Card, Empty, Judge, Overview, ReadOverviewRequest, Review, Role, Status, Tally};
@@ -62,7 +64,7 @@ fn days_go_back_to_the_first_card_and_a_conflict_is_no_bounce() {
 
 /// SQLite's own count of the steps that an overview takes, in hundreds.
 fn cost_with_old_cards(count: u32) -> u64 {
-    let db = empty();
+    let mut db = empty();
     db.execute(
         "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?1)
          INSERT INTO cards SELECT i, 1 + i % 8, 0, 0, '', '', 'code', 0, 0, 0, 0, 0, ?2 FROM n",
@@ -74,15 +76,15 @@ fn cost_with_old_cards(count: u32) -> u64 {
          INSERT INTO reviews SELECT id, id, 'code', 1, 2, 1, x'' FROM cards;",
     )
     .unwrap();
-    let steps = std::sync::Arc::new(std::sync::atomic::AtomicU64::new(0));
+    let steps = Arc::new(AtomicU64::new(0));
     let counted = steps.clone();
     let count_step = move || {
-        counted.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+        counted.fetch_add(1, Ordering::Relaxed);
         false
     };
     db.progress_handler(100, Some(count_step)).unwrap();
     overview(&mut keeper(db));
-    steps.load(std::sync::atomic::Ordering::Relaxed)
+    steps.load(Ordering::Relaxed)
 }
 
 #[test]

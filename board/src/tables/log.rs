@@ -15,6 +15,7 @@ impl Tables<'_> {
     }
 
     pub(crate) fn insert_event(self, event: &Event) -> Result<()> {
+        self.index_event(event)?;
         self.execute(
             "INSERT INTO events VALUES (?, ?)",
             params![event.seq, event.encode_to_vec()],

@@ -9,7 +9,7 @@ use crate::txn::Result;
 const MILESTONES: [&str; 3] = ["done", "overspend", "credential"];
 
 impl Tables<'_> {
-    pub(crate) fn index_event(self, event: &Event) -> Result<()> {
+    pub(super) fn index_event(self, event: &Event) -> Result<()> {
         if event.entity != "card" || !MILESTONES.contains(&event.what.as_str()) {
             return Ok(());
         }

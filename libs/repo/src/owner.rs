@@ -82,6 +82,12 @@ impl OwnerRepo {
         &self.git_dir
     }
 
+    /// Whether the owner has committed or staged the file at this path from the root.
+    pub async fn tracks(&self, path: &str) -> Result<bool> {
+        let listed = self.git().args(["ls-files", "-z", "--", path]);
+        Ok(!listed.fields().await?.is_empty())
+    }
+
     fn git(&self) -> Program {
         Program::git(&self.root)
     }

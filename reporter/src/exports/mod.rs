@@ -3,28 +3,28 @@
 mod books;
 mod runs;
 mod shelf;
+mod status;
 
 use anyhow::Result;
 use client::{Board, Wakeups};
 use project::Project;
 
+use crate::chores::Complaints;
 use books::Books;
 use shelf::Shelf;
+pub(crate) use status::keep_status_current;
 
 pub(crate) async fn keep_current(board: &Board, project: &Project) -> Result<()> {
     let mut wakeups = Wakeups::subscribe(board).await?;
     let (mut shelf, mut books) = (Shelf::new(project), Books::default());
-    if let Err(error) = runs::restore_missing(board, project).await {
-        tracing::error!("{error:#}");
-    }
+    let mut complaints = Complaints::default();
     loop {
         let results = [
+            runs::restore_missing(board, project).await,
             runs::export_ended(board, project).await,
             books.export(board, &mut shelf).await,
         ];
-        for error in results.into_iter().filter_map(Result::err) {
-            tracing::error!("{error:#}");
-        }
+        complaints.note(results.into_iter().collect());
         wakeups.wait().await;
     }
 }

@@ -31,8 +31,10 @@ impl Shelf {
     pub(super) async fn put(&mut self, path: &str, version: &str, text: &str) -> Result<()> {
         let file = self.project.root().join(path);
         let mark = if path.ends_with(".md") { MARK } else { "" };
-        let is_foreign = fs::read(&file).is_ok_and(|old| !old.starts_with(mark.as_bytes()));
-        if !is_foreign {
+        let is_owners = fs::read(&file).is_ok_and(|old| !old.starts_with(mark.as_bytes()))
+            || self.project.repo().tracks(path).await?;
+        if !is_owners {
+            let text = self.project.masker().mask(text);
             write_export(&file, format!("{mark}{text}").as_bytes())?;
         } else if !self.versions.contains_key(path) {
             tracing::warn!("{path} is your own file, so it is not exported; move it to get ours");

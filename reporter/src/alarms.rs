@@ -1,0 +1,46 @@
+//! The two things on the board that cannot wait for the digest.
+
+use anyhow::Result;
+use client::{Answer, Board};
+use project::Project;
+use proto::{Alarm, Empty};
+use reporting::{DAY, Outbox, Record, Topic, now};
+
+pub(crate) async fn raise(board: &Board, project: &Project) -> Result<()> {
+    let alarms = board.rpc().read_alarms(Empty {}).await.answer()?;
+    let news = [
+        alarms.overspend.map(|alarm| (Topic::Overspend, alarm.at, overspend(&alarm))),
+        alarms.credential.map(|alarm| (Topic::Credential, alarm.at, credential(&alarm))),
+    ];
+    let now = now();
+    for (topic, at, text) in news.into_iter().flatten() {
+        if at > now - DAY {
+            Outbox::change(project.state(), |outbox| outbox.interrupt(topic, text, at, now))?;
+        }
+    }
+    Ok(())
+}
+
+/// An event's summary, less its headline.
+fn detail(alarm: &Alarm) -> &str {
+    alarm.summary.split_once(": ").map_or("", |(_, detail)| detail)
+}
+
+fn overspend(alarm: &Alarm) -> String {
+    format!(
+        "💸 Card #{} needs more money than the spend cap allows.\n\n{}\n\nTo allow it, raise the cap in CHARTER.md.",
+        alarm.card_id,
+        detail(alarm)
+    )
+}
+
+/// A model chose the name, so it stays out of the commands that the owner might paste.
+fn credential(alarm: &Alarm) -> String {
+    format!(
+        "🔑 Card #{id} is blocked on a credential that the builder cannot get: {}\n\n\
+         Store it with `pushloop secret set NAME`, add NAME to `sandbox.env_passthrough`, \
+         then run `pushloop card unblock {id}`. Don't send it here.",
+        detail(alarm),
+        id = alarm.card_id,
+    )
+}

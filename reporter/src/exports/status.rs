@@ -1,0 +1,100 @@
+//! `status/`: a read-only copy of the page and of what the owner was told, for any static server.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use anyhow::Result;
+use client::{Answer, Board};
+use project::Project;
+use proto::{Book, Empty, Judge, ListReviewsRequest, Review};
+use reporting::{Facts, Outbox, Record, Topic, local, now};
+use serde_json::json;
+
+use super::{Books, Shelf};
+use crate::{SECOND, chores::repeat, view};
+
+const INDEX: &str = "status/index.html";
+const REVIEWS: &str = "status/reviews.jsonl";
+const BRIEF: &str = "status/launch-brief.md";
+
+const INDEX_EVERY: Duration = Duration::from_secs(300);
+const REVIEWS_MAX: u32 = 1_000;
+
+pub(crate) async fn keep_status_current(board: &Board, project: &Project) {
+    let (mut shelf, mut books) = (Shelf::new(project), Books::default());
+    let pass = async || {
+        // First, because it needs no board.
+        export_letters(project, &mut shelf).await?;
+        export_page(board, project, &mut shelf).await?;
+        export_brief(board, project, &mut shelf).await?;
+        books.export_book(board, &mut shelf, Book::Spend).await
+    };
+    repeat(2 * SECOND, pass).await;
+}
+
+async fn export_letters(project: &Project, shelf: &mut Shelf) -> Result<()> {
+    let (outbox, zone) = (Outbox::read(project.state())?, reporting::zone(&project.config()));
+    let mut files = BTreeMap::<String, String>::new();
+    for letter in outbox.closed.iter().chain(&outbox.waiting) {
+        let written = |format| local(letter.written_at, &zone, format);
+        if letter.topic == Topic::Digest {
+            files.insert(written("status/digest-%Y-%m-%d.txt"), format!("{}\n", letter.text));
+        } else if letter.topic.interrupts() {
+            let alerts = files.entry("status/alerts.txt".to_owned()).or_default();
+            *alerts += &format!("{} {}\n\n", written("%Y-%m-%d %H:%M"), letter.text);
+        }
+    }
+    for (path, text) in files {
+        if shelf.lacks(&path, &text) {
+            shelf.put(&path, &text, &text).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Every five minutes, and after each verdict.
+async fn export_page(board: &Board, project: &Project, shelf: &mut Shelf) -> Result<()> {
+    let newest = async |newest| {
+        let request = ListReviewsRequest { kind: String::new(), newest };
+        anyhow::Ok(board.rpc().list_reviews(request).await.answer()?.reviews)
+    };
+    let last_verdict_at = newest(1).await?.pop().map_or(0, |review| review.at);
+    let version = format!("{} {last_verdict_at}", now() / INDEX_EVERY.as_millis() as i64);
+    if !shelf.lacks(INDEX, &version) && !shelf.lacks(REVIEWS, &version) {
+        return Ok(());
+    }
+    let (facts, reviews) = (Facts::gather(board, project).await?, newest(REVIEWS_MAX).await?);
+    shelf.put(INDEX, &version, &view::snapshot(&facts, &reviews).into_string()).await?;
+    shelf.put(REVIEWS, &version, &reviews.iter().map(json_line).collect::<String>()).await
+}
+
+async fn export_brief(board: &Board, project: &Project, shelf: &mut Shelf) -> Result<()> {
+    let charter = board.rpc().get_charter_state(Empty {}).await.answer()?;
+    let version = charter.measurement.map_or(0, |measurement| measurement.at).to_string();
+    if charter.gate_held_at != 0
+        && shelf.lacks(BRIEF, &version)
+        && let Some(brief) = reporting::launch_brief(&Facts::gather(board, project).await?)
+    {
+        shelf.put(BRIEF, &version, &brief.replace('<', "&lt;")).await?;
+    }
+    Ok(())
+}
+
+fn json_line(review: &Review) -> String {
+    let judge = match review.judge() {
+        Judge::Checks => Some("checks"),
+        Judge::Model => Some("model"),
+        Judge::Conflict => Some("conflict"),
+        Judge::Unspecified => None,
+    };
+    let line = json!({
+        "at": evidence::timestamp(review.at),
+        "card": review.card_id,
+        "title": review.title,
+        "kind": review.kind,
+        "accept": review.accept,
+        "judge": judge,
+        "proved": review.accept && review.proved,
+        "findings": review.findings,
+    });
+    format!("{line}\n")
+}

@@ -1,0 +1,68 @@
+//! One card, and all the work that was done on it.
+
+use std::collections::HashMap;
+
+use jiff::tz::TimeZone;
+use maud::{Markup, html};
+use proto::{Card, CardDetail, Entry, printable};
+
+use super::{
+    attempt::attempt,
+    parts::{badge, counted, empty, panel, state_badge, time},
+};
+
+pub(crate) struct Work {
+    pub(crate) detail: CardDetail,
+    /// By attempt.
+    pub(crate) transcripts: HashMap<u64, Vec<Entry>>,
+    /// Diffs and check outputs, by hash.
+    pub(crate) texts: HashMap<String, String>,
+    pub(crate) zone: TimeZone,
+}
+
+pub(crate) fn card(work: &Work) -> Markup {
+    let (card, attempts) = (work.detail.card.clone().unwrap_or_default(), &work.detail.attempts);
+    let spec = card.spec();
+    let list = html! {
+        @if attempts.is_empty() { (empty("No attempts yet", html! { "Steps appear here as soon as a builder takes the card." })) }
+        ul.rows {
+            @for (age, each) in attempts.iter().rev().enumerate() { li { (attempt(work, each, age < 2)) } }
+        }
+    };
+    html! {
+        div.heading #heading data-live {
+            p.eyebrow {
+                a href="/" { "Overview" }
+                @if !card.run_id.is_empty() { " / " a href={ "/runs/" (card.run_id) } { "Run " (card.run_id) } }
+                " / Card " (card.id)
+            }
+            h1 { (printable(&spec.title)) }
+            div.row {
+                (state_badge(&card.status().to_string()))
+                (badge("plain", &spec.kind))
+                @for tag in &spec.tags { (badge("plain", tag)) }
+                span.muted { (counted(card.attempts.into(), "attempt")) " · " (counted(card.bounces.into(), "bounce")) }
+            }
+        }
+        (panel("asked", "What was asked", "", asked(work, &card)))
+        (panel("attempts", "Attempts", "newest first", list))
+    }
+}
+
+fn asked(work: &Work, card: &Card) -> Markup {
+    let spec = card.spec();
+    html! {
+        dl.padded {
+            @if !spec.body.is_empty() { dt { "Task" } dd.prose { (printable(&spec.body)) } }
+            @for check in &spec.checks { dt { "Check" } dd { code { (checks::describe(check)) } } }
+            @for parent in &spec.parents { dt { "After" } dd { a href={ "/cards/" (parent) } { "Card " (parent) } } }
+            @if !card.reason.is_empty() { dt { "Reason" } dd { (printable(&card.reason)) } }
+            @if !card.commit.is_empty() { dt { "Commit" } dd { code { (card.commit) } } }
+            @if let Some(spent) = card.spent { dt { "Spent" } dd { (evidence::amounts(spent, true)) } }
+            @for comment in &work.detail.comments {
+                dt { (comment.author) }
+                dd.prose { (printable(&comment.text)) " " (time(comment.at, &work.zone)) }
+            }
+        }
+    }
+}

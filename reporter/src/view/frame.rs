@@ -1,0 +1,119 @@
+//! What surrounds every view: the top bar, the kill switch, and questions that wait.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use project::Project;
+use proto::{Question, printable};
+use serde_json::{Map, Value};
+
+use super::{ICON, parts::empty};
+
+pub(crate) struct Frame {
+    name: String,
+    stopped: bool,
+    pub(crate) questions: Vec<Question>,
+}
+
+impl Frame {
+    pub(crate) fn new(project: &Project) -> Frame {
+        let name = project.root().file_name().unwrap_or_default();
+        Frame { name: name.to_string_lossy().into_owned(), stopped: project.is_stopped(), questions: Vec::new() }
+    }
+
+    pub(crate) fn around(&self, title: &str, content: Markup) -> Markup {
+        let open = self.questions.iter().filter(|question| question.approved.is_none());
+        let body = html! {
+            a.skip href="#content" { "Skip to the content" }
+            header.bar {
+                a.brand href="/" { (brand(&self.name)) }
+                span #link role="status" { "Connecting" }
+                div #switch data-live {
+                    @if self.stopped {
+                        button.primary #kill data-post="/resume" { "Resume" }
+                    } @else {
+                        button.danger #kill data-post="/stop" { "Stop" }
+                    }
+                }
+            }
+            main #content {
+                div #attention data-live aria-live="polite" {
+                    @if self.stopped { (stopped()) }
+                    @for waiting in open { (question(waiting)) }
+                }
+                (content)
+            }
+            p #toast role="alert" {}
+        };
+        document(&format!("{title} · {}", self.name), served_assets(), body)
+    }
+}
+
+fn served_assets() -> Markup {
+    html! {
+        link rel="icon" href="/assets/icon.svg";
+        link rel="stylesheet" href="/assets/page.css";
+        script type="module" src="/assets/page.js" {}
+    }
+}
+
+pub(super) fn document(title: &str, head: Markup, body: Markup) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " · pushloop" }
+                (head)
+            }
+            body { (body) }
+        }
+    }
+}
+
+pub(super) fn brand(name: &str) -> Markup {
+    html! { (PreEscaped(ICON)) strong { "pushloop" } span.muted { (name) } }
+}
+
+pub(super) fn stopped() -> Markup {
+    html! {
+        div.notice { p { strong { "Stopped. " } "No command or model call runs until the kill switch is lifted." } }
+    }
+}
+
+fn question(question: &Question) -> Markup {
+    let id = question.id;
+    let arguments: Result<Map<String, Value>, _> = serde_json::from_str(&question.arguments);
+    html! {
+        section.notice.question {
+            p {
+                strong { "Allow " code { (question.tool) } "? " }
+                a href={ "/cards/" (question.card_id) } { "Card " (question.card_id) }
+                " waits for you: " (printable(&question.why))
+            }
+            @if let Ok(arguments) = arguments {
+                dl {
+                    @for (name, value) in arguments {
+                        dt { (name) }
+                        dd { pre { (printable(&value.as_str().map_or(value.to_string(), str::to_owned))) } }
+                    }
+                }
+            } @else {
+                pre { (printable(&question.arguments)) }
+            }
+            div.row {
+                button.primary id={ "approve-" (id) } data-post={ "/questions/" (id) "/approve" } { "Approve" }
+                button id={ "deny-" (id) } data-post={ "/questions/" (id) "/deny" } { "Deny" }
+            }
+        }
+    }
+}
+
+pub(crate) fn trouble(why: &str) -> Markup {
+    html! { section.panel #trouble data-live { (empty("This cannot be shown", html! { (why) })) } }
+}
+
+pub(crate) fn locked() -> Markup {
+    let hint = html! { "Run " code { "pushloop status" } " in your project, and open the address that it prints." };
+    let body = html! { main { section.panel { (empty("This page needs its token", hint)) } } };
+    document("Locked", html! { link rel="stylesheet" href="/assets/page.css"; }, body)
+}

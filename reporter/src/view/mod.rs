@@ -1,0 +1,23 @@
+//! The page's HTML, as pure functions. `html!` escapes every value, so text stays text.
+
+mod attempt;
+mod card;
+mod columns;
+mod frame;
+mod home;
+mod parts;
+mod rail;
+mod run;
+mod tiles;
+
+pub(crate) use card::{Work, card};
+pub(crate) use frame::{Frame, locked, trouble};
+pub(crate) use home::{VERDICTS_SHOWN, home, snapshot};
+pub(crate) use run::run;
+
+pub(crate) const STYLE: &str = concat!(
+    include_str!("../../assets/base.css"),
+    include_str!("../../assets/overview.css"),
+    include_str!("../../assets/detail.css"),
+);
+pub(crate) const ICON: &str = include_str!("../../assets/icon.svg");

@@ -1,0 +1,75 @@
+//! Small pieces that several views use.
+
+use jiff::tz::TimeZone;
+use maud::{Markup, html};
+use proto::{Judge, printable};
+
+/// The exported copy stands alone, so it has nowhere to link to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Links {
+    Live,
+    None,
+}
+
+impl Links {
+    pub(super) fn to(self, path: String) -> Option<String> {
+        (self == Links::Live).then_some(path)
+    }
+}
+
+/// `tone` is `good`, `warn`, `bad`, `live` or `plain`.
+pub(super) fn badge(tone: &str, text: &str) -> Markup {
+    html! { span class={ "badge " (tone) } { (text) } }
+}
+
+/// For the name of a card's column or a run's phase.
+pub(super) fn state_badge(state: &str) -> Markup {
+    let tone = match state {
+        "done" => "good",
+        "blocked" => "bad",
+        "stopped" | "triage" => "warn",
+        "todo" | "ready" | "archived" => "plain",
+        _ => "live",
+    };
+    badge(tone, state)
+}
+
+pub(super) fn verdict_badge(accept: bool, proved: bool, judge: Judge) -> Markup {
+    match (accept, judge) {
+        (true, _) if proved => badge("good", "proved"),
+        (true, _) => badge("warn", "reviewed, not proved"),
+        (false, Judge::Conflict) => badge("plain", "conflict"),
+        (false, Judge::Checks) => badge("bad", "bounced by checks"),
+        (false, _) => badge("bad", "bounced by critic"),
+    }
+}
+
+pub(super) fn findings(findings: &[String]) -> Markup {
+    html! {
+        @if !findings.is_empty() {
+            ol.findings { @for finding in findings { li { (printable(finding)) } } }
+        }
+    }
+}
+
+pub(super) fn time(at: i64, zone: &TimeZone) -> Markup {
+    html! { time datetime=[evidence::timestamp(at)] { (reporting::local(at, zone, "%-d %b %H:%M")) } }
+}
+
+pub(super) fn empty(title: &str, hint: Markup) -> Markup {
+    html! { div.empty { strong { (title) } p { (hint) } } }
+}
+
+/// A box whose content the page replaces when it changes.
+pub(super) fn panel(id: &str, title: &str, aside: &str, content: Markup) -> Markup {
+    html! {
+        section.panel id=(id) data-live {
+            header { h2 { (title) } span.muted { (aside) } }
+            (content)
+        }
+    }
+}
+
+pub(super) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,101 @@
+//! A run's five phases in a row.
+
+use maud::{Markup, html};
+use proto::{Phase, PhaseRecord, Run, one_line};
+
+use super::parts::{Links, empty, panel, state_badge};
+
+/// Every run that goes on, or else the last one, with a rail. The others get a line.
+pub(super) fn runs(runs: &[Run], links: Links) -> Markup {
+    let (mut railed, mut others): (Vec<&Run>, Vec<&Run>) = runs.iter().rev().partition(|run| !run.phase().is_final());
+    if railed.is_empty() && !others.is_empty() {
+        railed.push(others.remove(0));
+    }
+    let hint = html! { "A run takes one sentence through research, PRD, implement, test and ship, to a pull request." };
+    let content = html! {
+        @if runs.is_empty() { (empty("No runs yet", hint)) }
+        ul.rows {
+            @for run in railed { li { (headline(run, links)) (rail(run, links)) (ending(run)) } }
+            @if !others.is_empty() {
+                li { details #earlier-runs {
+                    summary.muted { "Earlier runs" }
+                    @for run in others { (headline(run, links)) }
+                } }
+            }
+        }
+    };
+    panel("runs", "Runs", "", content)
+}
+
+fn headline(run: &Run, links: Links) -> Markup {
+    html! {
+        div.row.headline {
+            a.grow href=[links.to(format!("/runs/{}", run.id()))] { (one_line(&run.spec().goal, 200)) }
+            span.id { (run.id()) }
+            (state_badge(&run.phase().to_string()))
+        }
+    }
+}
+
+pub(super) fn ending(run: &Run) -> Markup {
+    html! {
+        @if run.pr_url.starts_with("https://") {
+            p.ending { "Pull request: " a href=(run.pr_url) rel="noreferrer" { (run.pr_url) } }
+        }
+        @if matches!(run.phase(), Phase::Stopped | Phase::Blocked) {
+            p.ending.muted {
+                "It is " (run.phase()) ": " (run.reason) ". To go on: " code { "pushloop run --continue " (run.id()) }
+            }
+        }
+    }
+}
+
+pub(super) fn rail(run: &Run, links: Links) -> Markup {
+    html! { ol.rail { @for record in &run.phases { (stop(run, record, links)) } } }
+}
+
+pub(super) fn phase_name(phase: Phase) -> &'static str {
+    match phase {
+        Phase::Research => "Research",
+        Phase::Prd => "PRD",
+        Phase::Implement => "Implement",
+        Phase::Test => "Test",
+        _ => "Ship",
+    }
+}
+
+fn standing(run: &Run, record: &PhaseRecord) -> String {
+    let phase = record.phase();
+    let reached = if run.phase().is_final() { run.ended_in() } else { run.phase() };
+    let standing = match run.phase() {
+        _ if phase < run.spec().from() => "skipped",
+        Phase::Done => "passed",
+        _ if phase < reached => "passed",
+        _ if phase > reached => "ahead",
+        ending if ending.is_final() => return ending.to_string(),
+        _ => "current",
+    };
+    standing.to_owned()
+}
+
+fn stop(run: &Run, record: &PhaseRecord, links: Links) -> Markup {
+    let (phase, standing) = (record.phase(), standing(run, record));
+    let (spent, share) = (record.spent.unwrap_or_default(), record.budget.unwrap_or_default());
+    let evidence = links.to(format!("/runs/{}#{phase}", run.id())).filter(|_| record.started_at != 0);
+    html! {
+        li data-phase=(phase) data-standing=(standing) aria-current=[(standing == "current").then_some("step")] {
+            div.row {
+                strong.grow { (phase_name(phase)) }
+                @if standing != "ahead" { span.standing { (standing) } }
+            }
+            progress value=(format!("{:.3}", spent.part_of(&share))) aria-label="Spent of share" {}
+            div.row {
+                span.grow.muted {
+                    (spent.steps) " of " (share.steps) " steps"
+                    @if let Some((spent, share)) = spent.usd.zip(share.usd) { (format!(" · ${spent:.2} of ${share:.2}")) }
+                }
+                @if let Some(evidence) = evidence { a href=(evidence) { "Evidence" } }
+            }
+        }
+    }
+}

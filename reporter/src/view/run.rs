@@ -1,0 +1,47 @@
+//! One run, with each phase's evidence.
+
+use evidence::{History, amounts};
+use maud::{Markup, html};
+use proto::{Card, Phase, PhaseRecord, printable};
+
+use super::{
+    parts::{Links, panel, state_badge},
+    rail::{ending, phase_name, rail},
+};
+
+pub(crate) fn run(history: &History, cards: &[Card]) -> Markup {
+    let run = &history.run;
+    html! {
+        div.stack #run data-live {
+            div.heading {
+                p.eyebrow { a href="/" { "Overview" } " / Run " (run.id()) }
+                h1 { (printable(&run.spec().goal)) }
+                div.row { (state_badge(&run.phase().to_string())) code { (run.spec().branch) } span.muted { (run.spec().mode) } }
+            }
+            section.panel.padded { (rail(run, Links::Live)) (ending(run)) }
+            @for record in run.phases.iter().filter(|record| record.started_at != 0) {
+                (phase(history, cards, record))
+            }
+        }
+    }
+}
+
+fn phase(history: &History, cards: &[Card], record: &PhaseRecord) -> Markup {
+    let (phase, spec) = (record.phase(), history.run.spec());
+    // `test` is the implement card in review.
+    let worked_in = if phase == Phase::Test { Phase::Implement } else { phase };
+    let card = cards.iter().find(|card| card.run_phase() == Some(worked_in));
+    let content = html! {
+        dl.padded {
+            dt { "Gate" } dd { (evidence::gate(spec, phase)) }
+            dt { "Spent" } dd { (amounts(record.spent.unwrap_or_default(), spec.priced)) }
+            dt { "Share" } dd { (amounts(record.budget.unwrap_or_default(), spec.priced)) }
+            dt { "Evidence" }
+            dd.row {
+                @if let Some(card) = card { a href={ "/cards/" (card.id) } { "Attempts and steps" } }
+                @for artifact in history.artifacts(phase) { a href={ "/blobs/" (artifact.blob) } { (artifact.name) } }
+            }
+        }
+    };
+    panel(&phase.to_string(), phase_name(phase), "", content)
+}
