@@ -9,13 +9,19 @@ use reporting::{DAY, Outbox, Record, Topic, now};
 pub(crate) async fn raise(board: &Board, project: &Project) -> Result<()> {
     let alarms = board.rpc().read_alarms(Empty {}).await.answer()?;
     let news = [
-        alarms.overspend.map(|alarm| (Topic::Overspend, alarm.at, overspend(&alarm))),
-        alarms.credential.map(|alarm| (Topic::Credential, alarm.at, credential(&alarm))),
+        alarms
+            .overspend
+            .map(|alarm| (Topic::Overspend, alarm.at, overspend(&alarm))),
+        alarms
+            .credential
+            .map(|alarm| (Topic::Credential, alarm.at, credential(&alarm))),
     ];
     let now = now();
     for (topic, at, text) in news.into_iter().flatten() {
         if at > now - DAY {
-            Outbox::change(project.state(), |outbox| outbox.interrupt(topic, text, at, now))?;
+            Outbox::change(project.state(), |outbox| {
+                outbox.interrupt(topic, text, at, now)
+            })?;
         }
     }
     Ok(())
@@ -23,7 +29,10 @@ pub(crate) async fn raise(board: &Board, project: &Project) -> Result<()> {
 
 /// An event's summary, less its headline.
 fn detail(alarm: &Alarm) -> &str {
-    alarm.summary.split_once(": ").map_or("", |(_, detail)| detail)
+    alarm
+        .summary
+        .split_once(": ")
+        .map_or("", |(_, detail)| detail)
 }
 
 fn overspend(alarm: &Alarm) -> String {

@@ -12,7 +12,10 @@ pub(crate) async fn post_if_due(board: &Board, project: &Project) -> Result<()> 
         outbox.schedule.clone()
     })?;
     let zone = reporting::zone(&config);
-    let due = config.digest.time().and_then(|at| schedule.due(now(), &zone, at));
+    let due = config
+        .digest
+        .time()
+        .and_then(|at| schedule.due(now(), &zone, at));
     let Some(date) = due else { return Ok(()) };
     let facts = Facts::gather(board, project).await?;
     let text = project.masker().mask(&reporting::digest(&facts));

@@ -37,7 +37,8 @@ async fn report(service: Service) -> Result<()> {
             repeat(SECOND, async || daily::post_if_due(&board, project).await),
             repeat(SECOND, async || alarms::raise(&board, project).await),
             repeat(SECOND / 4, async || daily::deliver(project).await),
-            repeat(SECOND / 4, async || steering::hand_over(&board, project).await),
+            repeat(SECOND / 4, async || steering::hand_over(&board, project)
+                .await),
             steering::listen(&board, project),
             watchdog::watch(&board, project),
             exports::keep_status_current(&board, project),

@@ -77,7 +77,9 @@ async fn hear(board: &Board, project: &Project, message: &Message) -> Result<()>
         return Ok(());
     }
     let reply = obey(board, project, message.text()).await;
-    let words = reply.is_none().then(|| project.masker().mask(message.text()));
+    let words = reply
+        .is_none()
+        .then(|| project.masker().mask(message.text()));
     Inbox::change(state, |inbox| {
         inbox.heard.push_front(id);
         inbox.heard.truncate(HEARD_KEPT);
@@ -91,9 +93,13 @@ async fn obey(board: &Board, project: &Project, text: &str) -> Option<String> {
     // In a group, a command comes as `/stop@name_of_bot`.
     let command = text.split([' ', '\n', '@']).next().unwrap_or_default();
     let reply = match command.to_lowercase().as_str() {
-        "/stop" => switch::stop(project).map(|()| "Stopped. Nothing works until /resume.".to_owned()),
+        "/stop" => {
+            switch::stop(project).map(|()| "Stopped. Nothing works until /resume.".to_owned())
+        }
         "/resume" => switch::resume(project).map(|()| "Resumed.".to_owned()),
-        "/status" => Facts::gather(board, project).await.map(|facts| reporting::status_text(&facts)),
+        "/status" => Facts::gather(board, project)
+            .await
+            .map(|facts| reporting::status_text(&facts)),
         "/start" | "/help" => Ok(HELP.to_owned()),
         _ if text.is_empty() => Ok(HELP.to_owned()),
         _ => return None,
@@ -102,7 +108,10 @@ async fn obey(board: &Board, project: &Project, text: &str) -> Option<String> {
 }
 
 fn answer(project: &Project, text: String) -> Result<()> {
-    Outbox::change(project.state(), |outbox| outbox.post(Topic::Reply, text, now())).map(drop)
+    Outbox::change(project.state(), |outbox| {
+        outbox.post(Topic::Reply, text, now())
+    })
+    .map(drop)
 }
 
 /// Makes a card of each waiting message. Its key makes a second try return the first card.
@@ -115,7 +124,9 @@ pub(crate) async fn hand_over(board: &Board, project: &Project) -> Result<()> {
             Err(status) if status.code() == Code::InvalidArgument => Some(status),
             told => told.answer().map(|_| None)?,
         };
-        Inbox::change(project.state(), |inbox| inbox.waiting.retain(|(other, _)| *other != id))?;
+        Inbox::change(project.state(), |inbox| {
+            inbox.waiting.retain(|(other, _)| *other != id)
+        })?;
         if let Some(refusal) = refusal {
             answer(project, format!("That made no card: {}", refusal.message()))?;
         } else if let Some(line) = Line::open(project)?

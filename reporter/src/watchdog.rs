@@ -32,7 +32,9 @@ impl Record for Memory {
 pub(crate) async fn watch(board: &Board, project: &Project) {
     let mut last_look = Instant::now();
     let pass = async || {
-        Memory::change(project.state(), |memory| memory.see_switch(project.is_stopped(), now()))?;
+        Memory::change(project.state(), |memory| {
+            memory.see_switch(project.is_stopped(), now())
+        })?;
         if last_look.elapsed() < project.config().digest.watchdog.every {
             return Ok(());
         }
@@ -65,12 +67,18 @@ async fn look(board: &Board, project: &Project) -> Result<()> {
     };
     tracing::warn!("watchdog: {news}");
     let text = format!("🐕 {news} `pushloop status` shows the services and where their logs are.");
-    Outbox::change(state, |outbox| outbox.interrupt(Topic::Watchdog, text, now(), now()))
+    Outbox::change(state, |outbox| {
+        outbox.interrupt(Topic::Watchdog, text, now(), now())
+    })
 }
 
 /// The parts that should be running and do not answer. A frozen one counts.
 async fn silent_parts(project: &Project) -> BTreeSet<String> {
-    let connect = async { proto::connect(&project.state().login(Role::Observer).ok()?).await.ok() };
+    let connect = async {
+        proto::connect(&project.state().login(Role::Observer).ok()?)
+            .await
+            .ok()
+    };
     let Some(bus) = connect.await else {
         return ["bus".to_owned()].into();
     };
@@ -79,7 +87,9 @@ async fn silent_parts(project: &Project) -> BTreeSet<String> {
     parts.insert("board".to_owned());
     let pings = parts.into_iter().map(async |part| {
         let ping = async_nats::Request::new().timeout(Some(2 * SECOND));
-        let answer = bus.send_request(format!("$SRV.PING.pushloop-{part}"), ping).await;
+        let answer = bus
+            .send_request(format!("$SRV.PING.pushloop-{part}"), ping)
+            .await;
         answer.is_err().then_some(part)
     });
     join_all(pings).await.into_iter().flatten().collect()
@@ -93,7 +103,13 @@ impl Memory {
     }
 
     /// `last_done_at` is absent when the board could not be asked.
-    fn news(&self, down: &BTreeSet<String>, last_done_at: Option<i64>, idle_after: Duration, now: i64) -> Option<String> {
+    fn news(
+        &self,
+        down: &BTreeSet<String>,
+        last_done_at: Option<i64>,
+        idle_after: Duration,
+        now: i64,
+    ) -> Option<String> {
         if self.stopped || self.gate_holds {
             return None;
         }
@@ -113,7 +129,13 @@ mod tests {
     use super::*;
 
     #[track_caller]
-    fn check(memory: &Memory, down: &[&str], last_done: Option<i64>, hour: i64, want: Option<&str>) {
+    fn check(
+        memory: &Memory,
+        down: &[&str],
+        last_done: Option<i64>,
+        hour: i64,
+        want: Option<&str>,
+    ) {
         let down = down.iter().map(|&part| part.to_owned()).collect();
         let last_done_at = last_done.map(|hour| hour * HOUR);
         let news = memory.news(&down, last_done_at, Duration::from_hours(6), hour * HOUR);
@@ -125,7 +147,13 @@ mod tests {
         let mut memory = Memory::default();
         memory.see_switch(false, 10 * HOUR);
         check(&memory, &[], Some(0), 16, None);
-        check(&memory, &[], Some(0), 17, Some("Nothing has been done for 7.0 h."));
+        check(
+            &memory,
+            &[],
+            Some(0),
+            17,
+            Some("Nothing has been done for 7.0 h."),
+        );
         check(&memory, &[], Some(12), 17, None);
         check(&memory, &["board"], None, 17, Some("The board is down."));
 

@@ -1,6 +1,8 @@
 //! What the digest, the watchdog and the page read.
 
-use proto::{Alarms, Card, CardBrief, Column, Empty, Overview, ReadOverviewRequest, Status, Tally, one_line};
+use proto::{
+    Alarms, Card, CardBrief, Column, Empty, Overview, ReadOverviewRequest, Status, Tally, one_line,
+};
 
 use crate::txn::{Result, Txn};
 
@@ -12,7 +14,9 @@ const RUNS_SHOWN: u32 = 8;
 impl Txn<'_> {
     pub(crate) fn read_overview(&mut self, request: ReadOverviewRequest) -> Result<Overview> {
         let (tables, now) = (self.tables, self.now);
-        let columns = Status::COLUMNS.into_iter().map(|status| self.column(status));
+        let columns = Status::COLUMNS
+            .into_iter()
+            .map(|status| self.column(status));
         let shipped = tables.newest_done(request.since, CARDS_SHOWN)?;
         Ok(Overview {
             at: now,

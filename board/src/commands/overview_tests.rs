@@ -1,4 +1,7 @@
-use std::sync::{Arc, atomic::{AtomicU64, Ordering}};
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
 
 use project::Config;
 use prost::Message;
@@ -20,16 +23,28 @@ fn keeper(db: Connection) -> Keeper {
 
 fn overview(keeper: &mut Keeper) -> Overview {
     let request = ReadOverviewRequest { since: NOW - DAY };
-    keeper.attempt(Role::Reporter, NOW, |txn| txn.read_overview(request)).unwrap()
+    keeper
+        .attempt(Role::Reporter, NOW, |txn| txn.read_overview(request))
+        .unwrap()
 }
 
 /// Stores a card with one verdict. One that is accepted is done.
 fn review(keeper: &mut Keeper, days_ago: i64, accept: bool, judge: Judge) {
     let at = NOW - days_ago * DAY;
     let stored = keeper.attempt(Role::Board, at, |txn| {
-        let mut card = Card { status: Status::Ready.into(), created_at: at, ..Card::default() };
+        let mut card = Card {
+            status: Status::Ready.into(),
+            created_at: at,
+            ..Card::default()
+        };
         txn.tables.insert_card(&mut card)?;
-        let review = Review { at, kind: "code".into(), accept, judge: judge.into(), ..Review::default() };
+        let review = Review {
+            at,
+            kind: "code".into(),
+            accept,
+            judge: judge.into(),
+            ..Review::default()
+        };
         txn.tables.insert_review(&review, 1)?;
         if accept {
             card.set_status(Status::Done);
@@ -54,10 +69,25 @@ fn days_go_back_to_the_first_card_and_a_conflict_is_no_bounce() {
 
     let overview = overview(&mut keeper);
 
-    let today = Tally { done: 1, accepted: 1, bounced_by_checks: 2, bounced_by_model: 1 };
+    let today = Tally {
+        done: 1,
+        accepted: 1,
+        bounced_by_checks: 2,
+        bounced_by_model: 1,
+    };
     assert_eq!((overview.days.len(), overview.days[8]), (9, today));
-    assert_eq!((overview.kinds[0].this_week, overview.kinds[0].last_week), (Some(3), Some(1)));
-    assert_eq!((overview.shipped_count, overview.shipped[0].id, overview.last_done_at), (1, 7, NOW));
+    assert_eq!(
+        (overview.kinds[0].this_week, overview.kinds[0].last_week),
+        (Some(3), Some(1))
+    );
+    assert_eq!(
+        (
+            overview.shipped_count,
+            overview.shipped[0].id,
+            overview.last_done_at
+        ),
+        (1, 7, NOW)
+    );
     let counts: Vec<u64> = overview.columns.iter().map(|column| column.count).collect();
     assert_eq!(counts, [0, 0, 5, 0, 0, 0, 2, 0]);
 }

@@ -15,7 +15,13 @@ impl Tables<'_> {
         }
         self.execute(
             "INSERT INTO milestones VALUES (?, ?, ?, ?, ?)",
-            params![event.what, event.at, event.seq, event.card_id, event.summary],
+            params![
+                event.what,
+                event.at,
+                event.seq,
+                event.card_id,
+                event.summary
+            ],
         )
     }
 
@@ -24,7 +30,11 @@ impl Tables<'_> {
             "SELECT at, card_id, summary FROM milestones WHERE what = ? ORDER BY at DESC, seq DESC LIMIT 1",
         )?;
         let last = statement.query_row([what], |row| {
-            Ok(Alarm { at: row.get(0)?, card_id: row.get(1)?, summary: row.get(2)? })
+            Ok(Alarm {
+                at: row.get(0)?,
+                card_id: row.get(1)?,
+                summary: row.get(2)?,
+            })
         });
         Ok(last.optional()?)
     }
@@ -53,7 +63,12 @@ impl Tables<'_> {
         )?;
         let params = params![after, until, Judge::Checks as i32, Judge::Model as i32];
         Ok(statement.query_row(params, |row| {
-            Ok(Tally { done, accepted: row.get(0)?, bounced_by_checks: row.get(1)?, bounced_by_model: row.get(2)? })
+            Ok(Tally {
+                done,
+                accepted: row.get(0)?,
+                bounced_by_checks: row.get(1)?,
+                bounced_by_model: row.get(2)?,
+            })
         })?)
     }
 
@@ -62,9 +77,16 @@ impl Tables<'_> {
             "SELECT kind, sum(NOT accept) FILTER (WHERE at > ?2), sum(NOT accept) FILTER (WHERE at <= ?2)
              FROM reviews WHERE at > ?1 AND judge != ?3 GROUP BY kind ORDER BY 2 DESC, 1 LIMIT 20",
         )?;
-        let rows = statement.query_map(params![last_week, this_week, Judge::Conflict as i32], |row| {
-            Ok(KindTally { kind: row.get(0)?, this_week: row.get(1)?, last_week: row.get(2)? })
-        })?;
+        let rows = statement.query_map(
+            params![last_week, this_week, Judge::Conflict as i32],
+            |row| {
+                Ok(KindTally {
+                    kind: row.get(0)?,
+                    this_week: row.get(1)?,
+                    last_week: row.get(2)?,
+                })
+            },
+        )?;
         Ok(rows.collect::<rusqlite::Result<_>>()?)
     }
 
@@ -78,7 +100,9 @@ impl Tables<'_> {
             Status::Done | Status::Archived => "id DESC",
             _ => "landing DESC, in_run DESC, priority DESC, id",
         };
-        let sql = format!("SELECT data FROM cards WHERE status = ? AND NOT is_job ORDER BY {order} LIMIT ?");
+        let sql = format!(
+            "SELECT data FROM cards WHERE status = ? AND NOT is_job ORDER BY {order} LIMIT ?"
+        );
         self.page(&sql, params![status as i32, count], usize::MAX)
     }
 

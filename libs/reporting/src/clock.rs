@@ -48,7 +48,9 @@ impl Schedule {
     /// Today's date, if its digest is owed. A time that a clock change skips comes an hour
     /// later, and one that it repeats counts the first time.
     pub fn due(&self, now: i64, zone: &TimeZone, (hour, minute): (i8, i8)) -> Option<String> {
-        let today = zone.to_datetime(Timestamp::from_millisecond(now).ok()?).date();
+        let today = zone
+            .to_datetime(Timestamp::from_millisecond(now).ok()?)
+            .date();
         let turn = today.to_datetime(Time::new(hour, minute, 0, 0).ok()?);
         let turn = zone.to_timestamp(turn).ok()?.as_millisecond();
         let is_owed = turn <= now && self.began_at? < turn + MINUTE;

@@ -36,7 +36,13 @@ pub async fn deliver_next(project: &Project) -> Result<Delivery> {
         Some(line) => {
             let note = if letter.in_doubt { REPEAT_NOTE } else { "" };
             let text = project.masker().mask(&format!("{note}{}", letter.text));
-            send(state, &line, letter, &fit(&text, telegram::MESSAGE_UNITS_MAX)).await
+            send(
+                state,
+                &line,
+                letter,
+                &fit(&text, telegram::MESSAGE_UNITS_MAX),
+            )
+            .await
         }
         None => {
             Outbox::change(state, |outbox| outbox.close(letter.id, None, now()))?;

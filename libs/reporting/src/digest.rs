@@ -22,16 +22,26 @@ struct Section {
 
 impl Section {
     fn new(title: &str, lines: impl IntoIterator<Item = String>) -> Section {
-        let mut lines: Vec<String> = lines.into_iter().map(|line| one_line(&line, LINE_CHARS_MAX)).collect();
+        let mut lines: Vec<String> = lines
+            .into_iter()
+            .map(|line| one_line(&line, LINE_CHARS_MAX))
+            .collect();
         let count = lines.len();
         lines.truncate(LINES_MAX);
-        Section { title: title.to_owned(), lines, count }
+        Section {
+            title: title.to_owned(),
+            lines,
+            count,
+        }
     }
 
     /// Cards of which there are `count` in all.
     fn cards(title: &str, cards: &[CardBrief], count: u64) -> Section {
         let section = Section::new(&format!("{title} ({count})"), cards.iter().map(card_line));
-        Section { count: count as usize, ..section }
+        Section {
+            count: count as usize,
+            ..section
+        }
     }
 
     fn text(&self) -> String {
@@ -67,11 +77,20 @@ pub fn digest(facts: &Facts) -> String {
         Section::cards("✅ Shipped", &overview.shipped, overview.shipped_count),
         Section::cards("🔍 In review", &review.cards, review.count),
         Section::new("➡️ Next", next_three(facts).iter().map(card_line)),
-        Section::new("⚖️ Decisions", decisions.rev().map(|note| note.text.clone())),
+        Section::new(
+            "⚖️ Decisions",
+            decisions.rev().map(|note| note.text.clone()),
+        ),
         Section::new("📈 Metrics", metric_lines(facts)),
         Section::new("Bounces by kind, this week (last week)", kind_lines(facts)),
-        Section::new("⏸ Parked until `pushloop card unblock ID`", parked.iter().map(stuck_line)),
-        Section { count: blocked.count as usize, ..Section::new("⛔ Blocked", blocked.cards.iter().map(stuck_line)) },
+        Section::new(
+            "⏸ Parked until `pushloop card unblock ID`",
+            parked.iter().map(stuck_line),
+        ),
+        Section {
+            count: blocked.count as usize,
+            ..Section::new("⛔ Blocked", blocked.cards.iter().map(stuck_line))
+        },
     ]);
     if critic_is_soft(facts) {
         opening.push(SOFT_CRITIC.to_owned());
@@ -81,9 +100,19 @@ pub fn digest(facts: &Facts) -> String {
 
 /// The answer to `/status`.
 pub fn status_text(facts: &Facts) -> String {
-    let columns = facts.overview.columns.iter().filter(|column| column.count > 0);
-    let counts: Vec<String> = columns.map(|column| format!("{} {}", column.count, column.status())).collect();
-    let counts = if counts.is_empty() { "none".to_owned() } else { counts.join(", ") };
+    let columns = facts
+        .overview
+        .columns
+        .iter()
+        .filter(|column| column.count > 0);
+    let counts: Vec<String> = columns
+        .map(|column| format!("{} {}", column.count, column.status()))
+        .collect();
+    let counts = if counts.is_empty() {
+        "none".to_owned()
+    } else {
+        counts.join(", ")
+    };
     let (running, review) = (facts.column(Status::Running), facts.column(Status::Review));
     let sections = vec![
         Section::cards("🔨 Running", &running.cards, running.count),
@@ -97,7 +126,8 @@ pub fn status_text(facts: &Facts) -> String {
 pub fn launch_brief(facts: &Facts) -> Option<String> {
     let held_at = Some(facts.charter.gate_held_at).filter(|at| *at != 0)?;
     let commit = &facts.charter.measurement.as_ref()?.commit;
-    let list = |lines: Vec<String>| -> String { lines.iter().map(|line| format!("- {line}\n")).collect() };
+    let list =
+        |lines: Vec<String>| -> String { lines.iter().map(|line| format!("- {line}\n")).collect() };
     Some(format!(
         "# Launch brief\n\n{}\n\nThe launch gate has held since {}, and was last measured on commit {commit}. \
          Launching is up to you.\n\n## The gate\n\n{}\n## Metrics\n\n{}",
@@ -111,8 +141,15 @@ pub fn launch_brief(facts: &Facts) -> Option<String> {
 fn heading(facts: &Facts) -> String {
     let date = local(facts.now(), &facts.zone, "%a %-d %b");
     let day = facts.day().map(|day| format!(" · day {day}"));
-    let stopped = facts.stopped.then_some("\nStopped. Nothing works until /resume or `pushloop resume`.");
-    format!("{} · {date}{}{}", facts.name, day.unwrap_or_default(), stopped.unwrap_or_default())
+    let stopped = facts
+        .stopped
+        .then_some("\nStopped. Nothing works until /resume or `pushloop resume`.");
+    format!(
+        "{} · {date}{}{}",
+        facts.name,
+        day.unwrap_or_default(),
+        stopped.unwrap_or_default()
+    )
 }
 
 fn next_three(facts: &Facts) -> Vec<CardBrief> {
@@ -121,12 +158,21 @@ fn next_three(facts: &Facts) -> Vec<CardBrief> {
 }
 
 fn card_line(card: &CardBrief) -> String {
-    let caveat = if card.unproved { " (reviewed, not proved)" } else { "" };
+    let caveat = if card.unproved {
+        " (reviewed, not proved)"
+    } else {
+        ""
+    };
     format!("#{} {}{caveat}", card.id, one_line(&card.title, 100))
 }
 
 fn stuck_line(card: &CardBrief) -> String {
-    format!("#{} {}: {}", card.id, one_line(&card.title, 60), card.reason)
+    format!(
+        "#{} {}: {}",
+        card.id,
+        one_line(&card.title, 60),
+        card.reason
+    )
 }
 
 fn gate_lines(facts: &Facts) -> Vec<String> {
@@ -138,23 +184,45 @@ fn gate_lines(facts: &Facts) -> Vec<String> {
 }
 
 fn metric_lines(facts: &Facts) -> Vec<String> {
-    let gate = facts.gate().map(|(holding, all)| format!("Launch gate: {holding} of {all} checks hold"));
-    gate.into_iter().chain(metrics(facts).iter().map(metric_line)).collect()
+    let gate = facts
+        .gate()
+        .map(|(holding, all)| format!("Launch gate: {holding} of {all} checks hold"));
+    gate.into_iter()
+        .chain(metrics(facts).iter().map(metric_line))
+        .collect()
 }
 
 fn metric_line(metric: &Metric) -> String {
-    let flag = if metric.healthy == Some(false) { " ⚠️" } else { "" };
+    let flag = if metric.healthy == Some(false) {
+        " ⚠️"
+    } else {
+        ""
+    };
     let aim = metric.aim.as_ref().map(|aim| format!(" ({aim})"));
     let note = metric.note.as_ref().map(|note| format!(" · {note}"));
-    format!("{}: {}{flag}{}{}", metric.label, metric.shown, aim.unwrap_or_default(), note.unwrap_or_default())
+    format!(
+        "{}: {}{flag}{}{}",
+        metric.label,
+        metric.shown,
+        aim.unwrap_or_default(),
+        note.unwrap_or_default()
+    )
 }
 
 fn kind_lines(facts: &Facts) -> Vec<String> {
-    let count = |week: Option<u64>| week.map_or("no verdicts".to_owned(), |count| count.to_string());
+    let count =
+        |week: Option<u64>| week.map_or("no verdicts".to_owned(), |count| count.to_string());
     let kinds = facts.overview.kinds.iter();
     let bounced = kinds.filter(|tally| tally.this_week.max(tally.last_week) > Some(0));
     bounced
-        .map(|tally| format!("{}: {} ({})", tally.kind, count(tally.this_week), count(tally.last_week)))
+        .map(|tally| {
+            format!(
+                "{}: {} ({})",
+                tally.kind,
+                count(tally.this_week),
+                count(tally.last_week)
+            )
+        })
         .collect()
 }
 
@@ -164,7 +232,9 @@ fn compose(opening: &str, mut sections: Vec<Section>) -> String {
     loop {
         let parts: Vec<String> = sections.iter().map(Section::text).collect();
         let text = format!("{opening}\n\n{}", parts.join("\n\n"));
-        let shortenable = sections.iter_mut().filter(|section| !section.lines.is_empty());
+        let shortenable = sections
+            .iter_mut()
+            .filter(|section| !section.lines.is_empty());
         match shortenable.max_by_key(|section| units(&section.text())) {
             Some(longest) if units(&text) > UNITS_MAX => longest.lines.pop(),
             _ => return text.trim_end().to_owned(),

@@ -37,7 +37,10 @@ impl Facts {
     pub async fn gather(board: &Board, project: &Project) -> Result<Facts> {
         let (config, outbox, now) = (project.config(), Outbox::read(project.state())?, now());
         let since = outbox.told_until.unwrap_or(now).min(now - DAY);
-        let overview = board.rpc().read_overview(ReadOverviewRequest { since }).await;
+        let overview = board
+            .rpc()
+            .read_overview(ReadOverviewRequest { since })
+            .await;
         let name = project.root().file_name().unwrap_or_default();
         let mut facts = Facts {
             name: proto::one_line(&name.to_string_lossy(), 60),
@@ -52,9 +55,15 @@ impl Facts {
             outbox,
             has_telegram: config.telegram.chat_id.is_some(),
         };
-        let names: Vec<String> = facts.standings(Group::Metric).map(|metric| metric.name.clone()).collect();
+        let names: Vec<String> = facts
+            .standings(Group::Metric)
+            .map(|metric| metric.name.clone())
+            .collect();
         for name in names {
-            let request = ReadMetricRequest { name: name.clone(), since: now - 14 * DAY };
+            let request = ReadMetricRequest {
+                name: name.clone(),
+                since: now - 14 * DAY,
+            };
             let read = board.rpc().read_metric(request).await.answer()?;
             facts.points.insert(name, read.points);
         }
@@ -67,7 +76,10 @@ impl Facts {
 
     pub fn column(&self, status: Status) -> Column {
         let mut columns = self.overview.columns.iter();
-        columns.find(|column| column.status() == status).cloned().unwrap_or_default()
+        columns
+            .find(|column| column.status() == status)
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// The charter's day, from 1.
@@ -83,7 +95,10 @@ impl Facts {
 
     /// A group's part of the last measurement.
     pub fn standings(&self, group: Group) -> impl Iterator<Item = &Standing> {
-        self.charter.measurement.iter().flat_map(move |measurement| measurement.group(group))
+        self.charter
+            .measurement
+            .iter()
+            .flat_map(move |measurement| measurement.group(group))
     }
 
     /// How many of the launch gate's checks hold and how many it has, once it is measured.
@@ -93,6 +108,10 @@ impl Facts {
 }
 
 async fn newest_notes(board: &Board, book: Book) -> Result<Vec<Note>> {
-    let request = ListNotesRequest { book: book.into(), after_id: 0, newest: NOTES_READ };
+    let request = ListNotesRequest {
+        book: book.into(),
+        after_id: 0,
+        newest: NOTES_READ,
+    };
     Ok(board.rpc().list_notes(request).await.answer()?.notes)
 }

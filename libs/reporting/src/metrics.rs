@@ -29,8 +29,17 @@ pub struct Metric {
 }
 
 pub fn metrics(facts: &Facts) -> Vec<Metric> {
-    let own = [done(facts), bounces(facts), idle(facts), messages(facts), spend(facts)];
-    own.into_iter().flatten().chain(targets::charter_metrics(facts)).collect()
+    let own = [
+        done(facts),
+        bounces(facts),
+        idle(facts),
+        messages(facts),
+        spend(facts),
+    ];
+    own.into_iter()
+        .flatten()
+        .chain(targets::charter_metrics(facts))
+        .collect()
 }
 
 fn done(facts: &Facts) -> Option<Metric> {
@@ -82,7 +91,9 @@ fn bounces(facts: &Facts) -> Option<Metric> {
         shown: format!("{:.0}%", value * 100.0),
         aim: Some("healthy 20–60%".to_owned()),
         healthy: Some(BOUNCE_HEALTHY.contains(&value)),
-        note: Some(format!("{checks} by checks, {model} by the critic's model{reading}")),
+        note: Some(format!(
+            "{checks} by checks, {model} by the critic's model{reading}"
+        )),
         trend: days.iter().map(bounce_rate).collect(),
     })
 }
@@ -104,7 +115,9 @@ fn idle(facts: &Facts) -> Option<Metric> {
 fn messages(facts: &Facts) -> Option<Metric> {
     let sent_on = |days_ago: i64| {
         let times = facts.outbox.sent_times();
-        times.filter(|at| (facts.now() - at) / DAY == days_ago).count()
+        times
+            .filter(|at| (facts.now() - at) / DAY == days_ago)
+            .count()
     };
     let days = (0..facts.overview.days.len() as i64).rev();
     facts.has_telegram.then(|| Metric {
@@ -113,7 +126,9 @@ fn messages(facts: &Facts) -> Option<Metric> {
         value: sent_on(0) as f64,
         shown: sent_on(0).to_string(),
         aim: Some("one digest a day".to_owned()),
-        trend: days.map(|days_ago| Some(sent_on(days_ago) as f64)).collect(),
+        trend: days
+            .map(|days_ago| Some(sent_on(days_ago) as f64))
+            .collect(),
         ..Metric::default()
     })
 }
@@ -140,19 +155,32 @@ fn figures(facts: &Facts) -> Vec<(&'static str, f64)> {
     let more = [
         ("bounce_rate_checks", rate(&today, today.bounced_by_checks)),
         ("bounce_rate_model", rate(&today, today.bounced_by_model)),
-        ("gate_checks_holding", gate.map(|(holding, _)| holding as f64)),
+        (
+            "gate_checks_holding",
+            gate.map(|(holding, _)| holding as f64),
+        ),
         ("gate_checks", gate.map(|(_, all)| all as f64)),
     ];
     let tiles = metrics(facts).into_iter();
     let tiles = tiles.filter_map(|metric| Some((metric.key?, metric.value)));
-    tiles.chain(more.into_iter().filter_map(|(key, value)| Some((key, value?)))).collect()
+    tiles
+        .chain(
+            more.into_iter()
+                .filter_map(|(key, value)| Some((key, value?))),
+        )
+        .collect()
 }
 
 /// Each kind's bounces in the weeks that had a verdict on it.
 fn weekly_bounces(facts: &Facts) -> impl Iterator<Item = (&str, &'static str, u64)> {
     facts.overview.kinds.iter().flat_map(|tally| {
-        let weeks = [("this_week", tally.this_week), ("last_week", tally.last_week)];
-        weeks.into_iter().filter_map(|(week, count)| Some((tally.kind.as_str(), week, count?)))
+        let weeks = [
+            ("this_week", tally.this_week),
+            ("last_week", tally.last_week),
+        ];
+        weeks
+            .into_iter()
+            .filter_map(|(week, count)| Some((tally.kind.as_str(), week, count?)))
     })
 }
 
@@ -160,7 +188,14 @@ pub fn metrics_json(facts: &Facts) -> Map<String, Value> {
     let mut all = Map::new();
     for (key, value) in figures(facts) {
         let is_whole = value.fract() == 0.0;
-        all.insert(key.to_owned(), if is_whole { json!(value as u64) } else { json!(value) });
+        all.insert(
+            key.to_owned(),
+            if is_whole {
+                json!(value as u64)
+            } else {
+                json!(value)
+            },
+        );
     }
     for metric in targets::charter_metrics(facts) {
         all.entry("charter").or_insert(Value::Null)[&metric.label] =
@@ -187,13 +222,23 @@ pub fn prometheus(facts: &Facts) -> String {
         gauge(key, vec![(String::new(), value)]);
     }
     let columns = facts.overview.columns.iter();
-    let columns = columns.map(|column| (format!("{{status=\"{}\"}}", column.status()), column.count as f64));
+    let columns = columns.map(|column| {
+        (
+            format!("{{status=\"{}\"}}", column.status()),
+            column.count as f64,
+        )
+    });
     gauge("cards", columns.collect());
     let charter = targets::charter_metrics(facts).into_iter();
-    let charter = charter.map(|metric| (format!("{{name={}}}", label(&metric.label)), metric.value));
+    let charter =
+        charter.map(|metric| (format!("{{name={}}}", label(&metric.label)), metric.value));
     gauge("charter_metric", charter.collect());
-    let bounces = weekly_bounces(facts)
-        .map(|(kind, week, count)| (format!("{{kind={},week=\"{week}\"}}", label(kind)), count as f64));
+    let bounces = weekly_bounces(facts).map(|(kind, week, count)| {
+        (
+            format!("{{kind={},week=\"{week}\"}}", label(kind)),
+            count as f64,
+        )
+    });
     gauge("bounces", bounces.collect());
     text
 }

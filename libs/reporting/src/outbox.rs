@@ -69,7 +69,14 @@ impl Outbox {
             self.waiting.retain(|letter| letter.topic != Topic::Digest);
         }
         self.last_id += 1;
-        self.waiting.push(Letter { id: self.last_id, topic, text, written_at: now, in_doubt: false, receipt: None });
+        self.waiting.push(Letter {
+            id: self.last_id,
+            topic,
+            text,
+            written_at: now,
+            in_doubt: false,
+            receipt: None,
+        });
         self.last_id
     }
 
@@ -77,7 +84,10 @@ impl Outbox {
     /// the 24 hours before that, or since.
     pub fn interrupt(&mut self, topic: Topic, text: String, seen_at: i64, now: i64) {
         let is_waiting = self.waiting.iter().any(|letter| letter.topic == topic);
-        let is_recent = self.interrupted_at.get(&topic).is_some_and(|last| seen_at < last + DAY);
+        let is_recent = self
+            .interrupted_at
+            .get(&topic)
+            .is_some_and(|last| seen_at < last + DAY);
         if !is_waiting && !is_recent {
             self.interrupted_at.insert(topic, now);
             self.post(topic, text, now);
@@ -86,7 +96,9 @@ impl Outbox {
 
     /// When each message reached Telegram.
     pub fn sent_times(&self) -> impl Iterator<Item = i64> {
-        self.closed.iter().filter_map(|letter| Some(letter.receipt?.1))
+        self.closed
+            .iter()
+            .filter_map(|letter| Some(letter.receipt?.1))
     }
 
     pub(crate) fn set_doubt(&mut self, id: u64, in_doubt: bool) {
@@ -107,7 +119,8 @@ impl Outbox {
             // One that was held up starts its 24 hours when it arrives.
             self.interrupted_at.insert(letter.topic, now);
         }
-        self.closed.retain(|letter| letter.written_at > now - HISTORY);
+        self.closed
+            .retain(|letter| letter.written_at > now - HISTORY);
         self.closed.push(letter);
         (self.trouble, self.failures, self.retry_at) = (None, 0, 0);
     }

@@ -18,8 +18,9 @@ fn metric(facts: &Facts, name: &str, value: f64) -> Metric {
         .filter(|target| target.metric == name)
         .partition(|target| target.rises_weekly);
     let today = facts.day().unwrap_or(1);
-    let (due, ahead): (Vec<&Target>, Vec<&Target>) =
-        dated.iter().partition(|target| i64::from(target.day) <= today);
+    let (due, ahead): (Vec<&Target>, Vec<&Target>) = dated
+        .iter()
+        .partition(|target| i64::from(target.day) <= today);
     let due = due.into_iter().max_by_key(|target| target.day);
     let next = ahead.into_iter().min_by_key(|target| target.day);
 
@@ -29,7 +30,11 @@ fn metric(facts: &Facts, name: &str, value: f64) -> Metric {
     }
     // A missed target matters more than the next one.
     if let Some(target) = due.filter(|due| value < due.value).or(next).or(due) {
-        aims.push(format!("target {} by day {}", figure(target.value), target.day));
+        aims.push(format!(
+            "target {} by day {}",
+            figure(target.value),
+            target.day
+        ));
         verdicts.extend((value >= target.value).then_some(true));
     }
     let mut note = None;
@@ -58,7 +63,9 @@ fn last_until(points: &[MetricPoint], until: i64) -> Option<&MetricPoint> {
 fn trend(points: &[MetricPoint], now: i64) -> Vec<Option<f64>> {
     let ends = (0..14).rev().map(|days_ago| now - days_ago * DAY);
     let days = ends.map(|end| last_until(points, end).filter(|point| point.at > end - DAY));
-    days.map(|point| point.map(|point| point.value)).skip_while(Option::is_none).collect()
+    days.map(|point| point.map(|point| point.value))
+        .skip_while(Option::is_none)
+        .collect()
 }
 
 /// With at most three decimals.

@@ -12,7 +12,10 @@ fn facts() -> Facts {
         zone: TimeZone::UTC,
         stopped: false,
         since: NOW - DAY,
-        overview: Overview { at: NOW, ..Overview::default() },
+        overview: Overview {
+            at: NOW,
+            ..Overview::default()
+        },
         charter: CharterState::default(),
         points: Default::default(),
         ledger: Vec::new(),
@@ -23,13 +26,30 @@ fn facts() -> Facts {
 }
 
 fn day(accepted: u64, bounced_by_checks: u64, bounced_by_model: u64) -> Tally {
-    Tally { done: accepted, accepted, bounced_by_checks, bounced_by_model }
+    Tally {
+        done: accepted,
+        accepted,
+        bounced_by_checks,
+        bounced_by_model,
+    }
 }
 
 fn measured(group: Group, name: &str, value: Option<f64>) -> Option<Measurement> {
-    let result = CheckResult { outcome: Outcome::Passed.into(), detail: "it answered 200".into(), value, ..CheckResult::default() };
-    let standing = Standing { group: group.into(), name: name.into(), result: Some(result) };
-    Some(Measurement { standings: vec![standing], ..Measurement::default() })
+    let result = CheckResult {
+        outcome: Outcome::Passed.into(),
+        detail: "it answered 200".into(),
+        value,
+        ..CheckResult::default()
+    };
+    let standing = Standing {
+        group: group.into(),
+        name: name.into(),
+        result: Some(result),
+    };
+    Some(Measurement {
+        standings: vec![standing],
+        ..Measurement::default()
+    })
 }
 
 /// The local times at which digests go out, for a reporter that looks at each of these times.
@@ -52,7 +72,8 @@ fn millis(time: &str) -> i64 {
 
 #[test]
 fn there_is_one_digest_for_each_local_date_across_both_clock_changes() {
-    let minutes_from = |start| (0..3 * 24 * 60 - 90).map(move |minute| millis(start) + minute * 60_000);
+    let minutes_from =
+        |start| (0..3 * 24 * 60 - 90).map(move |minute| millis(start) + minute * 60_000);
     let spring = |at| turns(at, minutes_from("2026-03-07T00:00-05:00"));
     let autumn = |at| turns(at, minutes_from("2026-10-31T00:00-04:00"));
     assert_eq!(spring((1, 30)), ["07 01:30", "08 01:30", "09 01:30"]);
@@ -111,8 +132,16 @@ fn a_soft_critic_is_named_after_two_days() {
 fn a_charter_metric_is_judged_by_the_target_that_is_due() {
     let line = |day: i64, value| {
         let mut facts = facts();
-        let target = |day, value| Target { metric: "a \"b\"".into(), day, value, rises_weekly: false };
-        facts.charter.terms = Some(Terms { targets: vec![target(7, 10.0), target(30, 50.0)], ..Terms::default() });
+        let target = |day, value| Target {
+            metric: "a \"b\"".into(),
+            day,
+            value,
+            rises_weekly: false,
+        };
+        facts.charter.terms = Some(Terms {
+            targets: vec![target(7, 10.0), target(30, 50.0)],
+            ..Terms::default()
+        });
         facts.charter.started_at = NOW - (day - 1) * DAY;
         facts.charter.measurement = measured(Group::Metric, "a \"b\"", Some(value));
         assert!(prometheus(&facts).contains(r#"pushloop_charter_metric{name="a \"b\""} "#));
@@ -129,7 +158,9 @@ fn the_launch_brief_rides_digests_until_one_has_arrived() {
     let mut facts = facts();
     facts.charter.measurement = measured(Group::Gate, "The shop is up", None);
     facts.charter.gate_held_at = NOW - 3 * DAY;
-    facts.outbox.post(Topic::Digest, String::new(), NOW - 2 * DAY);
+    facts
+        .outbox
+        .post(Topic::Digest, String::new(), NOW - 2 * DAY);
     assert!(digest(&facts).contains("Launch brief\n• The shop is up: it answered 200"));
     facts.outbox.close(1, Some(7), NOW);
     assert!(!digest(&facts).contains("Launch brief"));
@@ -138,18 +169,41 @@ fn the_launch_brief_rides_digests_until_one_has_arrived() {
 #[test]
 fn a_crowded_day_fits_one_message_and_keeps_every_section() {
     let mut facts = facts();
-    let card = CardBrief { title: "🎉".repeat(200), reason: "🎉".repeat(200), parked: true, ..CardBrief::default() };
-    let column = |status: Status| Column { status: status.into(), count: 500, cards: vec![card.clone(); 30] };
+    let card = CardBrief {
+        title: "🎉".repeat(200),
+        reason: "🎉".repeat(200),
+        parked: true,
+        ..CardBrief::default()
+    };
+    let column = |status: Status| Column {
+        status: status.into(),
+        count: 500,
+        cards: vec![card.clone(); 30],
+    };
     facts.overview.columns = Status::COLUMNS.map(column).into();
     (facts.overview.shipped, facts.overview.shipped_count) = (vec![card.clone(); 30], 500);
     facts.overview.days = vec![day(6, 3, 1)];
-    facts.decisions = vec![Note { at: NOW, text: "🎉".repeat(900), ..Note::default() }; 30];
+    facts.decisions = vec![
+        Note {
+            at: NOW,
+            text: "🎉".repeat(900),
+            ..Note::default()
+        };
+        30
+    ];
 
     let text = digest(&facts);
 
     assert!(telegram::units(&text) < telegram::MESSAGE_UNITS_MAX);
     let rate = "Bounce rate: 40% (healthy 20–60%) · 3 by checks, 1 by the critic's model";
-    for part in ["Shipped (500)\n•", "In review (500)\n•", "Next\n•", "Decisions\n•", "Parked", rate] {
+    for part in [
+        "Shipped (500)\n•",
+        "In review (500)\n•",
+        "Next\n•",
+        "Decisions\n•",
+        "Parked",
+        rate,
+    ] {
         assert!(text.contains(part), "{part} is not in:\n{text}");
     }
     assert_eq!(fit("🎉🎉🎉", 4), "🎉…");

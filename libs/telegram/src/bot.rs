@@ -19,9 +19,13 @@ pub enum Error {
     TooFast(Duration),
     #[error("the group has moved; set `telegram.chat_id = {0}` in pushloop.toml")]
     Moved(i64),
-    #[error("Telegram does not know this bot; copy the token from @BotFather to `pushloop secret set TELEGRAM_BOT_TOKEN`")]
+    #[error(
+        "Telegram does not know this bot; copy the token from @BotFather to `pushloop secret set TELEGRAM_BOT_TOKEN`"
+    )]
     UnknownToken,
-    #[error("another program or a webhook reads this bot's messages; give each project a bot of its own")]
+    #[error(
+        "another program or a webhook reads this bot's messages; give each project a bot of its own"
+    )]
     Contested,
     #[error("Telegram answered {code}: {description}")]
     Refused { code: u16, description: String },
@@ -100,7 +104,12 @@ impl Bot {
         self.call("getUpdates", body, wait).await
     }
 
-    async fn call<T: DeserializeOwned>(&self, method: &str, body: Value, wait: Duration) -> Result<T, Error> {
+    async fn call<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        body: Value,
+        wait: Duration,
+    ) -> Result<T, Error> {
         let url = format!("{}/bot{}/{method}", self.api_url, self.token);
         let request = self.http.post(url).json(&body).timeout(wait + ANSWER_LIMIT);
         let response = request.send().await.map_err(failure)?;

@@ -99,7 +99,9 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
         );
     }
     let metrics = reporting::metrics(&facts).into_iter();
-    let metrics: Vec<String> = metrics.map(|metric| format!("{}: {}", metric.label, metric.shown)).collect();
+    let metrics: Vec<String> = metrics
+        .map(|metric| format!("{}: {}", metric.label, metric.shown))
+        .collect();
     if !metrics.is_empty() {
         say!("Metrics   {}", metrics.join(" · "));
     }
@@ -123,7 +125,9 @@ async fn page_address(project: &Project) -> Option<PageAddress> {
     let (state, deadline) = (project.state(), Instant::now() + PAGE_PATIENCE);
     loop {
         let address = PageAddress::read(state);
-        let is_coming = state.wanted().is_some_and(|wants| wants.roles.contains("reporter"));
+        let is_coming = state
+            .wanted()
+            .is_some_and(|wants| wants.roles.contains("reporter"));
         if address.is_some() || !is_coming || Instant::now() >= deadline {
             return address;
         }

@@ -32,12 +32,18 @@ pub(crate) async fn keep_status_current(board: &Board, project: &Project) {
 }
 
 async fn export_letters(project: &Project, shelf: &mut Shelf) -> Result<()> {
-    let (outbox, zone) = (Outbox::read(project.state())?, reporting::zone(&project.config()));
+    let (outbox, zone) = (
+        Outbox::read(project.state())?,
+        reporting::zone(&project.config()),
+    );
     let mut files = BTreeMap::<String, String>::new();
     for letter in outbox.closed.iter().chain(&outbox.waiting) {
         let written = |format| local(letter.written_at, &zone, format);
         if letter.topic == Topic::Digest {
-            files.insert(written("status/digest-%Y-%m-%d.txt"), format!("{}\n", letter.text));
+            files.insert(
+                written("status/digest-%Y-%m-%d.txt"),
+                format!("{}\n", letter.text),
+            );
         } else if letter.topic.interrupts() {
             let alerts = files.entry("status/alerts.txt".to_owned()).or_default();
             *alerts += &format!("{} {}\n\n", written("%Y-%m-%d %H:%M"), letter.text);
@@ -54,27 +60,53 @@ async fn export_letters(project: &Project, shelf: &mut Shelf) -> Result<()> {
 /// Every five minutes, and after each verdict.
 async fn export_page(board: &Board, project: &Project, shelf: &mut Shelf) -> Result<()> {
     let newest = async |newest| {
-        let request = ListReviewsRequest { kind: String::new(), newest };
+        let request = ListReviewsRequest {
+            kind: String::new(),
+            newest,
+        };
         anyhow::Ok(board.rpc().list_reviews(request).await.answer()?.reviews)
     };
     let last_verdict_at = newest(1).await?.pop().map_or(0, |review| review.at);
-    let version = format!("{} {last_verdict_at}", now() / INDEX_EVERY.as_millis() as i64);
+    let version = format!(
+        "{} {last_verdict_at}",
+        now() / INDEX_EVERY.as_millis() as i64
+    );
     if !shelf.lacks(INDEX, &version) && !shelf.lacks(REVIEWS, &version) {
         return Ok(());
     }
-    let (facts, reviews) = (Facts::gather(board, project).await?, newest(REVIEWS_MAX).await?);
-    shelf.put(INDEX, &version, &view::snapshot(&facts, &reviews).into_string()).await?;
-    shelf.put(REVIEWS, &version, &reviews.iter().map(json_line).collect::<String>()).await
+    let (facts, reviews) = (
+        Facts::gather(board, project).await?,
+        newest(REVIEWS_MAX).await?,
+    );
+    shelf
+        .put(
+            INDEX,
+            &version,
+            &view::snapshot(&facts, &reviews).into_string(),
+        )
+        .await?;
+    shelf
+        .put(
+            REVIEWS,
+            &version,
+            &reviews.iter().map(json_line).collect::<String>(),
+        )
+        .await
 }
 
 async fn export_brief(board: &Board, project: &Project, shelf: &mut Shelf) -> Result<()> {
     let charter = board.rpc().get_charter_state(Empty {}).await.answer()?;
-    let version = charter.measurement.map_or(0, |measurement| measurement.at).to_string();
+    let version = charter
+        .measurement
+        .map_or(0, |measurement| measurement.at)
+        .to_string();
     if charter.gate_held_at != 0
         && shelf.lacks(BRIEF, &version)
         && let Some(brief) = reporting::launch_brief(&Facts::gather(board, project).await?)
     {
-        shelf.put(BRIEF, &version, &brief.replace('<', "&lt;")).await?;
+        shelf
+            .put(BRIEF, &version, &brief.replace('<', "&lt;"))
+            .await?;
     }
     Ok(())
 }

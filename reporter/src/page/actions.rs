@@ -47,7 +47,10 @@ pub(super) struct Start {
 }
 
 /// Runs `pushloop run`, which checks everything and holds the services until the run ends.
-pub(super) async fn start(State(page): State<Page>, Json(start): Json<Start>) -> Result<(), Refusal> {
+pub(super) async fn start(
+    State(page): State<Page>,
+    Json(start): Json<Start>,
+) -> Result<(), Refusal> {
     let _turn = STARTING.lock().await;
     let open_runs = page.board.unreported_runs().await?;
     // A file, not a pipe, so that the run outlives a restart of the reporter. An earlier run
@@ -56,8 +59,18 @@ pub(super) async fn start(State(page): State<Page>, Json(start): Json<Start>) ->
     let _ = fs::remove_file(&log);
     let mut command = Command::new(env::current_exe()?.with_file_name("pushloop"));
     command.arg("-C").arg(page.project.root());
-    command.args(["run", "--json", "--mode", &start.mode.to_string(), "--", &start.goal]);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&log)?);
+    command.args([
+        "run",
+        "--json",
+        "--mode",
+        &start.mode.to_string(),
+        "--",
+        &start.goal,
+    ]);
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(File::create(&log)?);
     let mut child = command.spawn().context("cannot start `pushloop run`")?;
     loop {
         if let Some(status) = child.try_wait()? {
@@ -66,10 +79,17 @@ pub(super) async fn start(State(page): State<Page>, Json(start): Json<Start>) ->
             }
             let said = fs::read_to_string(&log)?;
             let why = said.lines().find_map(|line| line.strip_prefix("error: "));
-            return Err(anyhow!("The run did not start: {}", why.unwrap_or("see page-run.log among the logs")).into());
+            return Err(anyhow!(
+                "The run did not start: {}",
+                why.unwrap_or("see page-run.log among the logs")
+            )
+            .into());
         }
         let runs = page.board.unreported_runs().await?;
-        if runs.iter().any(|run| open_runs.iter().all(|open| open.id() != run.id())) {
+        if runs
+            .iter()
+            .any(|run| open_runs.iter().all(|open| open.id() != run.id()))
+        {
             tokio::spawn(async move { child.wait().await });
             return Ok(());
         }
@@ -92,10 +112,20 @@ pub(super) enum Choice {
     Deny,
 }
 
-pub(super) async fn answer(State(page): State<Page>, Path((id, choice)): Path<(u64, Choice)>) -> Result<(), Refusal> {
+pub(super) async fn answer(
+    State(page): State<Page>,
+    Path((id, choice)): Path<(u64, Choice)>,
+) -> Result<(), Refusal> {
     // Only the owner may answer, and the token has shown that this is the owner.
     let bus = proto::connect(&page.project.state().login(Role::Owner)?).await?;
-    let request = AnswerRequest { id, approve: choice == Choice::Approve };
-    Board::new(bus, Role::Owner, Some(PATIENCE)).rpc().answer(request).await.answer()?;
+    let request = AnswerRequest {
+        id,
+        approve: choice == Choice::Approve,
+    };
+    Board::new(bus, Role::Owner, Some(PATIENCE))
+        .rpc()
+        .answer(request)
+        .await
+        .answer()?;
     Ok(())
 }

@@ -35,13 +35,19 @@ impl Gate {
         Gate {
             hosts: ["127.0.0.1", "localhost"].map(|host| format!("{host}:{port}")),
             token: token.to_owned(),
-            cookie: format!("pushloop-{port}={}", proto::blob_hash(format!("read {token}").as_bytes())),
+            cookie: format!(
+                "pushloop-{port}={}",
+                proto::blob_hash(format!("read {token}").as_bytes())
+            ),
         }
     }
 }
 
 fn text<'a>(request: &'a Request, name: &HeaderName) -> Option<&'a str> {
-    request.headers().get(name).map(|value| value.to_str().unwrap_or_default())
+    request
+        .headers()
+        .get(name)
+        .map(|value| value.to_str().unwrap_or_default())
 }
 
 /// Compares hashes, so that the time taken says nothing about the secret.
@@ -49,40 +55,63 @@ fn is_same(offered: &str, secret: &str) -> bool {
     proto::blob_hash(offered.as_bytes()) == proto::blob_hash(secret.as_bytes())
 }
 
-pub(super) async fn check_source(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> Response {
+pub(super) async fn check_source(
+    State(gate): State<Arc<Gate>>,
+    request: Request,
+    next: Next,
+) -> Response {
     let host = text(&request, &header::HOST).unwrap_or_default();
     let is_ours = gate.hosts.iter().any(|ours| ours == host)
         && text(&request, &header::ORIGIN).is_none_or(|origin| origin == format!("http://{host}"));
     if !is_ours {
-        let why = format!("the page answers only to itself, at http://{}\n", gate.hosts[0]);
+        let why = format!(
+            "the page answers only to itself, at http://{}\n",
+            gate.hosts[0]
+        );
         return (StatusCode::FORBIDDEN, why).into_response();
     }
     let mut response = next.run(request).await;
     for (name, value) in SAFETY_HEADERS {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .insert(name, HeaderValue::from_static(value));
     }
     response
 }
 
-pub(super) async fn check_token(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> Response {
+pub(super) async fn check_token(
+    State(gate): State<Arc<Gate>>,
+    request: Request,
+    next: Next,
+) -> Response {
     #[derive(Deserialize)]
     struct InUrl {
         token: String,
     }
-    let in_url = Query::<InUrl>::try_from_uri(request.uri()).is_ok_and(|query| is_same(&query.token, &gate.token));
-    let bearer = text(&request, &header::AUTHORIZATION).and_then(|value| value.strip_prefix("Bearer "));
+    let in_url = Query::<InUrl>::try_from_uri(request.uri())
+        .is_ok_and(|query| is_same(&query.token, &gate.token));
+    let bearer =
+        text(&request, &header::AUTHORIZATION).and_then(|value| value.strip_prefix("Bearer "));
     let has_token = in_url || bearer.is_some_and(|bearer| is_same(bearer, &gate.token));
-    let mut cookies = text(&request, &header::COOKIE).unwrap_or_default().split(';');
+    let mut cookies = text(&request, &header::COOKIE)
+        .unwrap_or_default()
+        .split(';');
     let has_cookie = cookies.any(|cookie| is_same(cookie.trim(), &gate.cookie));
     match (request.method() == Method::GET, has_token, has_cookie) {
-        (true, false, false) => return (StatusCode::UNAUTHORIZED, Html(view::locked().into_string())).into_response(),
+        (true, false, false) => {
+            return (StatusCode::UNAUTHORIZED, Html(view::locked().into_string())).into_response();
+        }
         (false, false, _) => {
-            let why = "Open the page from the address that `pushloop status` prints, and try again.";
+            let why =
+                "Open the page from the address that `pushloop status` prints, and try again.";
             return (StatusCode::UNAUTHORIZED, why).into_response();
         }
         _ => {}
     }
     let response = next.run(request).await;
-    let cookie = format!("{}; Path=/; HttpOnly; SameSite=Strict; Max-Age=2592000", gate.cookie);
+    let cookie = format!(
+        "{}; Path=/; HttpOnly; SameSite=Strict; Max-Age=2592000",
+        gate.cookie
+    );
     (in_url.then_some([(header::SET_COOKIE, cookie)]), response).into_response()
 }

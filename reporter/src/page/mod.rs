@@ -41,9 +41,13 @@ pub(crate) async fn serve(board: &Board, project: &Project) -> Result<()> {
         }
     };
     let (port, token) = (listener.local_addr()?.port(), reporting::page_token(state)?);
-    let _announced = PageAddress::Url(format!("http://127.0.0.1:{port}/?token={token}")).announce(state)?;
+    let _announced =
+        PageAddress::Url(format!("http://127.0.0.1:{port}/?token={token}")).announce(state)?;
     tracing::info!("the page is on port {port}");
-    let page = Page { project: project.clone(), board: board.clone() };
+    let page = Page {
+        project: project.clone(),
+        board: board.clone(),
+    };
     Ok(axum::serve(listener, routes(page, Arc::new(Gate::new(port, &token)))).await?)
 }
 
@@ -75,7 +79,10 @@ fn routes(page: Page, gate: Arc<Gate>) -> Router {
         .route("/questions/{id}/{answer}", post(actions::answer))
         .layer(from_fn_with_state(gate.clone(), gate::check_token))
         .route("/assets/page.css", asset("text/css", view::STYLE))
-        .route("/assets/page.js", asset("text/javascript", include_str!("../../assets/page.js")))
+        .route(
+            "/assets/page.js",
+            asset("text/javascript", include_str!("../../assets/page.js")),
+        )
         .route("/assets/icon.svg", asset("image/svg+xml", view::ICON))
         .layer(from_fn_with_state(gate, gate::check_source))
         .with_state(page)

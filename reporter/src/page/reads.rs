@@ -28,13 +28,18 @@ impl Page {
         let shown = match self.board.questions().await {
             Ok(questions) => {
                 frame.questions = questions;
-                content.await.map_err(|error| (StatusCode::NOT_FOUND, error))
+                content
+                    .await
+                    .map_err(|error| (StatusCode::NOT_FOUND, error))
             }
             Err(refused) => Err((StatusCode::SERVICE_UNAVAILABLE, refused.into())),
         };
         let (status, page) = match shown {
             Ok((title, content)) => (StatusCode::OK, frame.around(&title, content)),
-            Err((status, error)) => (status, frame.around("Not available", view::trouble(&format!("{error:#}")))),
+            Err((status, error)) => (
+                status,
+                frame.around("Not available", view::trouble(&format!("{error:#}"))),
+            ),
         };
         (status, Html(page.into_string())).into_response()
     }
@@ -43,9 +48,21 @@ impl Page {
 pub(super) async fn home(State(page): State<Page>) -> Response {
     let content = async {
         let facts = Facts::gather(&page.board, &page.project).await?;
-        let request = ListReviewsRequest { kind: String::new(), newest: view::VERDICTS_SHOWN as u32 };
-        let reviews = page.board.rpc().list_reviews(request).await.answer()?.reviews;
-        Ok(("Overview".to_owned(), view::home(&facts, &reviews, page.project.config().run.mode)))
+        let request = ListReviewsRequest {
+            kind: String::new(),
+            newest: view::VERDICTS_SHOWN as u32,
+        };
+        let reviews = page
+            .board
+            .rpc()
+            .list_reviews(request)
+            .await
+            .answer()?
+            .reviews;
+        Ok((
+            "Overview".to_owned(),
+            view::home(&facts, &reviews, page.project.config().run.mode),
+        ))
     };
     page.show(content).await
 }
@@ -56,9 +73,17 @@ pub(super) async fn card(State(page): State<Page>, Path(id): Path<u64>) -> Respo
         let (mut transcripts, mut texts) = (HashMap::new(), HashMap::new());
         for attempt in detail.attempts.iter().rev().take(ATTEMPTS_READ) {
             transcripts.insert(attempt.id, page.board.transcript(attempt.id).await?);
-            let Some(verdict) = &attempt.verdict else { continue };
-            let diffs = verdict.artifacts.iter().filter(|artifact| artifact.name == Artifact::DIFF);
-            let outputs = verdict.results.iter().map(|result| result.output_blob.clone());
+            let Some(verdict) = &attempt.verdict else {
+                continue;
+            };
+            let diffs = verdict
+                .artifacts
+                .iter()
+                .filter(|artifact| artifact.name == Artifact::DIFF);
+            let outputs = verdict
+                .results
+                .iter()
+                .map(|result| result.output_blob.clone());
             let hashes: Vec<String> = outputs.chain(diffs.map(|diff| diff.blob.clone())).collect();
             for hash in hashes {
                 // A check may have left no output, and old ones are collected.
@@ -67,7 +92,12 @@ pub(super) async fn card(State(page): State<Page>, Path(id): Path<u64>) -> Respo
                 }
             }
         }
-        let work = Work { detail, transcripts, texts, zone: reporting::zone(&page.project.config()) };
+        let work = Work {
+            detail,
+            transcripts,
+            texts,
+            zone: reporting::zone(&page.project.config()),
+        };
         Ok((format!("Card {id}"), view::card(&work)))
     };
     page.show(content).await
@@ -76,7 +106,10 @@ pub(super) async fn card(State(page): State<Page>, Path(id): Path<u64>) -> Respo
 pub(super) async fn run(State(page): State<Page>, Path(id): Path<String>) -> Response {
     let content = async {
         let history = History::load(&page.board, &id).await?;
-        let request = ListCardsRequest { run_id: id.clone(), ..ListCardsRequest::default() };
+        let request = ListCardsRequest {
+            run_id: id.clone(),
+            ..ListCardsRequest::default()
+        };
         let cards = page.board.cards(request).await?;
         Ok((format!("Run {id}"), view::run(&history, &cards)))
     };
@@ -86,7 +119,9 @@ pub(super) async fn run(State(page): State<Page>, Path(id): Path<String>) -> Res
 /// A screenshot, or else plain text. Nothing that a model made is ever served as a page.
 pub(super) async fn blob(State(page): State<Page>, Path(hash): Path<String>) -> Response {
     match page.board.blob(&hash).await {
-        Ok(content) if content.starts_with(PNG_SIGNATURE) => ([(CONTENT_TYPE, "image/png")], content).into_response(),
+        Ok(content) if content.starts_with(PNG_SIGNATURE) => {
+            ([(CONTENT_TYPE, "image/png")], content).into_response()
+        }
         Ok(content) => ([(CONTENT_TYPE, "text/plain; charset=utf-8")], content).into_response(),
         Err(refused) => (StatusCode::NOT_FOUND, refused.to_string()).into_response(),
     }
@@ -94,7 +129,11 @@ pub(super) async fn blob(State(page): State<Page>, Path(hash): Path<String>) -> 
 
 pub(super) async fn metrics(State(page): State<Page>) -> Response {
     match Facts::gather(&page.board, &page.project).await {
-        Ok(facts) => ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], reporting::prometheus(&facts)).into_response(),
+        Ok(facts) => (
+            [(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
+            reporting::prometheus(&facts),
+        )
+            .into_response(),
         Err(error) => (StatusCode::SERVICE_UNAVAILABLE, format!("{error:#}\n")).into_response(),
     }
 }

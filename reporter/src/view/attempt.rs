@@ -1,7 +1,10 @@
 //! One attempt: its steps and, for a review, the checks and the diff.
 
 use maud::{Markup, html};
-use proto::{Artifact, Attempt, CheckResult, Entry, Outcome, Ruling, Step, Verdict, abridge, one_line, printable};
+use proto::{
+    Artifact, Attempt, CheckResult, Entry, Outcome, Ruling, Step, Verdict, abridge, one_line,
+    printable,
+};
 
 use super::{
     Work,
@@ -35,7 +38,10 @@ pub(super) fn attempt(work: &Work, attempt: &Attempt, is_open: bool) -> Markup {
 }
 
 fn review(work: &Work, id: &str, verdict: &Verdict) -> Markup {
-    let diff = verdict.artifacts.iter().find(|artifact| artifact.name == Artifact::DIFF);
+    let diff = verdict
+        .artifacts
+        .iter()
+        .find(|artifact| artifact.name == Artifact::DIFF);
     html! {
         (findings(&verdict.findings))
         @for notice in &verdict.notices { p.muted { (printable(notice)) } }
@@ -51,7 +57,10 @@ fn review(work: &Work, id: &str, verdict: &Verdict) -> Markup {
 }
 
 fn check(work: &Work, id: &str, result: &CheckResult) -> Markup {
-    let output = work.texts.get(&result.output_blob).filter(|output| !output.is_empty());
+    let output = work
+        .texts
+        .get(&result.output_blob)
+        .filter(|output| !output.is_empty());
     html! {
         details.item id=(id) open[result.outcome() != Outcome::Passed] {
             summary.row {
@@ -104,7 +113,12 @@ fn links(artifacts: &[Artifact]) -> Markup {
 
 fn coloured(diff: &str) -> Markup {
     let class = |line: &str| match line.as_bytes() {
-        _ if ["diff ", "index ", "+++ ", "--- ", "@@"].iter().any(|start| line.starts_with(start)) => "place",
+        _ if ["diff ", "index ", "+++ ", "--- ", "@@"]
+            .iter()
+            .any(|start| line.starts_with(start)) =>
+        {
+            "place"
+        }
         [b'+', ..] => "added",
         [b'-', ..] => "removed",
         _ => "kept",

@@ -21,7 +21,10 @@ pub(crate) struct Work {
 }
 
 pub(crate) fn card(work: &Work) -> Markup {
-    let (card, attempts) = (work.detail.card.clone().unwrap_or_default(), &work.detail.attempts);
+    let (card, attempts) = (
+        work.detail.card.clone().unwrap_or_default(),
+        &work.detail.attempts,
+    );
     let spec = card.spec();
     let list = html! {
         @if attempts.is_empty() { (empty("No attempts yet", html! { "Steps appear here as soon as a builder takes the card." })) }

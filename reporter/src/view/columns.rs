@@ -16,12 +16,16 @@ pub(super) fn board(facts: &Facts, links: Links) -> Markup {
         };
         return panel("board", "Board", "", empty("No cards yet", hint));
     }
-    let content = html! { div.columns.scrolls #columns { @for each in columns { (column(each, links)) } } };
+    let content =
+        html! { div.columns.scrolls #columns { @for each in columns { (column(each, links)) } } };
     panel("board", "Board", &counted(total, "card"), content)
 }
 
 fn column(column: &Column, links: Links) -> Markup {
-    let (status, unseen) = (column.status(), column.count.saturating_sub(column.cards.len() as u64));
+    let (status, unseen) = (
+        column.status(),
+        column.count.saturating_sub(column.cards.len() as u64),
+    );
     html! {
         section.column.vacant[column.count == 0] data-status=(status) {
             h3 { (status) span.id { (column.count) } }

@@ -16,11 +16,18 @@ pub(crate) struct Frame {
 impl Frame {
     pub(crate) fn new(project: &Project) -> Frame {
         let name = project.root().file_name().unwrap_or_default();
-        Frame { name: name.to_string_lossy().into_owned(), stopped: project.is_stopped(), questions: Vec::new() }
+        Frame {
+            name: name.to_string_lossy().into_owned(),
+            stopped: project.is_stopped(),
+            questions: Vec::new(),
+        }
     }
 
     pub(crate) fn around(&self, title: &str, content: Markup) -> Markup {
-        let open = self.questions.iter().filter(|question| question.approved.is_none());
+        let open = self
+            .questions
+            .iter()
+            .filter(|question| question.approved.is_none());
         let body = html! {
             a.skip href="#content" { "Skip to the content" }
             header.bar {
@@ -115,5 +122,9 @@ pub(crate) fn trouble(why: &str) -> Markup {
 pub(crate) fn locked() -> Markup {
     let hint = html! { "Run " code { "pushloop status" } " in your project, and open the address that it prints." };
     let body = html! { main { section.panel { (empty("This page needs its token", hint)) } } };
-    document("Locked", html! { link rel="stylesheet" href="/assets/page.css"; }, body)
+    document(
+        "Locked",
+        html! { link rel="stylesheet" href="/assets/page.css"; },
+        body,
+    )
 }

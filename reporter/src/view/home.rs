@@ -49,7 +49,11 @@ fn heading(facts: &Facts) -> Markup {
 }
 
 fn start_form(configured: Mode) -> Markup {
-    let supervised = if configured == Mode::Auto { Mode::ApproveEveryStep } else { configured };
+    let supervised = if configured == Mode::Auto {
+        Mode::ApproveEveryStep
+    } else {
+        configured
+    };
     html! {
         form.panel.start #start {
             input #goal name="goal" required autocomplete="off" aria-label="Goal of a new run"
@@ -70,8 +74,14 @@ fn start_form(configured: Mode) -> Markup {
 }
 
 fn overview(facts: &Facts, reviews: &[Review], links: Links) -> Markup {
-    let ledger = empty("No ticks yet", html! { "Under a charter, each of the driver's ticks leaves a line here." });
-    let decisions = empty("No decisions yet", html! { "Questions that the charter's defaults settle are listed here." });
+    let ledger = empty(
+        "No ticks yet",
+        html! { "Under a charter, each of the driver's ticks leaves a line here." },
+    );
+    let decisions = empty(
+        "No decisions yet",
+        html! { "Questions that the charter's defaults settle are listed here." },
+    );
     html! {
         (tiles::tiles(facts))
         (rail::runs(&facts.overview.runs, links))
@@ -92,7 +102,10 @@ fn overview(facts: &Facts, reviews: &[Review], links: Links) -> Markup {
 
 fn verdicts(facts: &Facts, reviews: &[Review], links: Links) -> Markup {
     if reviews.is_empty() {
-        return empty("No verdicts yet", html! { "The critic runs each card's checks on a clean checkout. Its findings appear here." });
+        return empty(
+            "No verdicts yet",
+            html! { "The critic runs each card's checks on a clean checkout. Its findings appear here." },
+        );
     }
     html! {
         ul.rows.scrolls #verdict-list tabindex="0" aria-label="Verdicts" {

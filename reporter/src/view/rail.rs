@@ -7,7 +7,8 @@ use super::parts::{Links, empty, panel, state_badge};
 
 /// Every run that goes on, or else the last one, with a rail. The others get a line.
 pub(super) fn runs(runs: &[Run], links: Links) -> Markup {
-    let (mut railed, mut others): (Vec<&Run>, Vec<&Run>) = runs.iter().rev().partition(|run| !run.phase().is_final());
+    let (mut railed, mut others): (Vec<&Run>, Vec<&Run>) =
+        runs.iter().rev().partition(|run| !run.phase().is_final());
     if railed.is_empty() && !others.is_empty() {
         railed.push(others.remove(0));
     }
@@ -66,7 +67,11 @@ pub(super) fn phase_name(phase: Phase) -> &'static str {
 
 fn standing(run: &Run, record: &PhaseRecord) -> String {
     let phase = record.phase();
-    let reached = if run.phase().is_final() { run.ended_in() } else { run.phase() };
+    let reached = if run.phase().is_final() {
+        run.ended_in()
+    } else {
+        run.phase()
+    };
     let standing = match run.phase() {
         _ if phase < run.spec().from() => "skipped",
         Phase::Done => "passed",
@@ -80,8 +85,13 @@ fn standing(run: &Run, record: &PhaseRecord) -> String {
 
 fn stop(run: &Run, record: &PhaseRecord, links: Links) -> Markup {
     let (phase, standing) = (record.phase(), standing(run, record));
-    let (spent, share) = (record.spent.unwrap_or_default(), record.budget.unwrap_or_default());
-    let evidence = links.to(format!("/runs/{}#{phase}", run.id())).filter(|_| record.started_at != 0);
+    let (spent, share) = (
+        record.spent.unwrap_or_default(),
+        record.budget.unwrap_or_default(),
+    );
+    let evidence = links
+        .to(format!("/runs/{}#{phase}", run.id()))
+        .filter(|_| record.started_at != 0);
     html! {
         li data-phase=(phase) data-standing=(standing) aria-current=[(standing == "current").then_some("step")] {
             div.row {

@@ -29,8 +29,14 @@ pub(crate) fn run(history: &History, cards: &[Card]) -> Markup {
 fn phase(history: &History, cards: &[Card], record: &PhaseRecord) -> Markup {
     let (phase, spec) = (record.phase(), history.run.spec());
     // `test` is the implement card in review.
-    let worked_in = if phase == Phase::Test { Phase::Implement } else { phase };
-    let card = cards.iter().find(|card| card.run_phase() == Some(worked_in));
+    let worked_in = if phase == Phase::Test {
+        Phase::Implement
+    } else {
+        phase
+    };
+    let card = cards
+        .iter()
+        .find(|card| card.run_phase() == Some(worked_in));
     let content = html! {
         dl.padded {
             dt { "Gate" } dd { (evidence::gate(spec, phase)) }

@@ -40,11 +40,15 @@ fn chart(trend: &[Option<f64>]) -> Markup {
     let figures = || trend.iter().flatten().copied();
     let (low, high) = (figures().fold(0.0, f64::min), figures().fold(0.0, f64::max));
     let pitch = CHART_WIDTH / 14.0;
-    let bars = trend.iter().rev().enumerate().filter_map(|(days_ago, figure)| {
-        let height = ((*figure)? - low) / (high - low) * CHART_HEIGHT;
-        // `max` also passes over the NaN of a trend that is all 0.
-        Some((CHART_WIDTH - (days_ago + 1) as f64 * pitch, height.max(2.0)))
-    });
+    let bars = trend
+        .iter()
+        .rev()
+        .enumerate()
+        .filter_map(|(days_ago, figure)| {
+            let height = ((*figure)? - low) / (high - low) * CHART_HEIGHT;
+            // `max` also passes over the NaN of a trend that is all 0.
+            Some((CHART_WIDTH - (days_ago + 1) as f64 * pitch, height.max(2.0)))
+        });
     html! {
         @if figures().count() > 1 {
             svg.chart viewBox={ "0 0 " (CHART_WIDTH) " " (CHART_HEIGHT) } role="img"
@@ -77,7 +81,12 @@ pub(super) fn gate(facts: &Facts) -> Markup {
             }
         }
     };
-    panel("gate", "Launch gate", &format!("{holding} of {all} hold"), content)
+    panel(
+        "gate",
+        "Launch gate",
+        &format!("{holding} of {all} hold"),
+        content,
+    )
 }
 
 pub(super) fn kinds(facts: &Facts) -> Markup {

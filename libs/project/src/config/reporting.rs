@@ -38,18 +38,28 @@ impl super::Config {
     pub(super) fn check_reporting(&self) -> Result<(), String> {
         let (digest, telegram) = (&self.digest, &self.telegram);
         if digest.time().is_none() {
-            return Err(format!("digest.at is {:?}; write a time of day like \"07:45\"", digest.at));
+            return Err(format!(
+                "digest.at is {:?}; write a time of day like \"07:45\"",
+                digest.at
+            ));
         }
         if let Some(zone) = &digest.time_zone
             && jiff::tz::TimeZone::get(zone).is_err()
         {
-            return Err(format!("digest.time_zone {zone:?} is unknown; write it like \"Europe/London\""));
+            return Err(format!(
+                "digest.time_zone {zone:?} is unknown; write it like \"Europe/London\""
+            ));
         }
         if digest.watchdog.every < Duration::from_secs(1) {
             return Err("digest.watchdog.every must be 1s or more".to_owned());
         }
-        if !url::Url::parse(&telegram.api_url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
-            return Err("telegram.api_url is no web address; write it like \"https://api.telegram.org\"".to_owned());
+        if !url::Url::parse(&telegram.api_url)
+            .is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+        {
+            return Err(
+                "telegram.api_url is no web address; write it like \"https://api.telegram.org\""
+                    .to_owned(),
+            );
         }
         Ok(())
     }

@@ -11,7 +11,8 @@ use crate::{output, session};
 const SEND_LIMIT: Duration = Duration::from_secs(15);
 
 pub(super) async fn digest(project: &Project, send: bool, json: bool) -> Result<()> {
-    let facts = session::with_board(project, async |board| Facts::gather(board, project).await).await?;
+    let facts =
+        session::with_board(project, async |board| Facts::gather(board, project).await).await?;
     ensure!(
         !send || Line::open(project)?.is_some(),
         "Telegram is not set up; run `pushloop telegram`, or leave out --send"
@@ -40,7 +41,9 @@ async fn deliver(project: &Project, id: u64) -> Result<i64> {
             return Ok(message_id);
         }
         if Instant::now() >= deadline {
-            let trouble = outbox.trouble.unwrap_or("Telegram has not answered yet".to_owned());
+            let trouble = outbox
+                .trouble
+                .unwrap_or("Telegram has not answered yet".to_owned());
             bail!("{trouble}; the digest stays in the outbox, and `pushloop up` keeps trying");
         }
         sleep(Duration::from_millis(100)).await;

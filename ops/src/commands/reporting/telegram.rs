@@ -32,7 +32,10 @@ pub(super) async fn connect(project: &Project, owner: Option<i64>, json: bool) -
     if reporting::bot(project)?.is_none() && stdin().is_terminal() {
         let terminal = Term::stderr();
         terminal.write_str("Send /newbot to @BotFather, and paste the token here: ")?;
-        project.state().vault().set(TOKEN_SECRET, terminal.read_secure_line()?.trim())?;
+        project
+            .state()
+            .vault()
+            .set(TOKEN_SECRET, terminal.read_secure_line()?.trim())?;
     }
     let bot = reporting::bot(project)?.with_context(|| {
         format!("there is no bot token; get one from @BotFather, then run `pushloop secret set {TOKEN_SECRET}`")
@@ -41,7 +44,8 @@ pub(super) async fn connect(project: &Project, owner: Option<i64>, json: bool) -
     eprintln!("Send any message to https://t.me/{username}. Waiting for it…");
     let sender = first_sender(&bot, owner).await?;
     // Telegram then forgets the message, so that it does not become a card.
-    bot.updates(Some(sender.update_id + 1), Duration::ZERO).await?;
+    bot.updates(Some(sender.update_id + 1), Duration::ZERO)
+        .await?;
     reporting::save_ids(project, sender.chat_id, sender.id)?;
     if let Err(error) = bot.send(sender.chat_id, GREETING).await {
         warn!("the greeting was not sent: {error}");
@@ -49,7 +53,11 @@ pub(super) async fn connect(project: &Project, owner: Option<i64>, json: bool) -
     if json {
         return output::json(&json!({"chat_id": sender.chat_id, "owner_id": sender.id}));
     }
-    say!("Connected to {} (id {}), who alone can steer. The ids are in pushloop.toml.", sender.name, sender.id);
+    say!(
+        "Connected to {} (id {}), who alone can steer. The ids are in pushloop.toml.",
+        sender.name,
+        sender.id
+    );
     Ok(())
 }
 
@@ -65,13 +73,25 @@ async fn first_sender(bot: &Bot, owner: Option<i64>) -> Result<Sender> {
                 && owner.is_none_or(|owner| owner == id)
             {
                 let (name, chat_id) = (proto::one_line(name, 64), message.chat_id());
-                senders.insert(id, Sender { id, name, chat_id, update_id: update.update_id });
+                senders.insert(
+                    id,
+                    Sender {
+                        id,
+                        name,
+                        chat_id,
+                        update_id: update.update_id,
+                    },
+                );
             }
         }
         if senders.len() > 1 {
-            let people = senders.values().map(|sender| format!("{} ({})", sender.name, sender.id));
+            let people = senders
+                .values()
+                .map(|sender| format!("{} ({})", sender.name, sender.id));
             let people = people.collect::<Vec<_>>().join(", ");
-            bail!("several people have written to the bot: {people}; name yourself with --owner ID");
+            bail!(
+                "several people have written to the bot: {people}; name yourself with --owner ID"
+            );
         }
         if let Some((_, sender)) = senders.pop_first() {
             return Ok(sender);

@@ -1,0 +1,57 @@
+use super::*;
+use crate::calc;
+
+#[test]
+fn exports_come_back_after_git_clean_and_never_replace_the_owners_files() {
+    let world = calc::notes();
+    world.configure("digest.at = '00:00'");
+    world.write("status/reviews.jsonl", "mine");
+    world.git(&["add", "status"]);
+    world.commit(&[("DECISIONS.md", "Also mine")]);
+    let _services = world.up(&["--only", "board"]);
+    let gate = standing(
+        Group::Gate,
+        "The shop is up",
+        Outcome::Passed,
+        "it answered 200",
+    );
+    tick(
+        &world,
+        Terms::default(),
+        "Try <script>this</script>",
+        &["Use SQLite".into()],
+        vec![gate],
+    );
+    set_schedule(&world, "2000-01-01");
+    let all_are_there = || {
+        exported(&world, "LEDGER.md", "Try &lt;script>this");
+        exported(&world, "research/product-source.md", "The product page");
+        exported(
+            &world,
+            "status/launch-brief.md",
+            "The shop is up: it answered 200",
+        );
+        let page = exported(&world, "status/index.html", "Try &lt;script&gt;this");
+        assert_has!(page, r#"http-equiv="refresh" content="60""#);
+        assert!(!page.contains("<script") && !page.contains("<button"));
+        let is_digest = |path: &std::path::PathBuf| path.to_string_lossy().starts_with("digest-");
+        let name = until("a digest", || {
+            files_in(&world.root.join("status"))
+                .into_keys()
+                .find(is_digest)
+        });
+        let digest = exported(
+            &world,
+            &format!("status/{}", name.display()),
+            "Launch brief",
+        );
+        assert_has!(digest, "Use SQLite");
+    };
+
+    let _up = world.up(REPORTER_ONLY);
+
+    all_are_there();
+    world.git(&["clean", "-fdxq", "-e", "pushloop.toml"]);
+    all_are_there();
+    assert_eq!(world.git(&["status", "--porcelain"]), "?? pushloop.toml");
+}
