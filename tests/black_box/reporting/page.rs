@@ -168,3 +168,51 @@ fn a_taken_port_is_reported_and_the_rest_goes_on() {
         "is taken; set `page.port`"
     );
 }
+
+#[test]
+fn a_cards_screenshot_is_shown_and_its_question_can_be_denied() {
+    let world = calc::notes();
+    let _up = world.up(REPORTER_ONLY);
+    world.add_card("Draw the page", "false");
+    let builder = world.board(Role::Builder);
+    block_on(async {
+        let token = claim(&builder).await;
+        let picture = builder
+            .put_blob(include_bytes!("../../../docs/page.png"))
+            .await
+            .unwrap();
+        let step = Step {
+            tool: "screenshot".into(),
+            picture,
+            ..Step::default()
+        };
+        let entry = Some(Entry {
+            kind: Some(entry::Kind::Step(step)),
+        });
+        builder
+            .rpc()
+            .append(AppendRequest { token, entry })
+            .await
+            .unwrap();
+        let ask = AskRequest {
+            token,
+            tool: "run".into(),
+            arguments: HOSTILE.into(),
+            why: String::new(),
+        };
+        builder.rpc().ask(ask).await.unwrap();
+    });
+
+    let mut browser = Browser::open(&page_url(&world).replace("/?", "/cards/1?"));
+
+    until_true("the picture", || {
+        browser.eval("document.querySelector('.item img').naturalWidth > 0") == true
+    });
+    browser.see(".question", HOSTILE);
+    browser.see("#link", "Live");
+    browser.click("[data-post$=deny]");
+    let answer = until("the answer", || {
+        block_on(builder.questions()).unwrap()[0].approved
+    });
+    assert!(!answer);
+}
