@@ -64,6 +64,23 @@ fn a_builder_thawed_after_its_successor_started_changes_nothing() {
 }
 
 #[test]
+fn a_branch_lock_that_a_power_cut_left_does_not_stop_the_next_landing() {
+    let world = world();
+    let _up = world.up(&[]);
+    world.settled(&world.add_card("Before", CHECK));
+    let lock = world.state().join("repo.git/refs/heads/pushloop/work.lock");
+    fs::File::create(lock)
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
+
+    assert_eq!(
+        world.settled(&world.add_card("After", CHECK))["status"],
+        "done"
+    );
+}
+
+#[test]
 fn a_builder_killed_before_gh_answers_leaves_one_pull_request() {
     let world = world();
     world.github.withhold_answers(true);

@@ -6,6 +6,7 @@ mod clients;
 mod collecting;
 mod faults;
 mod installing;
+mod old_boards;
 mod restarts;
 
 use std::{fs, process::Command};

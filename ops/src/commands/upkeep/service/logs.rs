@@ -9,6 +9,9 @@ use std::{
 
 use anyhow::{Result, ensure};
 use project::State;
+use serde_json::json;
+
+use crate::output;
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
@@ -36,7 +39,13 @@ impl Log {
     }
 }
 
-pub(super) async fn show(state: &State, role: &str, lines: usize, follow: bool) -> Result<()> {
+pub(super) async fn show(
+    state: &State,
+    role: &str,
+    lines: usize,
+    follow: bool,
+    json: bool,
+) -> Result<()> {
     let slots = (2..=u8::MAX).map(|slot| format!("{role}-{slot}"));
     let names = [State::service_lock(role), role.to_owned()]
         .into_iter()
@@ -59,6 +68,7 @@ pub(super) async fn show(state: &State, role: &str, lines: usize, follow: bool) 
             let skipped = news.lines().count().saturating_sub(at_most);
             for line in news.lines().skip(skipped) {
                 match is_one {
+                    _ if json => output::json(&json!({"log": log.name, "line": line}))?,
                     true => say!("{line}"),
                     false => say!("{}: {line}", log.name),
                 }

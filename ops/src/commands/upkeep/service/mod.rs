@@ -134,7 +134,7 @@ pub(super) async fn dispatch(folder: &Path, command: Command, json: bool) -> Res
             role,
             lines,
             follow,
-        } => logs::show(project().await?.state(), role, lines, follow).await,
+        } => logs::show(project().await?.state(), role, lines, follow, json).await,
     }
 }
 

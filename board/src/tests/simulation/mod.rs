@@ -2,39 +2,19 @@
 //!
 //! Each episode starts from its seed, ends by mending the network, and must then finish its work.
 
-use std::{
-    collections::{HashMap, HashSet},
-    env,
-};
+mod promises;
+mod requests;
+
+use std::env;
 
 use fastrand::Rng;
 
 use super::*;
+use promises::Promises;
+use requests::{Ask, Request, perform};
 
 const MOVES_PER_EPISODE: u64 = 1_000;
 const STEPS_PER_CARD: u64 = 4;
-
-#[derive(Clone, Copy, Debug)]
-enum Ask {
-    Add { parent: u64 },
-    Archive(u64),
-    Unblock(u64),
-    Claim,
-    Reserve,
-    Submit,
-    Release(Cause),
-    Accept,
-    Reject,
-    Land,
-}
-
-#[derive(Clone, Debug)]
-struct Request {
-    key: u64,
-    client: usize,
-    token: u64,
-    ask: Ask,
-}
 
 struct Client {
     role: Role,
@@ -42,17 +22,6 @@ struct Client {
     has_accepted: bool,
     /// Sent again and again until it is answered.
     waiting: Option<Request>,
-}
-
-/// What the board has promised, kept apart from the board.
-#[derive(Default)]
-struct Promises {
-    card_of: HashMap<u64, u64>,
-    newest_token: HashMap<u64, u64>,
-    accepted: HashSet<u64>,
-    added: HashSet<u64>,
-    /// The answer to each write that took effect.
-    answers: HashMap<u64, u64>,
 }
 
 #[derive(Debug, Default)]
@@ -73,67 +42,6 @@ struct Episode<'a> {
     keys: u64,
     promises: Promises,
     tally: &'a mut Tally,
-}
-
-/// Every answer is reduced to a number: a card's id, a token, or whether a call may be made.
-fn perform(txn: &mut Txn, request: &Request) -> Result<u64> {
-    let token = request.token;
-    let verdict = |verdict| RecordVerdictRequest {
-        token,
-        verdict: Some(verdict),
-    };
-    match request.ask {
-        Ask::Add { parent } => {
-            let parents = Vec::from_iter((parent > 0).then_some(parent));
-            txn.add_card(CardSpec {
-                parents,
-                ..spec("card")
-            })
-            .map(|card| card.id)
-        }
-        Ask::Archive(id) => txn.archive(CardId { id }).map(|_| 0),
-        Ask::Unblock(id) => txn.unblock(CardId { id }).map(|_| 0),
-        Ask::Claim => {
-            let slot = request.client.to_string();
-            let given = txn.claim(ClaimRequest {
-                slot,
-                backlog: true,
-                holds_attempt: 0,
-            })?;
-            Ok(given.claim.map_or(0, |claim| claim.token))
-        }
-        Ask::Reserve => {
-            let worst_case = Some(Spend {
-                tokens: 300,
-                ..Spend::default()
-            });
-            let reserved = txn.reserve(ReserveRequest { token, worst_case })?;
-            Ok(reserved.refusal.is_empty().into())
-        }
-        Ask::Submit => {
-            let submission = Some(Submission {
-                commit: "work".into(),
-                ..Submission::default()
-            });
-            txn.submit(SubmitRequest { token, submission }).map(|_| 0)
-        }
-        Ask::Release(cause) => {
-            let release = ReleaseRequest {
-                token,
-                cause: cause.into(),
-                ..ReleaseRequest::default()
-            };
-            txn.release(release).map(|_| 0)
-        }
-        Ask::Accept => txn.record_verdict(verdict(acceptance())).map(|_| 0),
-        Ask::Reject => txn.record_verdict(verdict(rejection())).map(|_| 0),
-        Ask::Land => txn
-            .land(LandRequest {
-                token,
-                commit: "candidate".into(),
-            })
-            .map(|_| 0),
-    }
 }
 
 impl<'a> Episode<'a> {
@@ -236,54 +144,6 @@ impl<'a> Episode<'a> {
         answer
     }
 
-    fn note_effect(&mut self, request: &Request, answer: u64) {
-        let promises = &mut self.promises;
-        promises.answers.insert(request.key, answer);
-        match request.ask {
-            Ask::Add { .. } => assert!(promises.added.insert(answer)),
-            Ask::Archive(_) | Ask::Unblock(_) => {}
-            Ask::Claim if answer == 0 => {}
-            Ask::Claim => {
-                let held = self
-                    .bench
-                    .call(Role::Board, |txn| txn.tables.claim_with(answer));
-                let card = held.unwrap().unwrap().card_id;
-                assert!(
-                    promises.card_of.insert(answer, card).is_none(),
-                    "a token was reused"
-                );
-                promises.newest_token.insert(card, answer);
-            }
-            ask => {
-                let id = promises.card_of[&request.token];
-                assert_eq!(
-                    promises.newest_token[&id], request.token,
-                    "an old token did {ask:?}"
-                );
-                match ask {
-                    Ask::Accept => drop(promises.accepted.insert(id)),
-                    Ask::Reject => drop(promises.accepted.remove(&id)),
-                    _ => {}
-                }
-                let card = self.bench.card(id);
-                self.check_card(&card);
-            }
-        }
-    }
-
-    fn check_card(&self, card: &Card) {
-        let is_proved = self.promises.accepted.contains(&card.id);
-        assert!(
-            card.status() != Status::Done || is_proved,
-            "done unaccepted: {card:?}"
-        );
-        let steps = card.spent.unwrap_or_default().steps;
-        assert!(
-            !card.run_id.is_empty() || steps <= STEPS_PER_CARD,
-            "over budget: {card:?}"
-        );
-    }
-
     fn reply(&mut self, request: &Request, answer: Option<u64>) {
         let client = &mut self.clients[request.client];
         if client
@@ -359,37 +219,6 @@ impl<'a> Episode<'a> {
         self.bench
             .call(Role::Board, |txn| txn.tables.cards(&all))
             .unwrap()
-    }
-
-    fn check_the_end(&mut self) {
-        let cards = self.cards();
-        let outside_runs = cards.iter().filter(|card| card.run_id.is_empty());
-        assert_eq!(
-            outside_runs.map(|card| card.id).collect::<HashSet<_>>(),
-            self.promises.added
-        );
-        for card in &cards {
-            self.check_card(card);
-            let mut parents = cards
-                .iter()
-                .filter(|other| card.spec().parents.contains(&other.id));
-            let is_waiting = parents.any(|parent| parent.commit.is_empty());
-            match card.status() {
-                Status::Done => assert!(!is_waiting, "done before its parent: {card:?}"),
-                Status::Todo => assert!(is_waiting, "forgotten: {card:?}"),
-                Status::Blocked | Status::Archived => {}
-                _ => panic!("unfinished: {card:?}"),
-            }
-            self.tally.done += u64::from(card.status() == Status::Done);
-        }
-        let run = self
-            .bench
-            .call(Role::Board, |txn| txn.tables.run("r1"))
-            .unwrap();
-        assert!(run.phase().is_final(), "{run:?}");
-        for phase in run.phases {
-            assert!(phase.spent.unwrap_or_default().tokens <= phase.budget.unwrap().tokens);
-        }
     }
 }
 

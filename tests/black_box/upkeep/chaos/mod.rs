@@ -2,6 +2,8 @@
 //!
 //! `SEED` fixes the choice of victims and pauses, though not the scheduler. `KILLS` is how many.
 
+mod audit;
+
 use std::{
     collections::{BTreeMap, HashSet},
     env,
@@ -21,6 +23,7 @@ use pushloop_tests::{World, block_on, run, until, until_true};
 use serde_json::Value;
 
 use super::{RUN, honest, services};
+use audit::{check_the_cards, check_the_log, check_the_runs};
 
 const STEPS_PER_CARD: u64 = 15;
 const OPEN_CARDS: usize = 3;
@@ -154,99 +157,6 @@ fn finish(world: &World, arguments: &[&str]) -> Value {
         });
     }
     command.wait().json()
-}
-
-/// Checks that claims on a card never overlap, and returns how often each kind of event came.
-fn check_the_log(board: &Board) -> BTreeMap<String, u64> {
-    let newest = block_on(board.rpc().read_events(ReadEventsRequest::default())).unwrap();
-    let mut events = block_on(Events::follow(board, Some(0))).unwrap();
-    let (mut claimed, mut counts) = (HashSet::new(), BTreeMap::new());
-    for seq in 1..=newest.into_inner().last_seq {
-        let event = block_on(events.next()).unwrap();
-        assert_eq!(event.seq, seq);
-        match event.what.as_str() {
-            "claimed" => assert!(claimed.insert(event.card_id), "claimed twice: {event:?}"),
-            "submitted" | "released" | "bounced" | "done" | "blocked" | "archived" => {
-                claimed.remove(&event.card_id);
-            }
-            _ => {}
-        }
-        *counts.entry(event.what).or_default() += 1;
-    }
-    assert!(claimed.is_empty(), "still claimed: {claimed:?}");
-    counts
-}
-
-/// Returns how many are done.
-fn check_the_cards(world: &World, board: &Board, added: &[u64]) -> usize {
-    let mut cards = all_cards(board);
-    let asked = world.model.asked();
-    for card in cards.iter().filter(|card| card.status() == Status::Done) {
-        let verdict = card.verdict.as_ref().unwrap();
-        let passed = verdict
-            .results
-            .iter()
-            .all(|result| result.outcome() == Outcome::Passed);
-        assert!(
-            verdict.accept && passed && !verdict.results.is_empty(),
-            "{card:?}"
-        );
-        assert_eq!(verdict.candidate, card.commit);
-    }
-    cards.retain(|card| card.run_id.is_empty());
-    assert_eq!(cards.iter().map(|card| card.id).collect::<Vec<_>>(), added);
-    for card in &cards {
-        assert_eq!(block_on(board.card(card.id)).unwrap().comments.len(), 1);
-        assert!(card.spent.unwrap_or_default().steps <= STEPS_PER_CARD);
-        let calls = asked
-            .iter()
-            .filter(|asked| asked.card == card.id.to_string())
-            .count();
-        assert!(
-            card.spec().title != ENDLESS || calls as u64 <= STEPS_PER_CARD,
-            "{calls} calls"
-        );
-    }
-    cards.retain(|card| card.status() == Status::Done);
-    let mut done: Vec<&str> = cards.iter().map(|card| card.commit.as_str()).collect();
-    let store = world.state().join("repo.git");
-    let range = format!("{}..pushloop/work", world.git(&["rev-parse", "main"]));
-    let landed = world.git(&["--git-dir", store.to_str().unwrap(), "rev-list", &range]);
-    let mut landed: Vec<&str> = landed.lines().collect();
-    done.sort_unstable();
-    landed.sort_unstable();
-    assert_eq!(landed, done);
-    done.len()
-}
-
-fn check_the_runs(world: &World, board: &Board, done: &[Value]) {
-    let pull_requests = world.github.pull_requests();
-    let heads: Vec<&Value> = pull_requests
-        .iter()
-        .map(|made| &made["headRefName"])
-        .collect();
-    assert_eq!(
-        heads,
-        done.iter().map(|run| &run["branch"]).collect::<Vec<_>>()
-    );
-    for run in done {
-        let range = format!("main..{}", run["branch"].as_str().unwrap());
-        let pushed = world.git(&[
-            "--git-dir",
-            world.remote.to_str().unwrap(),
-            "rev-list",
-            &range,
-        ]);
-        assert_eq!(pushed, run["commit"]);
-    }
-    for phase in block_on(board.all_runs())
-        .unwrap()
-        .iter()
-        .flat_map(|run| &run.phases)
-    {
-        let (spent, budget) = (phase.spent.unwrap_or_default(), phase.budget.unwrap());
-        assert!(spent.steps <= budget.steps && spent.tokens <= budget.tokens);
-    }
 }
 
 #[test]
