@@ -14,6 +14,7 @@ const MIGRATIONS: &[M<'_>] = &[M::up(concat!(
     include_str!("../migrations/1/charter.sql"),
     include_str!("../migrations/1/reporting.sql"),
     include_str!("../migrations/1/upkeep.sql"),
+    include_str!("../migrations/1/imports.sql"),
 ))];
 
 #[derive(Debug, thiserror::Error)]

@@ -2,6 +2,7 @@
 
 mod commands;
 mod database;
+mod hermes;
 mod rpc;
 mod rules;
 mod silence;
@@ -26,13 +27,16 @@ use crate::{rpc::Rpc, txn::Settings, writer::Writer};
 const SWEEP_INTERVAL: Duration = Duration::from_millis(500);
 
 fn main() -> ExitCode {
-    // `pushloop restore` calls this, since only the board opens SQLite.
-    if let [_, flag, path] = &env::args_os().collect::<Vec<_>>()[..]
-        && flag == "--ready-to-restore"
-    {
-        return service::exit_code(upkeep::make_ready_to_restore(Path::new(path)));
+    // `pushloop restore` and `pushloop import` use these flags, since only the board opens SQLite.
+    match &env::args_os().collect::<Vec<_>>()[..] {
+        [_, flag, path] if flag == "--ready-to-restore" => {
+            service::exit_code(upkeep::make_ready_to_restore(Path::new(path)))
+        }
+        [_, flag, path] if flag == "--read-hermes" => {
+            service::exit_code(hermes::print(Path::new(path)))
+        }
+        _ => service::run(Role::Board, serve),
     }
-    service::run(Role::Board, serve)
 }
 
 async fn serve(service: Service) -> Result<()> {

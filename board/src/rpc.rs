@@ -99,6 +99,8 @@ methods! {
     archive(CardId) -> Card;
     revert(CardId) -> Card;
     tell(TellRequest) -> Card;
+    import_card(ForeignCard) -> Imported;
+    admit(AdmitRequest) -> Card;
     list_reviews(ListReviewsRequest) -> Reviews;
 
     claim(ClaimRequest) -> ClaimResponse;

@@ -48,6 +48,9 @@ pub(crate) enum Command {
     /// Add, read and steer cards
     #[command(subcommand)]
     Card(CardCommand),
+    /// Bring in the cards of another tool's board
+    #[command(subcommand)]
+    Import(crate::commands::import::Source),
     /// Show the services, the board and anything that waits for you
     Status,
     /// Print events as they happen
@@ -123,6 +126,8 @@ pub(crate) enum CardCommand {
     Show { id: u64 },
     /// Add a comment, which the next attempt reads
     Comment { id: u64, text: String },
+    /// Give an imported card its checks, so that a builder may take it
+    Admit(AdmitArgs),
     /// Give a blocked card a fresh start
     Unblock { id: u64 },
     /// Take a card off the board, ending any work on it
@@ -166,6 +171,23 @@ pub(crate) struct AddArgs {
     pub(crate) wait: Option<jiff::Span>,
     #[arg(long = "tag", value_name = "TAG")]
     pub(crate) tags: Vec<String>,
+    /// Existing tests that the work may change
+    #[arg(long, value_name = "GLOB", value_parser = glob)]
+    pub(crate) may_change_tests: Vec<String>,
+}
+
+#[derive(Args, Clone)]
+pub(crate) struct AdmitArgs {
+    pub(crate) id: u64,
+    /// A shell command that must exit 0, or a table such as '{ file = "README.md" }'
+    #[arg(long = "check", value_name = "CMD")]
+    pub(crate) checks: Vec<String>,
+    /// Instead of `code`
+    #[arg(long)]
+    pub(crate) kind: Option<String>,
+    /// The charter's pillar that it serves
+    #[arg(long, default_value = "", hide_default_value = true)]
+    pub(crate) pillar: String,
     /// Existing tests that the work may change
     #[arg(long, value_name = "GLOB", value_parser = glob)]
     pub(crate) may_change_tests: Vec<String>,

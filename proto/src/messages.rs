@@ -91,6 +91,25 @@ impl Card {
         self.status() == Status::Triage && self.rewrites > 0
     }
 
+    /// Imported, and still without the checks that would let a builder take it.
+    pub fn awaits_checks(&self) -> bool {
+        self.status() == Status::Triage && self.origin.is_some() && self.spec().checks.is_empty()
+    }
+
+    /// Imported as finished. It was never proved here.
+    pub fn is_history(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.finished)
+    }
+
+    pub fn releases_children(&self) -> bool {
+        !self.commit.is_empty() || self.is_history()
+    }
+
+    /// Archived unfinished, so its children would wait for ever.
+    pub fn is_abandoned(&self) -> bool {
+        self.status() == Status::Archived && !self.releases_children()
+    }
+
     /// The findings of the latest verdict.
     pub fn findings(&self) -> &[String] {
         self.verdict

@@ -17,6 +17,7 @@ mod context;
 mod doctor;
 mod envelope;
 mod grants;
+mod import;
 mod landing;
 mod local_model;
 mod proof;

@@ -11,7 +11,7 @@ CREATE TABLE cards (
     priority INTEGER NOT NULL,
     -- In `todo`, when the card's time comes. Elsewhere, when it may next be claimed.
     due_at INTEGER NOT NULL,
-    -- It has reached `done`, though it may be archived since.
+    -- It has reached `done`, though it may be archived since, or was imported as finished.
     finished INTEGER NOT NULL,
     proved INTEGER NOT NULL,
     -- Accepted, and not yet reported as landed.

@@ -61,7 +61,7 @@ impl Txn<'_> {
     pub(super) fn promote_if_due(&mut self, card: &mut Card) -> Result<()> {
         let mut due = card.status() == Status::Todo && card.spec().not_before <= self.now;
         for parent in &card.spec().parents {
-            due &= !self.tables.card(*parent)?.commit.is_empty();
+            due &= self.tables.card(*parent)?.releases_children();
         }
         if due {
             let title = card.spec().title.clone();
@@ -126,8 +126,12 @@ impl Txn<'_> {
             return Err(Refusal::RunEnded(run.phase()).into());
         }
         if card.spec().checks.is_empty() {
+            let remedy = match card.awaits_checks() {
+                true => "; give it one with `pushloop card admit ID --check CMD`",
+                false => "",
+            };
             return Err(Refusal::Invalid(format!(
-                "card {} has no check, so no builder can take it",
+                "card {} has no check, so no builder can take it{remedy}",
                 card.id
             ))
             .into());

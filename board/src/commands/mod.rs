@@ -5,6 +5,7 @@ mod cards;
 mod charter;
 mod claims;
 mod events;
+mod imports;
 mod jobs;
 mod moves;
 mod overview;

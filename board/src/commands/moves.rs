@@ -33,7 +33,9 @@ impl Txn<'_> {
             Move::Land(_) => "done",
             Move::Block => "blocked",
             Move::SetAside if card.is_override() => "override",
+            Move::SetAside if card.awaits_checks() => "imported",
             Move::SetAside => "parked",
+            Move::Admit => "admitted",
             Move::Unblock => "unblocked",
             Move::Archive => "archived",
         };

@@ -147,14 +147,14 @@ impl Txn<'_> {
     }
 
     fn moves_of(&self, tick: &Card) -> Result<String> {
-        let moves = self
-            .tables
-            .cards_after(tick.id)?
-            .into_iter()
-            .filter(|card| card.tick == tick.id);
+        let mut cards = self.tables.admitted_cards()?;
+        cards.retain(|card| card.id < tick.id);
+        cards.extend(self.tables.cards_after(tick.id)?);
+        let moves = cards.into_iter().filter(|card| card.tick == tick.id);
         let moves = moves.map(|card| {
             let title = proto::one_line(&card.spec().title, 80);
             match card.replaces {
+                0 if card.origin.is_some() => format!("checks to card {} \"{title}\"", card.id),
                 0 => format!("card {} \"{title}\"", card.id),
                 old => format!("card {} \"{title}\" in place of card {old}", card.id),
             }

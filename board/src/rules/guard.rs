@@ -17,8 +17,10 @@ pub(crate) enum Move {
     Bounce,
     Land(Proof),
     Block,
-    /// It awaits a decision: an override, or a card whose rewrites have failed too.
+    /// It awaits a decision: an override, an import, or a card whose rewrites have failed too.
     SetAside,
+    /// An imported card has been given checks.
+    Admit,
     Unblock,
     Archive,
 }
@@ -35,6 +37,7 @@ impl Move {
             Move::Land(_) => "land a card",
             Move::Block => "block a card",
             Move::SetAside => "set a card aside",
+            Move::Admit => "admit a card",
             Move::Unblock => "unblock a card",
             Move::Archive => "archive a card",
         }
@@ -60,6 +63,7 @@ pub(crate) fn next(status: Status, step: Move, role: Role) -> Result<Status, Ref
         (Review, Move::Land(_)) => (Done, &[Critic]),
         (Review, Move::Block) => (Blocked, &[Critic, Board]),
         (Todo | Blocked, Move::SetAside) => (Triage, &[Board]),
+        (Triage, Move::Admit) => (Todo, &[Owner, Driver]),
         (Triage | Blocked, Move::Unblock) => (Todo, &[Owner]),
         (Triage | Todo | Ready | Blocked, Move::Archive) => (Archived, &[Owner, Driver, Board]),
         (Running | Review | Done, Move::Archive) => (Archived, &[Owner, Board]),
@@ -76,7 +80,7 @@ pub(crate) fn next(status: Status, step: Move, role: Role) -> Result<Status, Ref
 mod tests {
     use super::*;
 
-    const MOVES: [Move; 11] = [
+    const MOVES: [Move; 12] = [
         Move::Promote,
         Move::SkipToReview,
         Move::Claim,
@@ -86,16 +90,19 @@ mod tests {
         Move::Land(Proof::ASSUMED),
         Move::Block,
         Move::SetAside,
+        Move::Admit,
         Move::Unblock,
         Move::Archive,
     ];
 
     /// All that each role can do. Every triple that is not listed must be refused.
     const POWERS: &str = "
-        owner: triage Unblock todo, triage Archive archived, todo Archive archived,
+        owner: triage Admit todo, triage Unblock todo, triage Archive archived,
+            todo Archive archived,
             ready Archive archived, running Archive archived, review Archive archived,
             blocked Unblock todo, blocked Archive archived, done Archive archived;
-        driver: triage Archive archived, todo Archive archived, ready Claim running,
+        driver: triage Admit todo, triage Archive archived,
+            todo Archive archived, ready Claim running,
             ready Archive archived, running HandBack ready, running Block blocked,
             blocked Archive archived;
         builder: ready Claim running, running Submit review, running HandBack ready,

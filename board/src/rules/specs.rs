@@ -16,7 +16,8 @@ fn require(holds: bool, otherwise: &str) -> Result<(), Refusal> {
     }
 }
 
-pub(crate) fn check_card(spec: &CardSpec) -> Result<(), Refusal> {
+/// All but the checks, which an imported card gets later.
+pub(crate) fn check_wording(spec: &CardSpec) -> Result<(), Refusal> {
     require(
         !spec.title.trim().is_empty(),
         "a card needs a title; say what is to be done",
@@ -26,7 +27,11 @@ pub(crate) fn check_card(spec: &CardSpec) -> Result<(), Refusal> {
         spec.title.chars().count(),
         TITLE_CHARS_MAX,
     )?;
-    at_most("the card, in bytes,", spec.encoded_len(), CARD_BYTES_MAX)?;
+    at_most("the card, in bytes,", spec.encoded_len(), CARD_BYTES_MAX)
+}
+
+pub(crate) fn check_card(spec: &CardSpec) -> Result<(), Refusal> {
+    check_wording(spec)?;
     require(
         !spec.checks.is_empty() && spec.checks.iter().all(|check| check.kind.is_some()),
         "a card needs a check that shows when it is done; add one with --check CMD",

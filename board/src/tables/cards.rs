@@ -52,7 +52,7 @@ impl Tables<'_> {
 
     pub(crate) fn save_card(self, card: &Card) -> Result<()> {
         let spec = card.spec();
-        let finished = !card.commit.is_empty();
+        let landed = !card.commit.is_empty();
         self.execute(
             "INSERT INTO cards VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
              ON CONFLICT (id) DO UPDATE
@@ -71,8 +71,8 @@ impl Tables<'_> {
                 } else {
                     card.retry_at
                 },
-                finished,
-                finished
+                card.releases_children(),
+                landed
                     && card.reverted_by.is_empty()
                     && card.verdict.as_ref().is_some_and(|verdict| verdict.proved),
                 proof::is_landing(card),

@@ -4,6 +4,7 @@ mod blobs;
 mod cards;
 mod charter;
 mod claims;
+mod imports;
 mod log;
 mod overview;
 mod runs;

@@ -68,7 +68,10 @@ fn is_its_turn(facts: &Facts, rule: &Cadence) -> bool {
     };
     let is_new_work =
         |card: &&Card| card.tick != 0 && card.replaces == 0 && card.spec().kind != premortem::KIND;
-    let newest_first = facts.cards.iter().rev().filter(is_new_work);
+    let mut new_work: Vec<&Card> = facts.cards.iter().filter(is_new_work).collect();
+    // An imported card is as new as the tick that admitted it.
+    new_work.sort_by_key(|card| card.tick);
+    let newest_first = new_work.into_iter().rev();
     let others = newest_first.take_while(|card| !rule.topic.covers(card.spec()));
     others.count() + 1 >= nth
 }

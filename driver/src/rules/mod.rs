@@ -2,6 +2,7 @@
 
 pub(crate) mod cadence;
 mod facts;
+pub(crate) mod imports;
 pub(crate) mod moves;
 pub(crate) mod premortem;
 pub(crate) mod proposal;

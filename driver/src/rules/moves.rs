@@ -58,17 +58,29 @@ pub(crate) fn any_possible(facts: &Facts) -> bool {
 }
 
 /// The new card as it goes on the board.
-pub(crate) fn add(facts: &Facts, mut spec: CardSpec) -> Result<CardSpec, Refusal> {
+pub(crate) fn add(facts: &Facts, spec: CardSpec) -> Result<CardSpec, Refusal> {
+    take_on(facts, spec, None)
+}
+
+/// New work: a new card, or the card `imported`.
+pub(super) fn take_on(
+    facts: &Facts,
+    mut spec: CardSpec,
+    imported: Option<u64>,
+) -> Result<CardSpec, Refusal> {
     room_for_card(facts)?;
     let is_premortem = spec.kind == premortem::KIND;
     if let Some(made) = move_made(facts).filter(|_| is_premortem) {
         return Err(Refusal::MoveMade(made));
     }
-    check_new(facts, &spec, None)?;
+    check_new(facts, &spec, imported)?;
     let mut waits = spec.not_before > facts.now;
     for &id in &spec.parents {
         let parent = facts.card(id)?;
-        let unfinished = parent.commit.is_empty();
+        if parent.awaits_checks() {
+            return Err(Refusal::ParentAwaitsChecks(id));
+        }
+        let unfinished = !parent.releases_children();
         if unfinished && matches!(parent.status(), Status::Triage | Status::Archived) {
             return Err(Refusal::DeadParent(id));
         }
@@ -138,6 +150,12 @@ fn check_new(facts: &Facts, spec: &CardSpec, replaces: Option<u64>) -> Result<()
     for card in others.filter(|card| !card.is_override() && is_same(card.spec(), spec)) {
         match card.status() {
             Status::Done | Status::Unspecified => {}
+            // Hermes allows twins, and neither must keep the other from being admitted.
+            Status::Triage if card.awaits_checks() => {
+                if replaces.is_none() {
+                    return Err(Refusal::SameAsImported(card.id));
+                }
+            }
             // An earlier wording of a card that is still on the board.
             Status::Archived => match heir_of(facts, card) {
                 Some(heir) if replaces.is_none() => check_unrelated(facts, heir)?,

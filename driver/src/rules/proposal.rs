@@ -22,16 +22,37 @@ pub(crate) fn new_card(facts: &Facts, arguments: Arguments) -> Result<CardSpec, 
         return Ok(card);
     }
 
-    let known = charter::KINDS
-        .into_iter()
-        .find(|known| same_name(known, &kind));
     let blank = CardSpec {
-        kind: known.map_or(kind, str::to_owned),
+        kind,
         not_before: not_before(facts, arguments)?,
         parents: parents(arguments)?,
         ..CardSpec::default()
     };
-    let mut spec = reworded(facts, arguments, blank)?;
+    placed(facts, arguments, reworded(facts, arguments, blank)?)
+}
+
+/// An imported card with the call's checks. The owner's wording stays, and `note` is added to it.
+pub(crate) fn admitted(
+    facts: &Facts,
+    arguments: Arguments,
+    imported: &CardSpec,
+) -> Result<CardSpec, Refusal> {
+    let mut spec = checked(facts, arguments, imported.clone())?;
+    if let Some(kind) = text(arguments, "kind") {
+        spec.kind = proto::one_line(kind, 40).to_lowercase();
+    }
+    if let Some(note) = text(arguments, "note") {
+        spec.body = format!("{}\n\n{note}", spec.body).trim_start().to_owned();
+    }
+    placed(facts, arguments, spec)
+}
+
+/// `spec` with the charter's names for its kind, pillar and phase.
+fn placed(facts: &Facts, arguments: Arguments, mut spec: CardSpec) -> Result<CardSpec, Refusal> {
+    let mut kinds = charter::KINDS.into_iter();
+    if let Some(known) = kinds.find(|known| same_name(known, &spec.kind)) {
+        spec.kind = known.to_owned();
+    }
     spec.pillar = pillar(facts, &spec, text(arguments, "pillar"))?;
     spec.phase = phase(facts, &spec, text(arguments, "phase"))?;
     Ok(spec)
@@ -52,6 +73,10 @@ pub(crate) fn reworded(
     let body = text(arguments, "body");
     let body = body.ok_or(Refusal::Argument("body", "what to do, and why"))?;
     spec.body = body.to_owned();
+    checked(facts, arguments, spec)
+}
+
+fn checked(facts: &Facts, arguments: Arguments, mut spec: CardSpec) -> Result<CardSpec, Refusal> {
     let mut checks = Vec::new();
     for typed in [arguments.texts("check"), arguments.texts("checks")].concat() {
         checks.extend(read_checks(facts, &typed)?);

@@ -34,6 +34,12 @@ pub(crate) enum Refusal {
     NotBlocked(u64, Status),
     #[error("card {0} will never be done, so a card that waits for it would never start.")]
     DeadParent(u64),
+    #[error("that repeats card {0}, which was imported. Give it a check with admit_card.")]
+    SameAsImported(u64),
+    #[error("it waits for card {0}, which has no check yet. Call admit_card on that one first.")]
+    ParentAwaitsChecks(u64),
+    #[error("card {0} is not an imported card that waits for a check.")]
+    NotImported(u64),
     #[error("a split needs `parts`: 2 or 3 objects, each with a title, a body and a check.")]
     BadSplit,
     #[error("only the owner's word drops a card.")]

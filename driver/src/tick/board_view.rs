@@ -2,7 +2,7 @@
 
 use proto::{Card, Status, one_line};
 
-use crate::rules::{Facts, HOUR_MILLIS};
+use crate::rules::{Facts, HOUR_MILLIS, imports};
 
 const DONE_SHOWN: usize = 12;
 
@@ -20,7 +20,8 @@ pub(super) fn describe(facts: &Facts, bytes: usize) -> String {
     ];
     let open = open
         .into_iter()
-        .flat_map(|status| facts.with_status(status));
+        .flat_map(|status| facts.with_status(status))
+        .filter(|card| !card.awaits_checks());
     let open: Vec<String> = open
         .map(|card| open_line(card, facts.now, detail))
         .collect();
@@ -44,6 +45,27 @@ pub(super) fn describe(facts: &Facts, bytes: usize) -> String {
             lines.concat(),
             done.len()
         ),
+    }
+}
+
+/// The imported cards that a tick could admit, the most urgent first.
+pub(super) fn describe_imports(facts: &Facts, bytes: usize) -> String {
+    let line = |card: &&Card| {
+        let spec = card.spec();
+        let was = card.origin.as_ref().map_or("", |origin| &origin.status);
+        format!(
+            "- Card {} (was {was}, priority {}): {}. {}\n",
+            card.id,
+            spec.priority,
+            one_line(&spec.title, 100),
+            one_line(&spec.body, (bytes / 6).clamp(100, 500)),
+        )
+    };
+    let lines = fitting(imports::waiting(facts).iter().map(line), bytes);
+    let all = facts.cards.iter().filter(|card| card.awaits_checks());
+    match all.count() - lines.len() {
+        0 => lines.concat(),
+        more => format!("{}… and {more} more.", lines.concat()),
     }
 }
 

@@ -2,13 +2,15 @@
 
 use client::{Answer, Refused};
 use model::ToolSpec;
-use proto::{AddNoteRequest, Card, CardId, CardSpec, Finish, Status, Step, finish::Kind};
+use proto::{
+    AddNoteRequest, AdmitRequest, Card, CardId, CardSpec, Finish, Status, Step, finish::Kind,
+};
 use serde_json::{Value, json};
 use tools::{Arguments, Failure, Outcome, Parameter, RoleTools, tool};
 use worker::Lease;
 
 use super::{make_move, opening::next_steps, read_facts};
-use crate::rules::{Facts, Refusal, moves, proposal};
+use crate::rules::{Facts, Refusal, imports, moves, proposal};
 
 pub(super) struct MoveTools<'a> {
     lease: &'a Lease,
@@ -57,6 +59,9 @@ impl RoleTools for MoveTools<'_> {
         if self.start.with_status(Status::Blocked).next().is_some() {
             specs.push(split_card_spec());
         }
+        if !imports::waiting(self.start).is_empty() {
+            specs.push(self.admit_card_spec());
+        }
         if self.start.owner_spoke() {
             let about = "Take a waiting card off the board, where the owner's words rule it out.";
             specs.push(tool("drop_card", about, &[Number("id")]));
@@ -76,6 +81,7 @@ impl RoleTools for MoveTools<'_> {
     async fn call(&mut self, tool: &str, arguments: Arguments<'_>) -> Outcome {
         match tool {
             "add_card" => self.add_card(arguments).await,
+            "admit_card" => self.admit_card(arguments).await,
             "rewrite_card" => self.replace(arguments, vec![arguments.0.clone()]).await,
             "split_card" => self.replace(arguments, parts(arguments)?).await,
             "drop_card" => self.drop_card(arguments).await,
@@ -127,6 +133,40 @@ impl<'a> MoveTools<'a> {
             spec.parameters["required"] = json!(["title", "body", "kind", "check", "pillar"]);
         }
         spec
+    }
+
+    fn admit_card_spec(&self) -> ToolSpec {
+        use Parameter::{Number, OptionalText, Text};
+        let about = "Give an imported card a check, which lets it start. It counts as a new card. \
+                     note: what its builder must know besides, such as the files to write.";
+        let parameters = [
+            Number("id"),
+            Text("check"),
+            Text("kind"),
+            OptionalText("note"),
+        ];
+        let mut spec = tool("admit_card", about, &parameters);
+        let of_new_card = &self.add_card_spec().parameters["properties"];
+        for key in ["pillar", "phase", "may_change_tests"] {
+            if let Some(schema) = of_new_card.get(key) {
+                spec.parameters["properties"][key] = schema.clone();
+            }
+        }
+        spec
+    }
+
+    async fn admit_card(&self, arguments: Arguments<'_>) -> Outcome {
+        let facts = self.facts().await?;
+        let card = imports::admissible(&facts, proposal::card_id(arguments)?)?;
+        let spec = proposal::admitted(&facts, arguments, card.spec())?;
+        let request = AdmitRequest {
+            id: card.id,
+            spec: Some(imports::admit(&facts, card, spec)?),
+            token: self.lease.token,
+        };
+        let admitted = self.lease.board.rpc().admit(request).await;
+        let line = confirm(&facts, &admitted.answer().map_err(refused)?);
+        Ok(done(line + &next_steps(&self.facts().await?)))
     }
 
     async fn facts(&self) -> Result<Facts, Failure> {

@@ -6,7 +6,7 @@ use proto::{Book, ListNotesRequest, Opening, Status, abridge, one_line};
 use worker::{Brief, Lease, numbered};
 
 use super::{board_view, product::Product, standings};
-use crate::rules::{Facts, cadence, moves};
+use crate::rules::{Facts, cadence, imports, moves};
 
 const INSTRUCTIONS: &str = include_str!("../../prompts/driver.md");
 
@@ -41,6 +41,10 @@ pub(super) async fn write(
         &notes(lease, Book::Decisions, share(4)).await?,
     );
     task.add("The board", &board_view::describe(facts, share(11)));
+    task.add(
+        "The owner's imported cards, which wait for a check",
+        &board_view::describe_imports(facts, share(5)),
+    );
     task.add(
         "Where the charter stands",
         &standings::describe(facts, share(21)),
@@ -91,6 +95,9 @@ pub(super) fn next_steps(facts: &Facts) -> String {
             lines.push(format!(
                 "You may add up to {left} more, or call finish_tick."
             ));
+            if !imports::waiting(facts).is_empty() {
+                lines.push("Where an imported card serves the goal, admit_card it first.".into());
+            }
             lines.extend(cadence_hints(facts));
         }
     }

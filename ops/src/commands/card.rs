@@ -1,11 +1,11 @@
 use anyhow::{Result, bail};
 use client::{Answer, Board, Wakeups};
 use project::{Project, Wants};
-use proto::{AddCommentRequest, Card, CardId, CardSpec, ListCardsRequest, Status};
+use proto::{AddCommentRequest, AdmitRequest, Card, CardId, CardSpec, ListCardsRequest, Status};
 
 use super::card_view;
 use crate::{
-    cli::{AddArgs, CardCommand},
+    cli::{AddArgs, AdmitArgs, CardCommand},
     output, preflight, session,
 };
 
@@ -37,6 +37,7 @@ async fn act(project: &Project, board: &Board, command: &CardCommand, json: bool
         }
         CardCommand::Show { id } => return card_view::show(&board.card(id).await?, json),
         CardCommand::Add(arguments) => rpc.add_card(spec(project, arguments)?).await.answer()?,
+        CardCommand::Admit(arguments) => admit(board, arguments).await?,
         CardCommand::Unblock { id } => rpc.unblock(CardId { id }).await.answer()?,
         CardCommand::Archive { id } => rpc.archive(CardId { id }).await.answer()?,
         CardCommand::Revert { id } => revert(board, id).await?,
@@ -49,6 +50,25 @@ async fn act(project: &Project, board: &Board, command: &CardCommand, json: bool
         }
     };
     confirm(&card, json)
+}
+
+async fn admit(board: &Board, arguments: AdmitArgs) -> Result<Card> {
+    let card = board.card(arguments.id).await?.card.unwrap_or_default();
+    let imported = card.spec.unwrap_or_default();
+    let checks = arguments.checks.iter().map(|check| checks::parse(check));
+    let spec = CardSpec {
+        checks: checks.collect::<Result<_, _>>()?,
+        kind: arguments.kind.unwrap_or(imported.kind),
+        pillar: arguments.pillar,
+        may_change_tests: arguments.may_change_tests,
+        ..imported
+    };
+    let request = AdmitRequest {
+        id: card.id,
+        spec: Some(spec),
+        token: 0,
+    };
+    Ok(board.rpc().admit(request).await.answer()?)
 }
 
 async fn revert(board: &Board, id: u64) -> Result<Card> {

@@ -48,6 +48,12 @@ pub(super) fn to_json(card: &Card) -> Value {
         "replaces": Some(card.replaces).filter(|id| *id != 0),
         "rewrites": card.rewrites,
         "parked": card.is_parked(),
+        "origin": card.origin.as_ref().map(|origin| json!({
+            "tool": origin.tool,
+            "id": origin.id,
+            "status": origin.status,
+            "created_at": timestamp(origin.created_at),
+        })),
         "missing_credential": known(&card.missing_credential),
         "reverted_by": known(&card.reverted_by),
         "branch": card.branch,
@@ -75,6 +81,8 @@ pub(super) fn list(cards: &[Card], json: bool) -> Result<()> {
         let spec = card.spec();
         let caveat = if proved(card) == Some(false) {
             " (reviewed, not proved)"
+        } else if card.awaits_checks() {
+            " (imported, needs a check)"
         } else {
             ""
         };
@@ -116,6 +124,8 @@ pub(super) fn show(detail: &CardDetail, json: bool) -> Result<()> {
     );
     section("Commit", known(&card.commit));
     section("Reason", known(&card.reason));
+    let origin = card.origin.iter();
+    section("From", origin.map(|it| format!("{} {}", it.tool, it.id)));
     section("Missing credential", known(&card.missing_credential));
     section("Not before", timestamp(spec.not_before));
     section("Body", known(&spec.body));

@@ -4,6 +4,7 @@ mod answer;
 mod card;
 mod card_view;
 mod doctor;
+pub(crate) mod import;
 mod init;
 pub(crate) mod reporting;
 mod run;
@@ -38,6 +39,7 @@ pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Init { template } => init::init(&folder, &template, json).await?,
         Command::Up { only } => up::up(&project().await?, &only, json).await?,
         Command::Card(command) => card::card(&project().await?, command, json).await?,
+        Command::Import(source) => import::import(&project().await?, source, json).await?,
         Command::Status => status::status(&project().await?, json).await?,
         Command::Watch(filter) => watch::watch(&project().await?, &filter, json).await?,
         Command::Tick => tick::tick(&project().await?, json).await?,
