@@ -33,6 +33,7 @@ need bwrap bubblewrap -
 need gh gh gh
 if [ "$level" != run ]; then
     need ps procps -
+    need ip iproute2 -
     need faketime faketime -
     need systemd-analyze systemd -
     need python3 python3 python

@@ -110,6 +110,8 @@ methods! {
     record_verdict(RecordVerdictRequest) -> Empty;
     land(LandRequest) -> Empty;
     finish_job(FinishJobRequest) -> Empty;
+    find_claim(Slot) -> ClaimResponse;
+    free_slot(Slot) -> Empty;
 
     reserve(ReserveRequest) -> Reservation;
     refund(Token) -> Empty;

@@ -38,6 +38,7 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 /// The part of the config that the board's rules need.
 pub(crate) struct Settings {
     pub(crate) stale_after: Duration,
+    pub(crate) machine_silence: Duration,
     pub(crate) per_card: Spend,
     pub(crate) per_day: Spend,
     pub(crate) branch: String,
@@ -47,6 +48,7 @@ impl From<&Config> for Settings {
     fn from(config: &Config) -> Self {
         Self {
             stale_after: config.board.stale_after,
+            machine_silence: config.board.machine_silence,
             per_card: config.budget.per_card(),
             per_day: config.budget.per_day(),
             branch: config.project.branch.clone(),

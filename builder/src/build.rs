@@ -6,7 +6,7 @@ use repo::{Merge, Store};
 use tools::{Access, Toolbox};
 use worker::{Lease, Workspace};
 
-use crate::{charter_tools::CharterTools, hand_in::HandIn, opening};
+use crate::{away, charter_tools::CharterTools, hand_in::HandIn, opening};
 
 /// Where an attempt begins.
 pub(crate) struct Start {
@@ -51,7 +51,10 @@ pub(crate) async fn build(lease: &Lease) -> Result<Option<Submission>> {
     }
 }
 
-async fn start(lease: &Lease, store: &Store) -> Result<Start> {
+pub(crate) async fn start(lease: &Lease, store: &Store) -> Result<Start> {
+    if lease.is_on_another_machine() {
+        return away::fetch_start(lease, store).await;
+    }
     let tip = worker::branch_tip(lease, store).await?;
     let tip = worker::with_owner_commits(lease, store, &tip).await?;
     let earlier = lease

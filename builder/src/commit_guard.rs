@@ -6,8 +6,11 @@ use files::Tree;
 use repo::Pending;
 use secrets::Masker;
 
-const FILE_BYTES_MAX: usize = 10 * 1024 * 1024;
-const FILES_MAX: usize = 5_000;
+pub(crate) const FILE_BYTES_MAX: usize = 10 * 1024 * 1024;
+pub(crate) const FILES_MAX: usize = 5_000;
+pub(crate) const REFUSALS_SHOWN: usize = 10;
+/// For all the files from another machine, packed or not. It is also the most that a blob holds.
+pub(crate) const DELIVERY_BYTES_MAX: usize = 64 * 1024 * 1024;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Refusal {
@@ -23,6 +26,10 @@ pub(crate) enum Refusal {
     Denied(String),
     #[error("{0} still has conflict markers; resolve them")]
     Conflict(String),
+    #[error("the changed files come to over 64 MiB; put generated ones in .gitignore")]
+    TooMuch,
+    #[error("{0} is build output, which `checks.keep` names; remove it")]
+    Kept(String),
     #[error("{0}")]
     Unreadable(String),
 }
@@ -68,7 +75,7 @@ fn content(tree: &Tree, root: &Path, path: &str) -> Result<Vec<u8>, Refusal> {
     }
 }
 
-fn judge(path: &str, content: &[u8], masker: &Masker) -> Result<(), Refusal> {
+pub(crate) fn judge(path: &str, content: &[u8], masker: &Masker) -> Result<(), Refusal> {
     policy::check_write(path).map_err(|denial| Refusal::Denied(denial.to_string()))?;
     match masker
         .find(content)
@@ -82,7 +89,7 @@ fn judge(path: &str, content: &[u8], masker: &Masker) -> Result<(), Refusal> {
     }
 }
 
-fn resolved(path: &str, content: &[u8]) -> Result<(), Refusal> {
+pub(crate) fn resolved(path: &str, content: &[u8]) -> Result<(), Refusal> {
     let mut lines = content.split(|&byte| byte == b'\n');
     if lines.any(|line| line.starts_with(b"<<<<<<< ") || line.starts_with(b">>>>>>> ")) {
         return Err(Refusal::Conflict(path.to_owned()));

@@ -1,6 +1,7 @@
 //! The builder's own tools: `submit`, `give_up`, and those of a charter.
 
-use anyhow::Result;
+use std::fmt::Display;
+
 use files::Tree;
 use model::ToolSpec;
 use proto::{Finish, GiveUp, Step, Submission, finish::Kind};
@@ -11,7 +12,7 @@ use tools::{
 };
 use worker::{Lease, Workspace};
 
-use crate::{build::Start, charter_tools::CharterTools, commit_guard};
+use crate::{away, build::Start, charter_tools::CharterTools, commit_guard};
 
 const SUMMARY_BYTES_MAX: usize = 4_000;
 
@@ -91,27 +92,25 @@ impl HandIn<'_> {
             &self.lease.masker,
         );
         if !refusals.is_empty() {
-            let lines: String = refusals
-                .iter()
-                .take(10)
-                .map(|why| format!("\n- {why}"))
-                .collect();
-            return Err(Failure::Mistake(format!(
-                "nothing was committed. Mend this and submit again:{lines}"
-            )));
+            return Err(refused(&refusals));
         }
-        Ok(self.commit(&pending.paths, summary).await?)
+        self.commit(&pending.paths, summary).await
     }
 
-    async fn commit(&self, paths: &[String], summary: String) -> Result<Step> {
+    async fn commit(&self, paths: &[String], summary: String) -> Outcome {
         let Workspace {
             store, worktree, ..
         } = self.workspace;
-        let commit = worktree.commit(paths, &summary).await?;
-        store
-            .pin(&format!("attempt/{}", self.lease.attempt.id), &commit)
-            .await?;
+        let mut commit = worktree.commit(paths, &summary).await?;
         let changed = store.diff_stat(&self.start.tip, &commit).await?;
+        if self.lease.is_on_another_machine() {
+            let delivered = away::deliver(self.lease, store, self.start, &commit).await?;
+            commit = delivered.map_err(|refusals| refused(&refusals))?;
+        } else {
+            store
+                .pin(&format!("attempt/{}", self.lease.attempt.id), &commit)
+                .await?;
+        }
         let mut step = Step {
             output: format!("Submitted {}.", &commit[..12]),
             ..Step::default()
@@ -134,4 +133,12 @@ impl HandIn<'_> {
             ..step
         })
     }
+}
+
+fn refused(refusals: &[impl Display]) -> Failure {
+    let first = refusals.iter().take(commit_guard::REFUSALS_SHOWN);
+    let lines: String = first.map(|why| format!("\n- {why}")).collect();
+    Failure::Mistake(format!(
+        "nothing was committed. Mend this and submit again:{lines}"
+    ))
 }

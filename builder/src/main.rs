@@ -1,23 +1,29 @@
 //! The builder does one card at a time in a confined worktree. It never judges its own work.
 
+mod away;
 mod build;
 mod charter_tools;
 mod commit_guard;
 mod hand_in;
 mod opening;
 mod recurring;
+mod relay;
 mod ship;
 
-use std::process::ExitCode;
+use std::{env, process::ExitCode};
 
 use anyhow::Result;
 use client::Answer;
-use proto::{Phase, Role, Submission, SubmitRequest};
+use proto::{Caller, Phase, Role, Submission, SubmitRequest};
 use worker::Lease;
 
 fn main() -> ExitCode {
-    service::run(Role::Builder, async |service| {
-        worker::work(&service, do_card).await
+    if env::args_os().nth(1).is_some_and(|word| word == "relay") {
+        return service::run_with(env::args_os().skip(1), Role::Relay, relay::serve);
+    }
+    service::run(Role::Builder, async |service| match service.caller {
+        Caller::Role(_) => worker::work(&service, do_card).await,
+        Caller::Machine(_) => away::work(&service, do_card).await,
     })
 }
 

@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand};
 use policy::Mode;
 use proto::{Phase, Status};
 
-use crate::commands::{reporting, upkeep};
+use crate::commands::{machines, reporting, upkeep};
 
 pub(crate) const ROLES: [&str; 4] = ["driver", "builder", "critic", "reporter"];
 
@@ -83,6 +83,8 @@ pub(crate) enum Command {
     Reporting(reporting::Command),
     #[command(flatten)]
     Upkeep(upkeep::Command),
+    #[command(flatten)]
+    Machines(machines::Command),
     #[command(hide = true)]
     Supervise,
 }

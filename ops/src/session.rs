@@ -41,7 +41,7 @@ pub(crate) async fn with_services<T>(
         }
         warn!("{error:#} (the last good config stays in force)");
     }
-    supervisor::check_programs(wants)?;
+    supervisor::check_programs(&project.config(), wants)?;
     // The hold comes first. A supervisor that is about to leave then either sees it or is gone.
     let hold = project.state().hold(wants)?;
     let held = async {

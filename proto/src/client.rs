@@ -10,15 +10,16 @@ use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use http_body_util::{BodyExt, Full};
 use tokio::time::{Instant, sleep};
-use tonic::{Status, body::Body};
+use tonic::{Code, Status, body::Body};
 
 use crate::{
-    IDEMPOTENCY_KEY, Role, random_hex,
+    Caller, IDEMPOTENCY_KEY, random_hex,
     server::{GRPC_MESSAGE, GRPC_STATUS, frame, unframe},
-    subject,
 };
 
 const REPLY_TIMEOUT: Duration = Duration::from_secs(2);
+/// On a slow link a chunk takes seconds, and sending it again would only add to the queue.
+const MACHINE_REPLY_TIMEOUT: Duration = Duration::from_secs(15);
 const PAUSE_MIN: Duration = Duration::from_millis(10);
 const PAUSE_MAX: Duration = Duration::from_millis(500);
 
@@ -29,17 +30,26 @@ const PAUSE_MAX: Duration = Duration::from_millis(500);
 #[derive(Clone)]
 pub struct Transport {
     bus: Client,
-    role: Role,
+    caller: Caller,
     patience: Option<Duration>,
 }
 
 impl Transport {
     /// A call fails with `Unavailable` once `patience` has run out. `None` waits for ever.
-    pub fn new(bus: Client, role: Role, patience: Option<Duration>) -> Self {
+    pub fn new(bus: Client, caller: impl Into<Caller>, patience: Option<Duration>) -> Self {
         Self {
             bus,
-            role,
+            caller: caller.into(),
             patience,
+        }
+    }
+
+    /// Passes on a request that is already encoded, under its sender's idempotency key.
+    pub async fn forward(&self, method: &str, key: &str, payload: Bytes) -> Result<Bytes, Status> {
+        let reply = self.send_until_answered(method, key, payload).await?;
+        match Status::from_header_map(&trailers(&reply)) {
+            Some(status) if status.code() == Code::Ok => Ok(reply.payload),
+            status => Err(status.unwrap_or_else(|| Status::unknown("the reply has no status"))),
         }
     }
 
@@ -63,14 +73,18 @@ impl Transport {
     ) -> Result<Message, Status> {
         let started = Instant::now();
         let mut pause = PAUSE_MIN;
+        let reply_timeout = match self.caller {
+            Caller::Role(_) => REPLY_TIMEOUT,
+            Caller::Machine(_) => MACHINE_REPLY_TIMEOUT,
+        };
         loop {
             let mut headers = HeaderMap::new();
             headers.insert(IDEMPOTENCY_KEY, key);
             let request = Request::new()
                 .headers(headers)
                 .payload(payload.clone())
-                .timeout(Some(REPLY_TIMEOUT));
-            let subject = subject::rpc(self.role, method);
+                .timeout(Some(reply_timeout));
+            let subject = self.caller.rpc(method);
             match self.bus.send_request(subject, request).await {
                 Ok(reply) => return Ok(reply),
                 Err(error) if error.kind() == RequestErrorKind::MaxPayloadExceeded => {
@@ -96,7 +110,7 @@ impl Transport {
     }
 }
 
-fn response(reply: &Message) -> http::Response<Body> {
+fn trailers(reply: &Message) -> http::HeaderMap {
     let mut trailers = http::HeaderMap::new();
     for name in [GRPC_STATUS, GRPC_MESSAGE] {
         let value = reply.headers.as_ref().and_then(|headers| headers.get(name));
@@ -104,6 +118,11 @@ fn response(reply: &Message) -> http::Response<Body> {
             trailers.insert(name, value);
         }
     }
+    trailers
+}
+
+fn response(reply: &Message) -> http::Response<Body> {
+    let trailers = trailers(reply);
     let succeeded = trailers.get(GRPC_STATUS).is_some_and(|code| code == "0");
     let data = if succeeded {
         frame(&reply.payload)

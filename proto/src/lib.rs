@@ -4,7 +4,9 @@
 //! and [`serve`] the generated server. No business rule lives here.
 
 mod bus;
+mod caller;
 mod client;
+mod machine;
 mod messages;
 mod names;
 mod role;
@@ -18,8 +20,10 @@ mod generated {
 }
 
 pub use bus::{Login, connect};
+pub use caller::Caller;
 pub use client::Transport;
 pub use generated::*;
+pub use machine::{FIRST_HOST_TAG, MachineRequest};
 pub use messages::{BLOB_CHUNK_BYTES, OVERRIDE_TAG, blob_hash, random_hex};
 pub use role::Role;
 pub use server::{publish, serve};

@@ -10,6 +10,8 @@ pub enum Role {
     Reporter,
     Board,
     Observer,
+    /// Stands in on the first host for builders on other machines.
+    Relay,
 }
 
 impl Role {
@@ -21,6 +23,7 @@ impl Role {
         Role::Reporter,
         Role::Board,
         Role::Observer,
+        Role::Relay,
     ];
 
     pub fn name(self) -> &'static str {
@@ -32,6 +35,7 @@ impl Role {
             Role::Reporter => "reporter",
             Role::Board => "board",
             Role::Observer => "observer",
+            Role::Relay => "relay",
         }
     }
 

@@ -1,6 +1,6 @@
 //! Carries the generated gRPC server, and the events, over NATS.
 
-use async_nats::{Client, HeaderMap, Message, PublishError, SubscribeError};
+use async_nats::{Client, HeaderMap, Message, PublishError, Subject, SubscribeError};
 use bytes::{BufMut, Bytes, BytesMut};
 use futures_util::StreamExt;
 use http_body_util::{BodyExt, Full};
@@ -55,7 +55,11 @@ async fn answer<B: Board>(bus: Client, server: BoardServer<B>, request: Message)
     else {
         return tracing::warn!("{} wants its reply outside {own_inbox}>", request.subject);
     };
-    let (status, payload) = match dispatch(server, role, method, &request).await {
+    reply(&bus, inbox, dispatch(server, role, method, &request).await).await;
+}
+
+pub(crate) async fn reply(bus: &Client, inbox: Subject, answer: Result<Bytes, Status>) {
+    let (status, payload) = match answer {
         Ok(payload) => (Status::ok(""), payload),
         Err(status) => (status, Bytes::new()),
     };
@@ -68,7 +72,7 @@ async fn answer<B: Board>(bus: Client, server: BoardServer<B>, request: Message)
         }
     }
     if let Err(error) = bus.publish_with_headers(inbox, headers, payload).await {
-        tracing::warn!("could not answer {}: {error}", request.subject);
+        tracing::warn!("could not answer a request: {error}");
     }
 }
 

@@ -8,6 +8,16 @@ pub const ALL_RPCS: &str = "pushloop.rpc.>";
 /// Every event.
 pub const ALL_EVENTS: &str = "pushloop.event.>";
 
+/// Every request from another machine.
+pub const ALL_MACHINE_RPCS: &str = "pushloop.machine.>";
+pub(crate) const MACHINE_PREFIX: &str = "pushloop.machine.";
+
+/// The prefix of every machine's replies.
+pub const MACHINE_INBOXES: &str = "_INBOX_machine";
+
+/// Empty messages that stand in for events, which other machines may not read.
+pub const WAKE: &str = "pushloop.wake";
+
 pub fn rpc(role: Role, method: &str) -> String {
     format!("pushloop.rpc.{role}.{method}")
 }

@@ -20,6 +20,7 @@ mod grants;
 mod import;
 mod landing;
 mod local_model;
+mod machines;
 mod proof;
 mod real_model;
 mod reporting;

@@ -110,6 +110,10 @@ pub struct FakeModel {
 
 impl FakeModel {
     pub fn start() -> FakeModel {
+        FakeModel::start_on("127.0.0.1")
+    }
+
+    pub fn start_on(ip: &str) -> FakeModel {
         let shared = Arc::new(Shared {
             respond: Mutex::new(Box::new(|_| crate::give_up("the test wrote no reply"))),
             asked: Mutex::default(),
@@ -121,7 +125,7 @@ impl FakeModel {
             .route("/v1/chat/completions", post(chat))
             .layer(DefaultBodyLimit::disable());
         FakeModel {
-            server: Server::start(routes.with_state(shared.clone())),
+            server: Server::start_on(ip, routes.with_state(shared.clone())),
             shared,
         }
     }

@@ -20,7 +20,11 @@ pub struct Server {
 
 impl Server {
     pub fn start(routes: Router) -> Server {
-        let listener = block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+        Server::start_on("127.0.0.1", routes)
+    }
+
+    pub(crate) fn start_on(ip: &str, routes: Router) -> Server {
+        let listener = block_on(TcpListener::bind((ip, 0))).unwrap();
         let host = listener.local_addr().unwrap().to_string();
         Server {
             host,

@@ -219,13 +219,9 @@ impl World {
     /// Joins the bus with a role's own password.
     pub fn bus(&self, role: Role) -> async_nats::Client {
         let read = |name: &str| fs::read_to_string(self.state().join("bus").join(name)).unwrap();
-        let url = format!("nats://127.0.0.1:{}", read("port"));
-        block_on(proto::connect(&Login {
-            url,
-            role,
-            password: read(&format!("{role}.password")),
-        }))
-        .unwrap()
+        let password = read(&format!("{role}.password"));
+        let login = Login::on_loopback(read("port").parse().unwrap(), role, password);
+        block_on(proto::connect(&login)).unwrap()
     }
 
     pub fn board(&self, role: Role) -> Board {

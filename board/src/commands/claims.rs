@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use prost::Message;
 use proto::{
-    Attempt, Card, Claim, ClaimRequest, ClaimResponse, Empty, Job, Role, SubmitRequest, Token,
+    Attempt, Card, Claim, ClaimRequest, ClaimResponse, Empty, Job, Role, Slot, SubmitRequest, Token,
 };
 
 use super::releases::PAUSED;
@@ -73,10 +73,13 @@ impl Txn<'_> {
     }
 
     fn take_next(&mut self, request: &ClaimRequest) -> Result<Option<Claim>> {
-        let Some(mut card) = self
-            .tables
-            .next_for(self.caller, request.backlog, self.now)?
-        else {
+        let next = match Slot::is_on_another_machine(&request.slot) {
+            true => self.tables.next_for_machine(request.backlog, self.now)?,
+            false => self
+                .tables
+                .next_for(self.caller, request.backlog, self.now)?,
+        };
+        let Some(mut card) = next else {
             return Ok(None);
         };
         let paused = self.tables.last_attempt(card.id)?.filter(|last| {
@@ -116,6 +119,10 @@ impl Txn<'_> {
     fn grant(&mut self, card: Card, attempt: Attempt, restarts: u32) -> Result<Claim> {
         let token = self.tables.insert_claim(&attempt, restarts)?;
         self.silence.hear(token);
+        self.describe_claim(token, card, attempt)
+    }
+
+    pub(super) fn describe_claim(&self, token: u64, card: Card, attempt: Attempt) -> Result<Claim> {
         let heartbeat = (self.settings.stale_after / 5).min(HEARTBEAT_MAX);
         Ok(Claim {
             token,
@@ -124,6 +131,7 @@ impl Txn<'_> {
             comments: self.tables.comments(card.id)?,
             card: Some(card),
             heartbeat_millis: heartbeat.as_millis() as u64,
+            house_rules: None,
         })
     }
 
@@ -177,6 +185,8 @@ impl Txn<'_> {
                 let silence = humantime::format_duration(stale_after);
                 let reason = format!("the {} was silent for {silence}", held.role);
                 self.fail(&mut self.tables.card(held.card_id)?, Role::Board, &reason)?;
+            } else if live {
+                self.free_if_cut_off(&held)?;
             }
         }
         self.promote_all_due()?;

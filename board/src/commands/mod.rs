@@ -7,6 +7,7 @@ mod claims;
 mod events;
 mod imports;
 mod jobs;
+mod machines;
 mod moves;
 mod overview;
 #[cfg(test)]

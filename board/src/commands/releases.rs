@@ -41,6 +41,7 @@ impl Txn<'_> {
                 self.pause(&held, &mut card, &reason)?;
             }
             (Cause::Stalled, _) => self.stall(&held, &mut card, &reason)?,
+            (Cause::NeedsFirstHost, _) => self.keep_on_first_host(&held, &mut card, &reason)?,
             (Cause::Unspecified, _) => {
                 return Err(Refusal::Invalid("a release needs a cause".into()).into());
             }
@@ -86,11 +87,21 @@ impl Txn<'_> {
 
     /// Hands the card back at no cost.
     pub(super) fn pause(&mut self, held: &Held, card: &mut Card, reason: &str) -> Result<()> {
+        self.pause_by(self.caller, held, card, reason)
+    }
+
+    pub(super) fn pause_by(
+        &mut self,
+        by: Role,
+        held: &Held,
+        card: &mut Card,
+        reason: &str,
+    ) -> Result<()> {
         self.set_outcome(held, PAUSED)?;
         if held.role == Role::Builder.name() {
             card.attempts = card.attempts.saturating_sub(1);
         }
-        self.move_card(card, Move::HandBack, self.caller, reason)
+        self.move_card(card, Move::HandBack, by, reason)
     }
 
     fn stall(&mut self, held: &Held, card: &mut Card, reason: &str) -> Result<()> {

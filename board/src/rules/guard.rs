@@ -115,7 +115,8 @@ mod tests {
             running HandBack ready, running Block blocked, running Archive archived,
             review HandBack review, review Block blocked, review Archive archived,
             blocked SetAside triage, blocked Archive archived, done Archive archived;
-        observer: ;";
+        observer: ;
+        relay: ;";
 
     #[test]
     fn every_state_move_and_role_is_decided_as_listed() {

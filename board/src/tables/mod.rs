@@ -6,6 +6,7 @@ mod charter;
 mod claims;
 mod imports;
 mod log;
+mod machines;
 mod overview;
 mod runs;
 

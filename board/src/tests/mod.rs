@@ -2,6 +2,7 @@
 
 mod cards;
 mod claims;
+mod machines;
 mod property;
 mod runs;
 mod simulation;

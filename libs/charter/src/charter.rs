@@ -6,7 +6,7 @@ use proto::{Check, Group, Target, Terms};
 
 use crate::Cadence;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Charter {
     /// The owner's words, without comments, checks, rules and commands.
     pub prose: String,

@@ -23,6 +23,12 @@ impl Refused {
     }
 }
 
+impl From<Refused> for tonic::Status {
+    fn from(refused: Refused) -> Self {
+        tonic::Status::new(refused.code, refused.message)
+    }
+}
+
 type Result<T> = std::result::Result<T, Refused>;
 
 /// Unwraps a gRPC reply, with an error that reads as a sentence.
@@ -43,20 +49,31 @@ impl<T> Answer<T> for std::result::Result<tonic::Response<T>, tonic::Status> {
 #[derive(Clone)]
 pub struct Board {
     pub(crate) bus: async_nats::Client,
-    client: BoardClient<Transport>,
+    pub(crate) hints: &'static str,
+    transport: Transport,
 }
 
 impl Board {
     /// Calls give up after `patience`. A service passes `None`, and waits out any outage.
-    pub fn new(bus: async_nats::Client, role: Role, patience: Option<Duration>) -> Board {
+    pub fn new(
+        bus: async_nats::Client,
+        caller: impl Into<Caller>,
+        patience: Option<Duration>,
+    ) -> Board {
+        let caller = caller.into();
         Board {
-            client: BoardClient::new(Transport::new(bus.clone(), role, patience)),
+            hints: caller.hints(),
+            transport: Transport::new(bus.clone(), caller, patience),
             bus,
         }
     }
 
     pub fn rpc(&self) -> BoardClient<Transport> {
-        self.client.clone()
+        BoardClient::new(self.transport())
+    }
+
+    pub fn transport(&self) -> Transport {
+        self.transport.clone()
     }
 
     pub async fn card(&self, id: u64) -> Result<CardDetail> {

@@ -87,7 +87,7 @@ pub struct Wakeups {
 impl Wakeups {
     pub async fn subscribe(board: &Board) -> Result<Wakeups> {
         Ok(Wakeups {
-            hints: board.bus.subscribe(subject::ALL_EVENTS).await?,
+            hints: board.bus.subscribe(board.hints).await?,
         })
     }
 

@@ -3,13 +3,18 @@
 mod config;
 mod holds;
 mod identity;
+mod joined;
+mod logins;
+mod machines;
 mod project;
 mod state;
 mod stop;
 mod write;
 
-pub use config::{Climb, Config, ModelConfig, Price, SandboxBackend};
+pub use config::{Climb, Config, MACHINES_PORT, ModelConfig, Price, SandboxBackend};
 pub use holds::{Hold, Wants};
+pub use logins::{OutsideBus, PINNED_NAME};
+pub use machines::Machine;
 pub use project::{CHARTER_FILE, CONFIG_FILE, Project, RUBRIC_FILE, STARTER_FILES};
 pub use state::State;
 pub use stop::STOP_REASON;

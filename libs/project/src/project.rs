@@ -7,11 +7,11 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use repo::{OwnerRepo, Store};
 use secrets::Masker;
 
-use crate::{Config, State, identity, write_atomically};
+use crate::{Config, State, identity, joined, write_atomically};
 
 pub const CONFIG_FILE: &str = "pushloop.toml";
 pub const CHARTER_FILE: &str = "CHARTER.md";
@@ -38,13 +38,20 @@ const EXPORTS: [&str; 5] = [
 pub struct Project {
     repo: OwnerRepo,
     state: State,
-    /// The config file's text when it was last read, and the config then in force.
-    seen: Arc<Mutex<Option<(String, Arc<Config>)>>>,
+    seen: Arc<Mutex<Option<Seen>>>,
 }
+
+/// The config file's text when it was last read, and the config then in force.
+type Seen = (String, Arc<Config>);
 
 impl Project {
     /// The project that holds `folder`. Its state folder is created on first use.
     pub async fn open(folder: &Path) -> Result<Project> {
+        ensure!(
+            !joined::is_joined(folder),
+            "this folder builds for a project on another host; run the command there, or \
+             `pushloop machine join` here"
+        );
         let repo = OwnerRepo::find(folder).await?.with_context(|| {
             let shown = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
             format!(
@@ -54,11 +61,15 @@ impl Project {
         })?;
         let state = identity::state_of(repo.git_dir())?;
         repo.exclude(&EXPORTS)?;
-        Ok(Project {
+        Ok(Project::new(repo, state))
+    }
+
+    pub(crate) fn new(repo: OwnerRepo, state: State) -> Project {
+        Project {
             repo,
             state,
             seen: Arc::default(),
-        })
+        }
     }
 
     pub fn root(&self) -> &Path {

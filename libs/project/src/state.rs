@@ -6,11 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
-use proto::{Login, Role};
+use anyhow::{Result, ensure};
 use secrets::Vault;
-
-use crate::write_atomically;
 
 /// macOS allows a socket's path 104 bytes, with its terminator.
 const SOCKET_PATH_MAX: usize = 103;
@@ -128,38 +125,5 @@ impl State {
         );
         let name = proto::blob_hash(self.dir.as_os_str().as_encoded_bytes());
         Ok(folder.join(format!("{}.sock", &name[..16])))
-    }
-
-    /// The port that the bus last listened on.
-    pub fn bus_port(&self) -> Option<u16> {
-        fs::read_to_string(self.dir.join("bus/port"))
-            .ok()?
-            .parse()
-            .ok()
-    }
-
-    pub fn set_bus_port(&self, port: u16) -> Result<()> {
-        write_atomically(&self.dir.join("bus/port"), port.to_string().as_bytes())
-    }
-
-    /// The role's bus password, made on first use. Only the supervisor should be first.
-    pub fn password(&self, role: Role) -> Result<String> {
-        let path = self.dir.join(format!("bus/{role}.password"));
-        if !path.exists() {
-            write_atomically(&path, proto::random_hex(24).as_bytes())?;
-        }
-        Ok(fs::read_to_string(path)?)
-    }
-
-    pub fn login(&self, role: Role) -> Result<Login> {
-        let port = self
-            .bus_port()
-            .context("the bus has not started; run `pushloop up`")?;
-        let url = format!("nats://127.0.0.1:{port}");
-        Ok(Login {
-            url,
-            role,
-            password: self.password(role)?,
-        })
     }
 }

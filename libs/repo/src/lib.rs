@@ -6,10 +6,12 @@
 //!
 //! Git is always told where its directory is, so it never reads one that a command could write.
 
+mod bundle;
 mod merge;
 mod owner;
 mod program;
 mod pull_request;
+mod quarantine;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -20,5 +22,6 @@ pub use merge::Merge;
 pub use owner::{Head, OwnerRepo};
 pub use program::git_version;
 pub use pull_request::{PullRequest, check_gh_login};
+pub use quarantine::{Quarantine, Sent};
 pub use store::{Change, ChangeKind, Edit, Store};
 pub use worktree::{Pending, Worktree, remove_tree};

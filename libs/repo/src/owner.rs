@@ -50,6 +50,15 @@ impl OwnerRepo {
         }
     }
 
+    /// For a machine that has a folder and no clone. Git finds nothing there.
+    pub fn absent(root: &Path) -> OwnerRepo {
+        OwnerRepo {
+            root: root.to_owned(),
+            git_dir: root.join(".git"),
+            common_dir: root.join(".git"),
+        }
+    }
+
     /// Makes `folder` a repository with one empty commit on `main`, and checks out `branch`.
     pub async fn create(folder: &Path, branch: &str) -> Result<()> {
         Program::git(folder)

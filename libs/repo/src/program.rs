@@ -8,12 +8,16 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use nix::{
     sys::signal::{Signal, kill},
     unistd::Pid,
 };
-use tokio::{io::AsyncWriteExt, process::Command, time::timeout};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    process::Command,
+    time::timeout,
+};
 
 /// Long enough for a first push of a large repository; short enough that a hang ends.
 const TIME_LIMIT: Duration = Duration::from_secs(15 * 60);
@@ -164,6 +168,24 @@ impl Program {
             bail!("{name}: {}", complaint(&output));
         }
         Ok(output.stdout)
+    }
+
+    /// For output that a stranger could make endless. `None` once it passes `bytes_max`.
+    pub(crate) async fn bytes_within(mut self, bytes_max: usize) -> Result<Option<Vec<u8>>> {
+        self.command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut child = self.command.kill_on_drop(true).spawn()?;
+        let stdout = child.stdout.take().context("a piped stdout")?;
+        let mut bytes = Vec::new();
+        let mut limited = stdout.take(bytes_max as u64 + 1);
+        if limited.read_to_end(&mut bytes).await? > bytes_max {
+            return Ok(None);
+        }
+        let status = child.wait().await?;
+        ensure!(status.success(), "{}: {status}", self.name);
+        Ok(Some(bytes))
     }
 
     /// Standard output without its last line break.

@@ -33,7 +33,7 @@ impl Store {
             .await
     }
 
-    async fn refs(&self, arguments: &[&str]) -> Result<Vec<String>> {
+    pub(crate) async fn refs(&self, arguments: &[&str]) -> Result<Vec<String>> {
         let list = self.git().args(["for-each-ref", "--format=%(refname)"]);
         let listed = list.args(arguments).text().await?;
         Ok(listed.lines().map(str::to_owned).collect())

@@ -160,7 +160,13 @@ impl Worktree {
 
     /// Commits exactly these paths, as [`Worktree::pending`] listed them.
     pub async fn commit(&self, paths: &[String], message: &str) -> Result<String> {
-        let list: String = paths.iter().map(|path| format!("{path}\0")).collect();
+        // Git refuses a path beyond a symlink. Staging the link drops the folder that it replaced.
+        let is_beyond_link = |path: &str| {
+            let mut folders = Path::new(path).ancestors().skip(1);
+            folders.any(|it| !it.as_os_str().is_empty() && self.path.join(it).is_symlink())
+        };
+        let staged = paths.iter().filter(|path| !is_beyond_link(path));
+        let list: String = staged.map(|path| format!("{path}\0")).collect();
         let stage = [
             "update-index",
             "--add",

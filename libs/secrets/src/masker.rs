@@ -53,6 +53,15 @@ impl Masker {
         String::from_utf8_lossy(&stream.finish()).into_owned()
     }
 
+    /// Overwrites each value with stars. The length stays, so an encoded message stays whole.
+    pub fn blank(&self, bytes: &[u8]) -> Vec<u8> {
+        let mut blanked = bytes.to_vec();
+        for hit in self.hits(bytes) {
+            blanked[hit.start..hit.end].fill(b'*');
+        }
+        blanked
+    }
+
     /// The name of a secret that `bytes` contain.
     pub fn find(&self, bytes: &[u8]) -> Option<&str> {
         self.patterns

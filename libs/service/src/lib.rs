@@ -3,13 +3,13 @@
 mod signals;
 mod slot;
 
-use std::{path::PathBuf, process::ExitCode, time::Duration};
+use std::{env, ffi::OsString, path::PathBuf, process::ExitCode, time::Duration};
 
 use anyhow::{Result, anyhow};
 use async_nats::service::ServiceExt;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use project::{Project, State};
-use proto::Role;
+use proto::{Caller, Login, Role};
 use tokio_util::sync::CancellationToken;
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
@@ -37,6 +37,8 @@ struct Arguments {
 #[derive(Clone)]
 pub struct Service {
     pub role: Role,
+    /// The role, unless this is a builder on another machine.
+    pub caller: Caller,
     /// Such as `builder-1`. No other live process has the same one.
     pub slot: String,
     pub project: Project,
@@ -46,10 +48,19 @@ pub struct Service {
 }
 
 /// The whole of a service's `main`.
+pub fn run(role: Role, work: impl AsyncFnOnce(Service) -> Result<()>) -> ExitCode {
+    run_with(env::args_os(), role, work)
+}
+
+/// For a program that has taken a word off its command line to choose the role.
 #[tokio::main(flavor = "current_thread")]
-pub async fn run(role: Role, work: impl AsyncFnOnce(Service) -> Result<()>) -> ExitCode {
+pub async fn run_with(
+    words: impl Iterator<Item = OsString>,
+    role: Role,
+    work: impl AsyncFnOnce(Service) -> Result<()>,
+) -> ExitCode {
     let command = Arguments::command().display_name(format!("pushloop-{role}"));
-    let arguments = Arguments::from_arg_matches(&command.get_matches());
+    let arguments = Arguments::from_arg_matches(&command.get_matches_from(words));
     let arguments = arguments.unwrap_or_else(|error| error.exit());
     start_logging();
     exit_code(start(role, arguments, work).await)
@@ -68,7 +79,7 @@ pub fn exit_code(result: Result<()>) -> ExitCode {
 
 /// Logs to standard error, at the level in `PUSHLOOP_LOG`.
 pub fn start_logging() {
-    let level = std::env::var("PUSHLOOP_LOG")
+    let level = env::var("PUSHLOOP_LOG")
         .ok()
         .and_then(|level| level.parse().ok());
     // Other crates' debug logs would show requests, and with them keys.
@@ -101,25 +112,30 @@ async fn start(
     work: impl AsyncFnOnce(Service) -> Result<()>,
 ) -> Result<()> {
     let shutdown = on_termination()?;
-    let project = Project::open(&arguments.folder).await?;
+    let project = Project::open_or_joined(&arguments.folder).await?;
     let startup = async {
         let slot = slot::take(project.state(), role, arguments.slot).await?;
-        anyhow::Ok((slot, join_bus(&project, role).await))
+        anyhow::Ok((slot, join_bus(|| project.state().login(role)).await))
     };
     let Some(started) = shutdown.run_until_cancelled(startup).await else {
         return Ok(());
     };
     let (slot, bus) = started?;
-    let announcement = bus.service_builder().description(&slot.name);
-    let _answers_pings = announcement
-        .start(format!("pushloop-{role}"), VERSION)
-        .await
-        .map_err(|error| anyhow!(error))?;
+    let caller = project.state().login(role)?.caller;
+    let _answers_pings = match caller {
+        Caller::Role(_) => {
+            let announcement = bus.service_builder().description(&slot.name);
+            let started = announcement.start(format!("pushloop-{role}"), VERSION);
+            Some(started.await.map_err(|error| anyhow!(error))?)
+        }
+        Caller::Machine(_) => None,
+    };
     tracing::info!("{} {VERSION} started", slot.name);
     let state = project.state().clone();
     let moved = until_bus_moves(&state, bus.clone());
     let service = Service {
         role,
+        caller,
         slot: slot.name.clone(),
         project,
         bus,
@@ -130,20 +146,20 @@ async fn start(
         tokio::time::sleep(GRACE).await;
     };
     tokio::select! {
-            result = work(service) => result,
-            () = overdue => Ok(()),
-            // No refusal, so the supervisor starts us again without a word to any command.
-            moved = moved => {
-    tracing::warn!("{moved}");
-    Ok(())
-    }
+        result = work(service) => result,
+        () = overdue => Ok(()),
+        // No refusal, so the supervisor starts us again without a word to any command.
+        moved = moved => {
+            tracing::warn!("{moved}");
+            Ok(())
         }
+    }
 }
 
 /// Services start in any order, so the bus may not be there yet.
-async fn join_bus(project: &Project, role: Role) -> async_nats::Client {
+pub async fn join_bus(login: impl Fn() -> Result<Login>) -> async_nats::Client {
     loop {
-        let join = async { anyhow::Ok(proto::connect(&project.state().login(role)?).await?) };
+        let join = async { anyhow::Ok(proto::connect(&login()?).await?) };
         match join.await {
             Ok(bus) => return bus,
             Err(error) => tracing::debug!("waiting for the bus: {error:#}"),
@@ -158,8 +174,9 @@ pub struct BusMoved;
 
 /// A client reconnects only to the address that it had, so its process must start over.
 pub async fn until_bus_moves(state: &State, bus: async_nats::Client) -> BusMoved {
-    let ours = bus.server_info().port;
-    while state.bus_port().is_none_or(|port| port == ours) {
+    let (ours, outside) = (bus.server_info().port, state.outside_bus());
+    let is_in_place = || outside.is_some() || state.bus_port().is_none_or(|port| port == ours);
+    while state.outside_bus() == outside && is_in_place() {
         tokio::time::sleep(Duration::from_secs(1)).await;
     }
     BusMoved

@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use client::{Answer, Board, Refused, Wakeups};
 use project::{Config, STOP_REASON};
-use proto::{Cause, Claim, ClaimRequest, Token};
+use proto::{Caller, Cause, Claim, ClaimRequest, Token};
 use service::Service;
 use tokio::time::sleep;
 use tracing::Instrument;
@@ -23,7 +23,7 @@ const BACKLOG_REST: Duration = Duration::from_secs(60);
 /// `handle` must end the claim. Its future is dropped, and its commands and model call with it,
 /// when the claim is lost, STOP appears or the service is shut down.
 pub async fn work(service: &Service, handle: impl AsyncFn(&Lease) -> Result<()>) -> Result<()> {
-    let board = Board::new(service.bus.clone(), service.role, None);
+    let board = Board::new(service.bus.clone(), service.caller.clone(), None);
     let mut wakeups = Wakeups::subscribe(&board).await?;
     let mut rest: Option<Rest> = None;
     loop {
@@ -38,7 +38,7 @@ pub async fn work(service: &Service, handle: impl AsyncFn(&Lease) -> Result<()>)
         if lease.found_no_model() {
             rest = Some(Rest {
                 since: Instant::now(),
-                config: lease.config.clone(),
+                config: service.project.config(),
             });
         }
     }
@@ -74,9 +74,12 @@ async fn next_claim(
         let resting = rest.is_some_and(|rest| {
             rest.since.elapsed() < BACKLOG_REST && Arc::ptr_eq(&rest.config, &project.config())
         });
+        // For another machine, the relay knows what is wanted.
+        let backlog = matches!(service.caller, Caller::Machine(_))
+            || project.state().wanted().is_some_and(|wants| wants.backlog);
         let request = ClaimRequest {
             slot: service.slot.clone(),
-            backlog: !resting && project.state().wanted().is_some_and(|wants| wants.backlog),
+            backlog: !resting && backlog,
             holds_attempt: workspace::held_attempt(project, &service.slot),
         };
         match board

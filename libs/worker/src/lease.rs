@@ -11,7 +11,7 @@ use policy::Mode;
 use project::{Config, Project};
 use proto::{
     Artifact, AskRequest, Attempt, Card, Cause, Claim, Comment, Finish, FinishJobRequest, GiveUp,
-    Opening, ReleaseRequest, Role, Run, finish_job_request,
+    HouseRules, Opening, ReleaseRequest, Role, Run, finish_job_request,
 };
 use secrets::Masker;
 use service::Service;
@@ -35,15 +35,21 @@ pub struct Lease {
     pub masker: Masker,
     pub(crate) comments: Vec<Comment>,
     pub(crate) heartbeat: Duration,
+    house_rules: Option<HouseRules>,
     role: Role,
     found_no_model: Cell<bool>,
 }
 
 impl Lease {
-    pub(crate) fn new(service: &Service, board: &Board, claim: Claim) -> Lease {
+    pub fn new(service: &Service, board: &Board, claim: Claim) -> Lease {
+        let mut config = service.project.config();
+        if let Some(rules) = &claim.house_rules {
+            config = Arc::new(config.under(rules));
+        }
         Lease {
             project: service.project.clone(),
-            config: service.project.config(),
+            config,
+            house_rules: claim.house_rules,
             board: board.clone(),
             token: claim.token,
             attempt: claim.attempt.unwrap_or_default(),
@@ -63,10 +69,20 @@ impl Lease {
 
     /// The charter in force. A run has none.
     pub fn charter(&self) -> Result<Option<Charter>> {
+        if let Some(rules) = &self.house_rules {
+            return Ok(rules.charter.clone().map(|prose| Charter {
+                prose,
+                ..Charter::default()
+            }));
+        }
         match self.run {
             Some(_) => Ok(None),
             None => Ok(Charter::load(&self.project)?.map(|loaded| loaded.charter)),
         }
+    }
+
+    pub fn is_on_another_machine(&self) -> bool {
+        self.house_rules.is_some()
     }
 
     pub fn mode(&self) -> Mode {

@@ -34,6 +34,17 @@ pub fn sandbox_backend(config: &Config) -> Backend {
     }
 }
 
+/// Untracked paths that a reset spares and a commit leaves out.
+pub fn kept_paths(config: &Config) -> Vec<String> {
+    let default = || {
+        checks::DEFAULT_KEEP
+            .iter()
+            .map(|&path| path.to_owned())
+            .collect()
+    };
+    config.checks.keep.clone().unwrap_or_else(default)
+}
+
 fn marker(project: &Project, name: &str) -> PathBuf {
     project.state().workspace(name).join("attempt")
 }
@@ -81,12 +92,6 @@ impl Workspace {
             masker: project.masker(),
             timeout: config.sandbox.command_timeout,
         };
-        let default_keep = || {
-            checks::DEFAULT_KEEP
-                .iter()
-                .map(|&path| path.to_owned())
-                .collect()
-        };
         Ok(Workspace {
             store,
             worktree,
@@ -94,7 +99,7 @@ impl Workspace {
             spec,
             fetcher: Fetcher::new(&config.web.allow_hosts)?,
             temp: folder.join("temp"),
-            keep: config.checks.keep.clone().unwrap_or_else(default_keep),
+            keep: kept_paths(config),
             setup: config.checks.setup.clone(),
             marker: marker(project, name),
         })

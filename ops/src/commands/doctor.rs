@@ -75,13 +75,8 @@ impl Doctor {
             self.note("tests", tests(project, &config).await);
         }
         if valid {
-            let bus = session::with_board(project, async |_| Ok(project.state().bus_port())).await;
-            self.note(
-                "bus",
-                bus.map(|port| {
-                    Found::Good(format!("the board answers on port {}", port.unwrap_or(0)))
-                }),
-            );
+            let found = session::with_board(project, async |_| bus(project).await);
+            self.note("bus", found.await);
         }
         self.note("gh", gh(project).await);
         self.note("search", search(project, &config).await);
@@ -113,6 +108,18 @@ pub(super) async fn doctor(folder: &Path, json: bool) -> Result<ExitCode> {
         ExitCode::FAILURE
     } else {
         ExitCode::SUCCESS
+    })
+}
+
+async fn bus(project: &Project) -> Result<Found> {
+    let login = project.state().login(proto::Role::Owner)?;
+    let (server, urls) = (proto::connect(&login).await?, login.urls.join(", "));
+    Ok(match server.server_info().auth_required {
+        true => Found::Good(format!("the board answers at {urls}")),
+        false => Found::Lacking(format!(
+            "{urls} asks for no login, so a command could act as any role; add what \
+             `pushloop bus users` prints to its config"
+        )),
     })
 }
 

@@ -6,6 +6,7 @@ mod card_view;
 mod doctor;
 pub(crate) mod import;
 mod init;
+pub(crate) mod machines;
 pub(crate) mod reporting;
 mod run;
 mod secret;
@@ -33,6 +34,7 @@ pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
         command,
     } = cli;
     let project = async || Project::open(&folder).await;
+    let either = async || Project::open_or_joined(&folder).await;
     match command {
         Command::Run(arguments) => return run::run(&project().await?, arguments, json).await,
         Command::Doctor => return doctor::doctor(&folder, json).await,
@@ -44,13 +46,14 @@ pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Watch(filter) => watch::watch(&project().await?, &filter, json).await?,
         Command::Tick => tick::tick(&project().await?, json).await?,
         Command::Tell { text } => tick::tell(&project().await?, &text, json).await?,
-        Command::Stop => stop::stop(&project().await?, json)?,
-        Command::Resume => stop::resume(&project().await?, json)?,
+        Command::Stop => stop::stop(&either().await?, json)?,
+        Command::Resume => stop::resume(&either().await?, json)?,
         Command::Approve { id } => answer::answer(&project().await?, id, true, json).await?,
         Command::Deny { id } => answer::answer(&project().await?, id, false, json).await?,
-        Command::Secret(command) => secret::secret(&project().await?, command, json)?,
+        Command::Secret(command) => secret::secret(&either().await?, command, json)?,
         Command::Reporting(command) => reporting::dispatch(&folder, command, json).await?,
         Command::Upkeep(command) => upkeep::dispatch(&folder, command, json).await?,
+        Command::Machines(command) => machines::dispatch(&folder, command, json).await?,
         Command::Supervise => supervisor::supervise(&project().await?).await?,
     }
     Ok(ExitCode::SUCCESS)

@@ -25,9 +25,9 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
     let facts = Facts::gather(board, project).await?;
     let services = Endpoint::read(state).unwrap_or_default().services;
     let observer = state.login(Role::Observer)?;
-    let bus_url = observer.url.replace(
+    let bus_url = observer.urls.join(",").replace(
         "://",
-        &format!("://{}:{}@", observer.role, observer.password),
+        &format!("://{}:{}@", observer.user, observer.password),
     );
     let counts = board
         .rpc()

@@ -1,4 +1,4 @@
-//! The project's private `nats-server`, on loopback.
+//! The project's private `nats-server`, on loopback, or the one that `bus.url` names.
 
 use std::{
     env,
@@ -7,15 +7,19 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail};
-use project::{Project, State};
-use proto::{Role, subject};
+use anyhow::{Context, Result, anyhow, bail};
+use async_nats::ConnectErrorKind;
+use project::{OutsideBus, Project, State};
+use proto::Role;
 use tokio::{
     process::Child,
     time::{Instant, sleep},
 };
 
-use super::children::{self, Name};
+use super::{
+    children::{self, Name},
+    users,
+};
 
 const DEFAULT_PORT: u16 = 4222;
 const START_TRIES: usize = 5;
@@ -31,6 +35,32 @@ pub(super) fn program() -> Result<PathBuf> {
     which::which_in("nats-server", Some(folders), "/").ok().context(
         "nats-server is not installed; run `apt-get install nats-server` or `brew install nats-server`",
     )
+}
+
+/// Records which bus the services use from now on. An edit to `bus.url` waits for the next start.
+pub(super) fn choose(project: &Project) -> Result<()> {
+    let bus = &project.config().bus;
+    let outside = (!bus.url.is_empty()).then(|| OutsideBus {
+        urls: bus.url.clone(),
+        ca: bus.ca.as_ref().map(|path| project.root().join(path)),
+    });
+    project.state().set_outside_bus(outside.as_ref())
+}
+
+/// Fails, with the remedy, unless the outside server lets us in.
+pub(super) async fn try_outside(state: &State) -> Result<()> {
+    let login = state.login(Role::Board)?;
+    let Err(error) = proto::connect(&login).await else {
+        return Ok(());
+    };
+    let remedy = match error.kind() {
+        ConnectErrorKind::AuthorizationViolation => {
+            "add what `pushloop bus users` prints to its config, and reload it"
+        }
+        _ => "check that it runs, and check `bus.url` and `bus.ca` in pushloop.toml",
+    };
+    let urls = login.urls.join(", ");
+    Err(anyhow!("cannot join the bus at {urls} ({error}); {remedy}"))
 }
 
 /// With `same_port`, others may still be looking for the bus where it was, so that is tried first.
@@ -93,47 +123,10 @@ async fn answers(state: &State, child: &mut Child) -> Result<bool> {
 }
 
 fn config(state: &State, port: u16) -> Result<String> {
-    let mut users = Vec::new();
-    for &role in Role::ALL {
-        let (publish, subscribe) = rights(role);
-        users.push(serde_json::json!({
-            "user": role.name(),
-            "password": state.password(role)?,
-            "permissions": {"publish": publish, "subscribe": subscribe},
-        }));
-    }
+    let users = users::of_roles(state, |role| role.to_string())?;
     let config = serde_json::json!({
         "listen": format!("127.0.0.1:{port}"),
         "authorization": {"users": users, "timeout": 10},
     });
     Ok(serde_json::to_string_pretty(&config)?)
-}
-
-/// What a role may publish to, and subscribe to. The board tells callers apart by these alone.
-fn rights(role: Role) -> (Vec<String>, Vec<String>) {
-    let inbox = |role| format!("{}.>", subject::inbox(role));
-    let discovery = "$SRV.>".to_owned();
-    // Where answers to `$SRV.PING` go: a stock client's inbox, or the observer's.
-    let mut publish = vec!["_INBOX.>".to_owned(), inbox(Role::Observer)];
-    match role {
-        Role::Observer => (vec![discovery], vec![">".to_owned()]),
-        Role::Board => {
-            publish.extend(
-                Role::ALL
-                    .iter()
-                    .filter(|&&other| other != Role::Observer)
-                    .copied()
-                    .map(inbox),
-            );
-            publish.push(subject::ALL_EVENTS.to_owned());
-            (publish, vec![subject::ALL_RPCS.to_owned(), discovery])
-        }
-        _ => {
-            publish.push(subject::rpc(role, "*"));
-            (
-                publish,
-                vec![inbox(role), subject::ALL_EVENTS.to_owned(), discovery],
-            )
-        }
-    }
 }

@@ -16,7 +16,7 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-use super::{Endpoint, bus, endpoint::Running, last_words, logs::rotate, open_log};
+use super::{Endpoint, bus, endpoint::Running, gate, last_words, logs::rotate, open_log};
 
 const STOP_GRACE: Duration = Duration::from_secs(5);
 /// A child that lived this long is restarted at once. One that did not waits longer each time.
@@ -40,6 +40,20 @@ impl Name {
     pub(super) fn bus() -> Name {
         Name {
             role: "bus".to_owned(),
+            slot: 1,
+        }
+    }
+
+    pub(super) fn gate() -> Name {
+        Name {
+            role: "gate".to_owned(),
+            slot: 1,
+        }
+    }
+
+    pub(super) fn relay() -> Name {
+        Name {
+            role: "relay".to_owned(),
             slot: 1,
         }
     }
@@ -68,8 +82,10 @@ pub(crate) fn own_path() -> Result<PathBuf> {
 
 /// The services come from our own folder, so that all six are of one version.
 pub(crate) fn program(role: &str) -> Result<PathBuf> {
-    if role == "bus" {
-        return bus::program();
+    match role {
+        "bus" | "gate" => return bus::program(),
+        "relay" => return program("builder"),
+        _ => {}
     }
     let path = own_path()?.with_file_name(format!("pushloop-{role}"));
     ensure!(
@@ -84,8 +100,12 @@ pub(super) fn spawn(project: &Project, name: &Name) -> Result<Child> {
     let mut command = Command::new(program(&name.role)?);
     if *name == Name::bus() {
         command.arg("--config").arg(project.state().bus_config());
+    } else if *name == Name::gate() {
+        gate::configure(project, None)?;
+        command.arg("--config").arg(project.state().gate_config());
     } else {
         command
+            .args((*name == Name::relay()).then_some("relay"))
             .arg("-C")
             .arg(project.root())
             .args(["--slot", &name.slot.to_string()]);
@@ -230,6 +250,16 @@ impl Children {
                     let _ = child.kill().await;
                 }
             }
+        }
+    }
+
+    /// Lets in the machines that have been invited, and cuts off those that have been revoked.
+    pub(super) fn update_gate(&self) {
+        let gate = self.posts.get(&Name::gate());
+        if let Some(pid) = gate.and_then(|post| post.child.as_ref()?.id())
+            && let Err(error) = gate::configure(&self.project, Some(pid))
+        {
+            tracing::warn!("{error:#}");
         }
     }
 

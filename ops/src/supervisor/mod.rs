@@ -6,7 +6,9 @@
 mod bus;
 mod children;
 mod endpoint;
+pub(crate) mod gate;
 mod logs;
+pub(crate) mod users;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -75,9 +77,11 @@ pub(crate) fn is_running(state: &State) -> bool {
 }
 
 /// Fails, with the remedy, if a program that these wants need is not installed.
-pub(crate) fn check_programs(wants: &Wants) -> Result<()> {
-    let mut roles = ["bus", "board"]
+pub(crate) fn check_programs(config: &Config, wants: &Wants) -> Result<()> {
+    let private_bus = config.bus.url.is_empty().then_some("bus");
+    let mut roles = private_bus
         .into_iter()
+        .chain(["board"])
         .chain(wants.roles.iter().map(String::as_str));
     roles.try_for_each(|role| children::program(role).map(drop))
 }
@@ -136,8 +140,15 @@ async fn run(project: &Project, scope: Scope, lock: std::fs::File) -> Result<()>
             while state.is_locked(&Scope::Held.name()) {
                 sleep(scope.look_every()).await;
             }
+            if scope == Scope::Installed("bus") {
+                bus::choose(project)?;
+            }
         } else if !state.has_installed_services() {
-            children.adopt(Name::bus(), bus::start(project, crashed).await?);
+            bus::choose(project)?;
+            match state.outside_bus() {
+                Some(_) => bus::try_outside(state).await?,
+                None => children.adopt(Name::bus(), bus::start(project, crashed).await?),
+            }
         }
         let has_board = matches!(scope, Scope::Held | Scope::Installed("board"));
         tokio::select! {
@@ -184,10 +195,17 @@ async fn tend(project: &Project, scope: Scope, children: &mut Children) {
             }
         };
         let mut names = names(&services, &project.config());
+        if state.outside_bus().is_some() {
+            names.retain(|name| *name != Name::bus());
+        }
+        if serves_machines(state, scope, &services) {
+            names.extend(names_for_machines(project));
+        }
         if state.is_locked(RESTORE_LOCK) {
             names.retain(|name| *name == Name::bus());
         }
         children.converge(&names).await;
+        children.update_gate();
         children.rotate_logs();
         logs::rotate(state, &scope.name());
         let endpoint = children.endpoint();
@@ -196,6 +214,23 @@ async fn tend(project: &Project, scope: Scope, children: &mut Children) {
             published = Some(endpoint);
         }
         sleep(scope.look_every()).await;
+    }
+}
+
+/// Other machines work while this one does, or would if it had a builder.
+fn serves_machines(state: &State, scope: Scope, services: &BTreeSet<String>) -> bool {
+    services.contains("builder")
+        || (scope == Scope::Held && state.held().is_some_and(|wants| wants.backlog))
+}
+
+fn names_for_machines(project: &Project) -> Vec<Name> {
+    let state = project.state();
+    match project.config().bus.listen {
+        Some(_) => vec![Name::gate(), Name::relay()],
+        None if state.outside_bus().is_some() && state.has_invited_machines() => {
+            vec![Name::relay()]
+        }
+        None => Vec::new(),
     }
 }
 

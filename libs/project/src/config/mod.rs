@@ -1,6 +1,8 @@
 //! `pushloop.toml`. Every key is optional.
 
 mod budget;
+mod bus;
+mod house_rules;
 mod model;
 mod parse;
 mod reporting;
@@ -14,6 +16,8 @@ use policy::Mode;
 use serde::Deserialize;
 
 use budget::BudgetConfig;
+use bus::BusConfig;
+pub use bus::MACHINES_PORT;
 pub use model::{Climb, ModelConfig, Price};
 use reporting::{DigestConfig, TelegramConfig};
 use upkeep::BackupConfig;
@@ -56,7 +60,7 @@ pub struct Config {
     pub telegram: TelegramConfig,
     pub digest: DigestConfig,
     pub backup: BackupConfig,
-    pub bus: PortConfig,
+    pub bus: BusConfig,
     pub page: PortConfig,
 }
 
@@ -78,6 +82,8 @@ table!(ProjectConfig {
 table!(BoardConfig {
     #[serde(with = "humantime_serde")]
     stale_after: Duration = 4 * HOUR,
+    #[serde(with = "humantime_serde")]
+    machine_silence: Duration = MINUTE,
 });
 
 table!(DriverConfig {

@@ -24,12 +24,16 @@ impl Config {
     fn check(&self) -> Result<(), String> {
         self.budget.check()?;
         self.check_reporting()?;
+        self.bus.check()?;
         self.models().iter().try_for_each(|model| model.check())?;
         if self.builder.slots == 0 || self.critic.slots == 0 {
             return Err("`slots` must be 1 or more".to_owned());
         }
         if self.board.stale_after < Duration::from_secs(1) {
             return Err("board.stale_after must be 1s or more".to_owned());
+        }
+        if self.board.machine_silence < Duration::from_secs(4) {
+            return Err("board.machine_silence must be 4s or more".to_owned());
         }
         if self
             .run

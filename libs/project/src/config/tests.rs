@@ -84,3 +84,27 @@ fn a_key_is_inherited_on_the_same_server_only() {
     );
     assert_eq!(summary(Role::Critic), [(None, false)]);
 }
+
+#[test]
+fn the_bus_leaves_loopback_only_with_tls() {
+    let bus = |text| Config::parse(text).map(|config| config.bus);
+    let urls = bus("bus.url = ' nats://localhost:1 , tls://b.example'")
+        .unwrap()
+        .url;
+    assert_eq!(urls, ["nats://localhost:1", "tls://b.example"]);
+    let listen = bus("bus.listen = '10.0.0.1'").unwrap().listen.unwrap();
+    assert_eq!(listen.to_string(), "10.0.0.1:4223");
+    for (text, remedy) in [
+        ("bus.url = ['nats://[::1]', 'nats://10.0.0.1']", "needs TLS"),
+        ("bus.url = 'tls://me:secret@b.example'", "takes no login"),
+        ("bus.url = 'b.example:4222'", "write it like"),
+        ("bus.listen = 4223", "write it like"),
+        (
+            "bus = { url = 'tls://b.example', listen = '10.0.0.1' }",
+            "remove bus.listen",
+        ),
+    ] {
+        let error = bus(text).unwrap_err().to_string();
+        assert!(error.contains(remedy), "{error}");
+    }
+}

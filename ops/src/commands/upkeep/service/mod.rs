@@ -13,7 +13,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand, ValueEnum};
-use project::{Project, State, Wants};
+use project::{Config, Project, State, Wants};
 use serde::Serialize;
 use serde_json::json;
 
@@ -162,10 +162,11 @@ async fn print(folder: &Path, target: &Target, json: bool) -> Result<()> {
 /// A job that cannot work would be restarted for ever, so all that can be checked is, first.
 async fn check(folder: &Path, target: &Target) -> Result<()> {
     target.platform()?.check_present()?;
-    supervisor::check_programs(&Wants {
+    let wants = Wants {
         roles: ROLES.map(String::from).into(),
         backlog: true,
-    })?;
+    };
+    supervisor::check_programs(&Config::default(), &wants)?;
     if let Some(user) = &target.user {
         return job::check_account(folder, user);
     }

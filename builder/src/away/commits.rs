@@ -1,0 +1,69 @@
+//! Commits come from the first host, and go back to it, as bundles in the blob store.
+
+use anyhow::{Result, ensure};
+use client::Answer;
+use proto::{DeliverRequest, FetchStartRequest, Receipt, relay_client::RelayClient};
+use repo::{Merge, Store};
+use worker::Lease;
+
+use crate::{
+    build::Start,
+    commit_guard::{DELIVERY_BYTES_MAX, Refusal},
+};
+
+pub(crate) async fn fetch_start(lease: &Lease, store: &Store) -> Result<Start> {
+    let request = FetchStartRequest {
+        token: lease.token,
+        has: store.received().await?,
+    };
+    let mut relay = RelayClient::new(lease.board.transport());
+    let start = relay.fetch_start(request).await.answer()?;
+    let mut bundle = Vec::new();
+    for piece in &start.bundle {
+        bundle.extend(lease.board.blob(piece).await?);
+    }
+    tracing::info!("received a bundle of {} bytes", bundle.len());
+    store.receive(bundle, &start.commit, &start.shallow).await?;
+    Ok(Start {
+        tip: start.tip,
+        work: Merge {
+            commit: start.commit,
+            conflicts: start.conflicts,
+        },
+    })
+}
+
+/// The first host's commit of the same files, or why it refused them.
+pub(crate) async fn deliver(
+    lease: &Lease,
+    store: &Store,
+    start: &Start,
+    commit: &str,
+) -> Result<Result<String, Vec<String>>> {
+    // As one commit, so that what an earlier delivery was refused for does not travel again.
+    let base = &start.work.commit;
+    let work = store.squash(base, commit, "Work to deliver").await?;
+    ensure!(
+        work.conflicts.is_empty(),
+        "the work no longer fits the commit that it began from"
+    );
+    let bundle = store
+        .bundle(&work.commit, std::slice::from_ref(base))
+        .await?;
+    if bundle.len() > DELIVERY_BYTES_MAX {
+        return Ok(Err(vec![Refusal::TooMuch.to_string()]));
+    }
+    tracing::info!("delivering a bundle of {} bytes", bundle.len());
+    let request = DeliverRequest {
+        token: lease.token,
+        bundle: lease.board.put_blob(&bundle).await?,
+        commit: work.commit,
+    };
+    let mut relay = RelayClient::new(lease.board.transport());
+    let Receipt { commit, refusals } = relay.deliver(request).await.answer()?;
+    Ok(if refusals.is_empty() {
+        Ok(commit)
+    } else {
+        Err(refusals)
+    })
+}

@@ -1,0 +1,195 @@
+//! The first host's side of the commits that travel. What comes back meets the commit guard here.
+
+use std::{fs, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use bytes::Bytes;
+use proto::{AttemptStart, DeliverRequest, FetchStartRequest, Receipt, SubmitRequest};
+use repo::{Quarantine, Sent, Store};
+use serde::{Deserialize, Serialize};
+use worker::Lease;
+
+use super::calls::{Call, encoded};
+use crate::{
+    build,
+    commit_guard::{self, DELIVERY_BYTES_MAX, FILE_BYTES_MAX, FILES_MAX, REFUSALS_SHOWN, Refusal},
+};
+
+/// Small enough that hashing one holds up neither the board nor a pulse.
+const PIECE_BYTES: usize = 4 * 1024 * 1024;
+const UNPACKING_LIMIT: Duration = Duration::from_secs(120);
+const LOAN_FILE: &str = "attempt.json";
+
+/// Where the machine's attempt began, and what has been let in. It outlasts a restart.
+#[derive(Serialize, Deserialize)]
+struct Loan {
+    /// The attempt's id and start, since a restored board gives out ids again.
+    attempt: (u64, i64),
+    tip: String,
+    commit: String,
+    conflicts: Vec<String>,
+    admitted: Option<String>,
+}
+
+impl Call<'_> {
+    fn loan(&self, lease: &Lease) -> Option<Loan> {
+        let path = lease
+            .project
+            .state()
+            .machine_file(&self.guest.machine, LOAN_FILE);
+        let loan: Loan = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+        (loan.attempt == (lease.attempt.id, lease.attempt.started_at)).then_some(loan)
+    }
+
+    async fn save(&self, lease: &Lease, store: &Store, loan: &Loan) -> Result<()> {
+        let newest = loan.admitted.as_ref().unwrap_or(&loan.commit);
+        store
+            .pin(&format!("attempt/{}", lease.attempt.id), newest)
+            .await?;
+        let path = lease
+            .project
+            .state()
+            .machine_file(&self.guest.machine, LOAN_FILE);
+        project::write_atomically(&path, &serde_json::to_vec(loan)?)
+    }
+
+    pub(super) async fn fetch_start(&self, request: FetchStartRequest) -> Result<Bytes> {
+        let lease = self.lease(request.token).await?;
+        let store = lease.project.store().await?;
+        let loan = match self.loan(&lease) {
+            Some(loan) => loan,
+            None => {
+                let start = build::start(&lease, &store).await?;
+                let loan = Loan {
+                    attempt: (lease.attempt.id, lease.attempt.started_at),
+                    tip: start.tip,
+                    commit: start.work.commit,
+                    conflicts: start.work.conflicts,
+                    admitted: None,
+                };
+                self.save(&lease, &store, &loan).await?;
+                loan
+            }
+        };
+        let mut bundle = Vec::new();
+        for piece in store
+            .bundle(&loan.commit, &request.has)
+            .await?
+            .chunks(PIECE_BYTES)
+        {
+            bundle.push(lease.board.put_blob(piece).await?);
+        }
+        Ok(encoded(&AttemptStart {
+            tip: loan.tip,
+            commit: loan.commit,
+            conflicts: loan.conflicts,
+            bundle,
+            shallow: store.shallow(),
+        }))
+    }
+
+    pub(super) async fn deliver(&self, request: DeliverRequest) -> Result<Bytes> {
+        let lease = self.lease(request.token).await?;
+        let mut loan = self
+            .loan(&lease)
+            .context("the attempt has fetched no start")?;
+        let store = lease.project.store().await?;
+        let bundle = lease.board.blob(&request.bundle).await?;
+        let unpacking = store.quarantine(bundle, &request.commit, &loan.commit);
+        let work = match tokio::time::timeout(UNPACKING_LIMIT, unpacking).await {
+            Ok(Ok(work)) => work,
+            Ok(Err(error)) => return Ok(refuse(&[unsound(&format!("{error:#}"))])),
+            Err(_) => return Ok(refuse(&[unsound("it takes too long to unpack")])),
+        };
+        let refusals = inspect(&lease, &work, &loan.conflicts).await?;
+        if !refusals.is_empty() {
+            return Ok(refuse(&refusals));
+        }
+        let message = format!("Card {} from {}", lease.card.id, self.guest.machine.name);
+        let commit = work.admit(&message).await?;
+        loan.admitted = Some(commit.clone());
+        self.save(&lease, &store, &loan).await?;
+        let refusals = Vec::new();
+        Ok(encoded(&Receipt { commit, refusals }))
+    }
+
+    pub(super) async fn submit(&self, mut request: SubmitRequest) -> Result<Bytes> {
+        let lease = self.lease(request.token).await?;
+        let submission = request.submission.get_or_insert_default();
+        let admitted = self.loan(&lease).and_then(|loan| loan.admitted);
+        ensure!(
+            admitted.as_ref() == Some(&submission.commit),
+            "only a commit that has passed the first host's commit guard can be submitted"
+        );
+        submission.pr_url.clear();
+        self.forward(request).await
+    }
+}
+
+fn unsound(why: &str) -> Refusal {
+    Refusal::Unreadable(format!("the first host cannot take the work: {why}"))
+}
+
+fn refuse(refusals: &[Refusal]) -> Bytes {
+    let shown = refusals.iter().take(REFUSALS_SHOWN);
+    encoded(&Receipt {
+        commit: String::new(),
+        refusals: shown
+            .map(|why| proto::one_line(&why.to_string(), 500))
+            .collect(),
+    })
+}
+
+async fn inspect(lease: &Lease, work: &Quarantine, conflicts: &[String]) -> Result<Vec<Refusal>> {
+    let changes = work.changes().to_vec();
+    let mut refusals = by_size(&changes);
+    if !refusals.is_empty() {
+        return Ok(refusals);
+    }
+    // Such a file would be written into the critic's own build cache.
+    let kept = work.matching(&worker::kept_paths(&lease.config)).await?;
+    for Sent { path, .. } in changes.iter().filter(|change| change.is_new) {
+        refusals.extend(kept.contains(path).then(|| Refusal::Kept(path.clone())));
+    }
+    let store = lease.project.store().await?;
+    for path in conflicts {
+        if changes.iter().all(|change| change.path != *path) {
+            let untouched = store.read(work.base(), path).await?.unwrap_or_default();
+            refusals.extend(commit_guard::resolved(path, &untouched).err());
+        }
+    }
+    let (contents, masker) = (work.contents().await?, lease.masker.clone());
+    let conflicts = conflicts.to_vec();
+    // Off this thread, which must keep answering pulses.
+    let searched = tokio::task::spawn_blocking(move || {
+        for (Sent { path, .. }, content) in changes.iter().zip(&contents) {
+            refusals.extend(commit_guard::judge(path, content, &masker).err());
+            if conflicts.contains(path) {
+                refusals.extend(commit_guard::resolved(path, content).err());
+            }
+        }
+        refusals
+    });
+    Ok(searched.await?)
+}
+
+/// What is refused before any content is read.
+fn by_size(changes: &[Sent]) -> Vec<Refusal> {
+    if changes.len() > FILES_MAX {
+        return vec![Refusal::TooMany(changes.len())];
+    }
+    let mut refusals = Vec::new();
+    for change in changes {
+        if change.is_repository() {
+            refusals.push(Refusal::NestedRepository(change.path.clone()));
+        } else if change.bytes() > FILE_BYTES_MAX as u64 {
+            refusals.push(Refusal::TooLarge(change.path.clone()));
+        }
+    }
+    if refusals.is_empty()
+        && changes.iter().map(Sent::bytes).sum::<u64>() > DELIVERY_BYTES_MAX as u64
+    {
+        refusals.push(Refusal::TooMuch);
+    }
+    refusals
+}

@@ -1,0 +1,89 @@
+//! What a machine says about its own work is checked before the board records it.
+
+use anyhow::{Result, ensure};
+use bytes::Bytes;
+use charter::When;
+use futures_util::future::join_all;
+use proto::{AppendRequest, Artifact, Cause, ReleaseRequest, ReserveRequest, entry::Kind};
+use web::Fetcher;
+use worker::Lease;
+
+use super::calls::Call;
+
+/// An honest step has the page that was asked for, and the one that it led to.
+const FETCHED_PER_STEP_MAX: usize = 2;
+const EVIDENCE_PER_STEP_MAX: usize = 8;
+
+impl Call<'_> {
+    pub(super) async fn reserve(&self, request: ReserveRequest) -> Result<Bytes> {
+        self.lease(request.token).await?;
+        check_cost(request.worst_case.and_then(|spend| spend.usd))?;
+        self.forward(request).await
+    }
+
+    pub(super) async fn append(&self, mut request: AppendRequest) -> Result<Bytes> {
+        let lease = self.lease(request.token).await?;
+        match request.entry.as_mut().and_then(|entry| entry.kind.as_mut()) {
+            Some(Kind::Reply(reply)) => check_cost(reply.cost_usd)?,
+            Some(Kind::Step(step)) => {
+                step.fetched = confirm_fetched(&lease, &step.fetched).await?;
+                step.evidence.truncate(EVIDENCE_PER_STEP_MAX);
+                for artifact in &mut step.evidence {
+                    mask_evidence(&lease, artifact).await?;
+                }
+            }
+            _ => {}
+        }
+        self.forward(request).await
+    }
+
+    pub(super) async fn release(&self, mut request: ReleaseRequest) -> Result<Bytes> {
+        let lease = self.lease(request.token).await?;
+        let grants = lease.charter()?.unwrap_or_default().grants;
+        let may_need_ours = !request.missing_credential.is_empty()
+            || grants.iter().any(|grant| grant.when == When::Builder);
+        request.set_cause(match request.cause() {
+            // The machine's own kill switch stops the machine, and no run.
+            Cause::Stopped if !lease.project.is_stopped() => Cause::Shutdown,
+            Cause::Blocked if may_need_ours => Cause::NeedsFirstHost,
+            Cause::NoModel if lease.run.is_some() => Cause::NeedsFirstHost,
+            cause => cause,
+        });
+        self.forward(request).await
+    }
+}
+
+/// Less than nothing, or no number, would lift the ceilings for everyone.
+fn check_cost(usd: Option<f64>) -> Result<()> {
+    let is_amount = usd.is_none_or(|usd| usd.is_finite() && usd >= 0.0);
+    ensure!(is_amount, "a cost must be an amount of 0 or more");
+    Ok(())
+}
+
+/// A citation counts because the harness fetched it, and only this host's word will do for that.
+async fn confirm_fetched(lease: &Lease, urls: &[String]) -> Result<Vec<String>> {
+    if urls.is_empty() {
+        return Ok(Vec::new());
+    }
+    let fetcher = Fetcher::new(&lease.config.web.allow_hosts)?;
+    let confirmations = urls.iter().take(FETCHED_PER_STEP_MAX).map(async |url| {
+        let page = fetcher.fetch(url).await.ok()?;
+        (200..300).contains(&page.status).then(|| url.clone())
+    });
+    Ok(join_all(confirmations)
+        .await
+        .into_iter()
+        .flatten()
+        .collect())
+}
+
+/// The machine could not mask the secrets that it was never given.
+async fn mask_evidence(lease: &Lease, artifact: &mut Artifact) -> Result<()> {
+    let content = lease.board.blob(&artifact.blob).await?;
+    if lease.masker.find(&content).is_some() {
+        *artifact = lease
+            .keep(&artifact.name, &String::from_utf8_lossy(&content))
+            .await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,68 @@
+//! The `nats-server` that other machines connect to, on `bus.listen` and only with TLS.
+//!
+//! It is a second server, whose only users are the machines and the relay. So the roles' own bus
+//! and passwords stay on loopback, and opening or closing the gate disturbs no work.
+
+use std::{fs, net::SocketAddr};
+
+use anyhow::{Context, Result};
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
+use project::{PINNED_NAME, Project, State, write_atomically};
+use proto::Role;
+use serde_json::{Value, json};
+
+use super::{ask_to_end, users};
+
+/// The gate's certificate in PEM, made on first use. It signs itself, and invitations pin it.
+pub(crate) fn certificate(state: &State) -> Result<String> {
+    let path = state.gate_certificate();
+    state.make_once(&path, || {
+        let made = rcgen::generate_simple_self_signed([PINNED_NAME.to_owned()])?;
+        write_atomically(
+            &state.gate_key(),
+            made.signing_key.serialize_pem().as_bytes(),
+        )?;
+        write_atomically(&path, made.cert.pem().as_bytes())
+    })?;
+    Ok(fs::read_to_string(path)?)
+}
+
+fn config(state: &State, listen: SocketAddr) -> Result<Value> {
+    certificate(state)?;
+    let mut users = users::of_machines(state)?;
+    users.push(users::of_role(state, Role::Relay, Role::Relay.name())?);
+    Ok(json!({
+        "listen": listen.to_string(),
+        "tls": {"cert_file": state.gate_certificate(), "key_file": state.gate_key(), "timeout": 10},
+        "authorization": {"users": users, "timeout": 20},
+    }))
+}
+
+/// Brings the server's config up to date, and tells the server, if it runs as `pid`.
+pub(super) fn configure(project: &Project, pid: Option<u32>) -> Result<()> {
+    let state = project.state();
+    let listen = project
+        .config()
+        .bus
+        .listen
+        .context("bus.listen is not set")?;
+    let new = config(state, listen)?;
+    let old = fs::read(state.gate_config()).unwrap_or_default();
+    let old: Value = serde_json::from_slice(&old).unwrap_or_default();
+    if old == new {
+        return Ok(());
+    }
+    write_atomically(&state.gate_config(), &serde_json::to_vec_pretty(&new)?)?;
+    match pid {
+        // A reload cuts off the users that are gone, but cannot change the address.
+        Some(pid) if old["listen"] == new["listen"] => {
+            kill(Pid::from_raw(pid.cast_signed()), Signal::SIGHUP)?;
+        }
+        Some(pid) => ask_to_end(pid),
+        None => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! `bus.url`, against real servers that are given exactly what `pushloop bus users` prints.
+
+use std::{net::TcpStream, path::Path};
+
+use nix::sys::signal::Signal;
+
+use super::*;
+use crate::calc;
+
+fn print_users(world: &World) -> PathBuf {
+    let path = world.folder.join("users.conf");
+    fs::write(
+        &path,
+        world.pushloop(&["bus", "users"]).expect_code(0).stdout,
+    )
+    .unwrap();
+    path
+}
+
+fn server(config: &Path, port: u16, flags: &[&str]) -> Running {
+    let mut command = Command::new("nats-server");
+    command.env(
+        "PATH",
+        format!("{}:/usr/sbin", std::env::var("PATH").unwrap()),
+    );
+    command.args(["--addr", "127.0.0.1", "--port", &port.to_string()]);
+    let mut server = Running::start(command.arg("--config").arg(config).args(flags));
+    until_true("the server", || {
+        assert!(!server.has_ended());
+        TcpStream::connect(("127.0.0.1", port)).is_ok()
+    });
+    server
+}
+
+#[test]
+fn a_cluster_carries_the_work_through_the_loss_of_a_server() {
+    let world = calc::notes();
+    let ports = [free_port(), free_port()];
+    let [one, two] = ports.map(|port| format!("nats://127.0.0.1:{port}"));
+    world.configure(&format!("bus.url = '{one}, {two}'"));
+    world.model.answer(calc::write_own_file);
+    world
+        .pushloop(&["status"])
+        .expect_refusal(&["cannot join the bus", "bus.url"]);
+    let users = print_users(&world);
+    let routes = [free_port(), free_port()].map(|port| format!("nats://127.0.0.1:{port}"));
+    let member = |own: usize| {
+        let flags = [
+            "--cluster_name",
+            "c",
+            "--cluster",
+            &routes[own],
+            "--routes",
+            &routes[1 - own],
+        ];
+        server(&users, ports[own], &flags)
+    };
+    let first = member(0);
+    let _up = world.up(&["--only", "builder,critic"]);
+    let _second = member(1);
+
+    let card = world.settled(&world.add_card("One", "test -f 1.txt"));
+    assert_eq!(card["status"], "done");
+    signal(first.pid(), Signal::SIGKILL);
+    let card = world.settled(&world.add_card("Two", "test -f 2.txt"));
+
+    assert_eq!(card["status"], "done");
+    let status = world.json(&["status"]);
+    assert!(!status["services"].to_string().contains("bus"), "{status}");
+    assert_has!(status["bus_url"], "-observer:", ports[1]);
+}
+
+#[test]
+fn a_machine_joins_a_server_with_tls_and_is_revoked_though_its_user_remains() {
+    let world = calc::notes();
+    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    let (certificate, key) = (world.folder.join("nats.crt"), world.folder.join("nats.key"));
+    fs::write(&certificate, made.cert.pem()).unwrap();
+    fs::write(&key, made.signing_key.serialize_pem()).unwrap();
+    let port = free_port();
+    world.configure(&format!(
+        "bus.url = ['tls://127.0.0.1:{port}']\nbus.ca = '../nats.crt'"
+    ));
+    world.model.answer(script([]));
+    let users = world.folder.join("users.conf");
+    fs::write(&users, "authorization { user: somebody, password: else }").unwrap();
+    let tls = [
+        "--tls",
+        "--tlscert",
+        certificate.to_str().unwrap(),
+        "--tlskey",
+        key.to_str().unwrap(),
+    ];
+    let lacking_users = server(&users, port, &tls);
+    world
+        .pushloop(&["status"])
+        .expect_refusal(&["pushloop bus users"]);
+    drop(lacking_users);
+
+    let invitation = invite(&world, "gpu");
+    let _server = server(&print_users(&world), port, &tls);
+    let _up = world.up(NO_BUILDER);
+    let machine = Machine::new();
+    machine.model.answer(calc::write_own_file);
+    let builder = machine.join(&invitation);
+
+    let card = world.settled(&world.add_card("One", "test -f 1.txt"));
+    assert_eq!(card["status"], "done");
+
+    let revoked = world.pushloop(&["machine", "revoke", "gpu"]).expect_code(0);
+    assert_has!(revoked.stdout, "off the server too");
+    assert_has!(builder.wait().expect_code(1).stderr, "revoked");
+}

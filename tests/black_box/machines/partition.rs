@@ -1,0 +1,148 @@
+//! Two network namespaces with a cable between them, which is pulled in mid-card.
+//!
+//! The test runs itself again in a new namespace, as the first host. The second host is another,
+//! in which the first one's folder is covered over. Nothing touches the machine's own network.
+
+use std::{
+    env,
+    io::{Write, stderr},
+};
+
+use super::*;
+use crate::calc;
+
+const INSIDE: &str = "PUSHLOOP_TEST_IN_NAMESPACE";
+const NAME: &str = "machines::partition::a_partition_in_mid_card_ends_with_the_card_done_once";
+
+fn shell(words: &[&str], script: &str) -> Command {
+    let mut command = Command::new(words.first().unwrap_or(&"env"));
+    command
+        .args(words.iter().skip(1))
+        .args(["sh", "-ec", script]);
+    command.env(
+        "PATH",
+        format!("{}:/usr/sbin:/sbin", env::var("PATH").unwrap()),
+    );
+    command
+}
+
+#[track_caller]
+fn must(words: &[&str], script: &str) {
+    Running::start(&mut shell(words, script))
+        .wait()
+        .expect_code(0);
+}
+
+#[test]
+fn a_partition_in_mid_card_ends_with_the_card_done_once() {
+    if env::var_os(INSIDE).is_some() {
+        return on_the_first_host();
+    }
+    let as_root = ["unshare", "--net", "--mount"].as_slice();
+    let as_user = ["unshare", "--net", "--mount", "--map-root-user"].as_slice();
+    let probe = "ip link add name one type veth peer name two; command -v nsenter; mount -t tmpfs none /tmp";
+    let works = |way: &&[&str]| {
+        shell(way, probe)
+            .output()
+            .is_ok_and(|it| it.status.success())
+    };
+    let Some(way) = [as_user, as_root].into_iter().find(works) else {
+        // Past the test runner, which hides what a passing test prints.
+        let why = "it needs `ip`, `nsenter`, veth, and root or unprivileged user namespaces";
+        return writeln!(stderr(), "NOT RUN: {NAME}: {why}").unwrap();
+    };
+    let mut again = shell(
+        way,
+        &format!(r#"ip link set lo up; exec "$0" --exact {NAME}"#),
+    );
+    let output = again
+        .arg(env::current_exe().unwrap())
+        .env(INSIDE, "1")
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(
+        output.status.success() && said.contains("1 passed"),
+        "{said}"
+    );
+}
+
+fn on_the_first_host() {
+    let world = calc::notes();
+    let hide_first_host = format!(
+        "mount -t tmpfs none {}; echo up; exec sleep 900",
+        world.folder.display()
+    );
+    let second_host = Running::start(&mut shell(
+        &["unshare", "--net", "--mount"],
+        &hide_first_host,
+    ));
+    until_true("the second host", || second_host.stdout() == "up\n");
+    let pid = second_host.pid().to_string();
+    let there = ["nsenter", "--target", &pid, "--net", "--mount"];
+    // The second cable stands for that host's own loopback, where its model is.
+    for (cable, net) in [("bus", "10.77.1"), ("model", "10.77.2")] {
+        let end =
+            |host| format!("ip addr add {net}.{host}/24 dev {cable}; ip link set dev {cable} up");
+        must(
+            &[],
+            &format!("ip link add name {cable} type veth peer name {cable} netns {pid}"),
+        );
+        must(&[], &end(1));
+        must(&there, &end(2));
+    }
+    world.configure("bus.listen = '10.77.1.1'\nboard.machine_silence = '8s'");
+    world
+        .model
+        .answer(script([write("a.txt", "first host"), submit()]));
+    let _up = world.up(NO_BUILDER);
+    let machine = Machine::with(FakeModel::start_on("10.77.2.1"));
+    let name = format!("background-{}", proto::random_hex(4));
+    let is_running = || !processes_naming(&name).is_empty();
+    machine.model.answer(script([
+        write("a.txt", "second host"),
+        run(&format!(
+            "sh -c 'while sleep 0.1; do :; done' {name} > /dev/null 2>&1 &"
+        )),
+        Say::Nothing,
+        write("b.txt", "second host"),
+        submit(),
+    ]));
+    let mut join = shell(&there, r#"exec "$0" "$@""#);
+    join.arg(program("pushloop")).env("NO_PROXY", "10.77.2.1");
+    let words = ["machine", "join", &invite(&world, "gpu")];
+    let builder = joined(Running::start(&mut machine.prepare(join, &words)));
+    let id = world.add_card("Write a", "test -f a.txt");
+    until_true("the third call", || machine.model.asked().len() == 3);
+    assert!(is_running() && machine.model.in_flight() == 1);
+
+    must(&[], "ip link set dev bus down");
+
+    until_true("the work to end", || {
+        !is_running() && machine.model.in_flight() == 0
+    });
+    until_status(&world, &id, "ready");
+    let with_builder = world.up(&["--only", "builder"]);
+    until_status(&world, &id, "done");
+    drop(with_builder);
+    until_true("the first host's builder to end", || {
+        !world.json(&["status"])["services"]
+            .to_string()
+            .contains("builder")
+    });
+    assert_has!(builder.stderr(), "cut off from the first host");
+
+    must(&[], "ip link set dev bus up");
+
+    let next = world.settled(&world.add_card("Write b", "test -f b.txt"));
+    assert_eq!(next["status"], "done");
+    let card = world.card(&id);
+    assert_eq!(
+        (&card["attempts"], &card["failures"]),
+        (&1.into(), &0.into())
+    );
+    let files = ["a.txt", "b.txt"].map(|path| landed(&world, path));
+    assert_eq!(files, ["first host", "second host"]);
+    let subjects = store_git(&world, &["log", "--format=%s", "pushloop/work"]);
+    assert_eq!(subjects, "Write b\nWrite a\nThe owner's work");
+}
