@@ -53,7 +53,7 @@ impl Call<'_> {
         match self.request.method.as_str() {
             "Claim" => self.claim(ClaimRequest::decode(payload)?).await,
             // The token is the first field of each of these.
-            "Heartbeat" | "Refund" | "Ask" | "RequestSpend" => {
+            "Heartbeat" | "TakeTurn" | "YieldTurn" | "Refund" | "Ask" | "RequestSpend" => {
                 self.lease(Token::decode(payload.clone())?.token).await?;
                 self.forward_encoded(payload).await
             }

@@ -12,6 +12,7 @@ use super::calls::Call;
 
 /// An honest step has the page that was asked for, and the one that it led to.
 const FETCHED_PER_STEP_MAX: usize = 2;
+const CALL_USD_MAX: f64 = 100.0;
 const EVIDENCE_PER_STEP_MAX: usize = 8;
 
 impl Call<'_> {
@@ -53,10 +54,13 @@ impl Call<'_> {
     }
 }
 
-/// Less than nothing, or no number, would lift the ceilings for everyone.
+/// Less than nothing, or no number, would lift the ceilings for everyone, and a vast sum would close them.
 fn check_cost(usd: Option<f64>) -> Result<()> {
-    let is_amount = usd.is_none_or(|usd| usd.is_finite() && usd >= 0.0);
-    ensure!(is_amount, "a cost must be an amount of 0 or more");
+    let is_amount = usd.is_none_or(|usd| (0.0..=CALL_USD_MAX).contains(&usd));
+    ensure!(
+        is_amount,
+        "a call must cost between 0 and {CALL_USD_MAX} USD"
+    );
     Ok(())
 }
 

@@ -75,7 +75,10 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
         .iter()
         .map(|service| format!("{} (pid {})", service.role, service.pid));
     say!("Services  {}", running.collect::<Vec<_>>().join(", "));
-    if !services.iter().any(|service| service.role == "builder") {
+    let is_running = |role| services.iter().any(|service| service.role == role);
+    if is_running("relay") {
+        say!("          `pushloop machine list` shows the builders on other machines");
+    } else if !is_running("builder") {
         say!("          no builder is running; `pushloop up` works the cards");
     }
     let filled = columns.iter().filter(|(count, _)| *count > 0);

@@ -5,6 +5,7 @@ use super::watch;
 use crate::{
     cli::{ROLES, WatchArgs},
     preflight,
+    supervisor::gate,
 };
 
 pub(super) async fn up(project: &Project, only: &[String], json: bool) -> Result<()> {
@@ -20,6 +21,11 @@ pub(super) async fn up(project: &Project, only: &[String], json: bool) -> Result
     if wants.roles.contains("builder") || wants.roles.contains("critic") {
         project.repo().head().await?;
         preflight::machine(&config).await?;
+    }
+    if let Some(listen) = config.bus.listen
+        && let Err(error) = gate::check_address(project.state(), listen)
+    {
+        warn!("no other machine can join: {error:#}");
     }
     if project.is_stopped() {
         warn!("{STOP_REASON}");

@@ -3,7 +3,11 @@
 //! It is a second server, whose only users are the machines and the relay. So the roles' own bus
 //! and passwords stay on loopback, and opening or closing the gate disturbs no work.
 
-use std::{fs, net::SocketAddr};
+use std::{
+    fs,
+    io::ErrorKind,
+    net::{SocketAddr, TcpListener},
+};
 
 use anyhow::{Context, Result};
 use nix::{
@@ -14,7 +18,7 @@ use project::{PINNED_NAME, Project, State, write_atomically};
 use proto::Role;
 use serde_json::{Value, json};
 
-use super::{ask_to_end, users};
+use super::{Endpoint, ask_to_end, users};
 
 /// The gate's certificate in PEM, made on first use. It signs itself, and invitations pin it.
 pub(crate) fn certificate(state: &State) -> Result<String> {
@@ -28,6 +32,17 @@ pub(crate) fn certificate(state: &State) -> Result<String> {
         write_atomically(&path, made.cert.pem().as_bytes())
     })?;
     Ok(fs::read_to_string(path)?)
+}
+
+/// Says now what the server would otherwise say only in its log.
+pub(crate) fn check_address(state: &State, listen: SocketAddr) -> Result<()> {
+    match TcpListener::bind(listen) {
+        // While services run, it is most likely our own gate that has the port.
+        Err(error) if error.kind() == ErrorKind::AddrInUse && Endpoint::read(state).is_some() => Ok(()),
+        bound => bound.map(drop).with_context(|| {
+            format!("set bus.listen to an address of this host with a free port; cannot listen on {listen}")
+        }),
+    }
 }
 
 fn config(state: &State, listen: SocketAddr) -> Result<Value> {

@@ -44,13 +44,18 @@ fn claim_as(world: &World, name: &str) -> (Board, Claim) {
     invite(world, name);
     let patience = Some(Duration::from_secs(60));
     let board = Board::new(connect(world, name), login(world, name).caller, patience);
+    let claim = claim(&board);
+    (board, claim)
+}
+
+fn claim(board: &Board) -> Claim {
     let request = ClaimRequest {
         slot: "builder-1".into(),
         backlog: true,
         holds_attempt: 0,
     };
-    let claim = block_on(board.rpc().claim(request)).answer().unwrap().claim;
-    (board, claim.unwrap())
+    let answer = block_on(board.rpc().claim(request)).answer();
+    answer.unwrap().claim.unwrap()
 }
 
 #[track_caller]
@@ -64,13 +69,7 @@ fn a_credential_acts_only_as_its_own_builder() {
     open_gate(&world, "");
     let _up = world.up(&["--only", "board"]);
     let [_, id, _] = ["one", "two", "three"].map(|title| world.add_card(title, "false"));
-    let local = ClaimRequest {
-        slot: "builder-1".into(),
-        backlog: true,
-        holds_attempt: 0,
-    };
-    let local = block_on(world.board(Role::Builder).rpc().claim(local));
-    let local = local.answer().unwrap().claim.unwrap();
+    let local = claim(&world.board(Role::Builder));
     let (_, other) = claim_as(&world, "other");
     let (board, own) = claim_as(&world, "gpu");
     assert_eq!(
@@ -155,7 +154,7 @@ fn its_word_is_not_taken_for_a_citation_or_a_cost() {
     };
     let said = refusal(board.rpc().append(append(entry::Kind::Reply(refund))));
 
-    assert_has!(said, "0 or more");
+    assert_has!(said, "between 0 and 100 USD");
     let known = block_on(world.board(Role::Critic).rpc().find_fetched(Urls { urls }));
     assert_eq!(known.answer().unwrap().urls, [world.site.url("/guide")]);
 }
@@ -309,4 +308,32 @@ fn what_comes_back_meets_the_commit_guard_on_the_first_host() {
     }
     block_on(board.rpc().submit(submit(admitted))).unwrap();
     assert_eq!(world.card(&id)["status"], "review");
+
+    // Sent back, it now conflicts with the owner's work, and is delivered with the markers in.
+    let critic = world.board(Role::Critic);
+    let rejection = RecordVerdictRequest {
+        token: claim(&critic).token,
+        verdict: Some(Verdict {
+            findings: vec!["no".into()],
+            ..Verdict::default()
+        }),
+    };
+    block_on(critic.rpc().record_verdict(rejection)).unwrap();
+    world.commit(&[("a", "the owner's")]);
+    let token = claim(&board).token;
+    let start = block_on(relay.fetch_start(FetchStartRequest {
+        token,
+        has: Vec::new(),
+    }));
+    let start = start.answer().unwrap();
+    let untouched = DeliverRequest {
+        token,
+        bundle: start.bundle[0].clone(),
+        commit: start.commit,
+    };
+    let receipt = block_on(relay.deliver(untouched)).answer().unwrap();
+    assert_eq!(
+        receipt.refusals,
+        ["a still has conflict markers; resolve them"]
+    );
 }

@@ -78,6 +78,9 @@ fn a_join_that_cannot_work_says_why() {
     let other_host = impostor.up(&["--only", "board"]);
     until("the other gate", || greeting(port));
     join(&[&invitation]).expect_refusal(&["not the server that the invitation pins"]);
+    world
+        .pushloop(&["machine", "invite", "b"])
+        .expect_refusal(&["bus.listen", "free port"]);
     drop(other_host);
 
     // As it arrives by mail, and before the first host is up.

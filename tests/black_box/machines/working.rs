@@ -213,6 +213,30 @@ fn stop_reaches_it_with_the_board_frozen_and_a_relay_may_restart_under_it() {
 }
 
 #[test]
+fn cut_off_it_ends_its_command_and_resumes_when_it_is_heard_again() {
+    let world = calc::notes();
+    open_gate(&world, "board.machine_silence = '6s'");
+    let _up = world.up(NO_BUILDER);
+    let machine = Machine::new();
+    let is_running = machine.script_endless_command();
+    let _builder = machine.join(&invite(&world, "gpu"));
+    let id = world.add_card("Write a", "test -f a.txt");
+    until_true("the command", &is_running);
+    let gate = world.pid("gate");
+
+    signal(gate, Signal::SIGSTOP);
+
+    until_true("the command to end", || !is_running());
+    signal(gate, Signal::SIGCONT);
+    let card = world.settled(&id);
+    assert_eq!(
+        (&card["status"], &card["attempts"]),
+        (&"done".into(), &1.into())
+    );
+    assert_has!(machine.results()[0], "interrupted");
+}
+
+#[test]
 fn revoking_cuts_the_connection_ends_the_work_and_frees_the_card() {
     let world = calc::notes();
     open_gate(&world, "");

@@ -1,6 +1,6 @@
 use std::{
     fs,
-    net::{IpAddr, SocketAddr, TcpListener},
+    net::{IpAddr, SocketAddr},
 };
 
 use anyhow::{Context, Result, bail, ensure};
@@ -43,12 +43,7 @@ pub(super) fn invite(
 /// The part of an invitation that says where to connect, and whom to trust there.
 fn way_in(project: &Project, config: &Config, address: Option<&str>) -> Result<Invitation> {
     if let Some(listen) = config.bus.listen {
-        TcpListener::bind((listen.ip(), 0)).with_context(|| {
-            format!(
-                "set bus.listen to an address of this host; it cannot listen on {}",
-                listen.ip()
-            )
-        })?;
+        gate::check_address(project.state(), listen)?;
         return Ok(Invitation {
             urls: vec![gate_url(listen, address)?],
             certificate: gate::certificate(project.state())?,

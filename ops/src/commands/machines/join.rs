@@ -26,8 +26,9 @@ pub(super) async fn join(folder: &Path, text: Option<String>) -> Result<()> {
     let (project, invitation) = settle_in(folder, offered)?;
     let config = project.check_config()?;
     preflight::machine(&config).await?;
-    if let Some(model) = config.ladder(Role::Builder).first() {
-        let reached = preflight::model(&project, model).await;
+    let mut models = preflight::distinct_models(&config).into_iter();
+    if let Some((_, model)) = models.find(|(roles, _)| roles.contains(&Role::Builder.name())) {
+        let reached = preflight::model(&project, &model).await;
         reached.context(
             "this machine needs a model; mend that and run `pushloop machine join` again",
         )?;
