@@ -1,6 +1,9 @@
 //! `service Board`: each method is handed to the command of the same name.
 
+use std::time::Duration;
+
 use proto::*;
+use tokio::time::{Instant, timeout_at};
 use tonic::{Request, Response};
 
 use crate::{
@@ -12,6 +15,9 @@ use crate::{
 
 type Answer<T> = Result<Response<T>, tonic::Status>;
 type Command<In, Out> = fn(&mut Txn, In) -> txn::Result<Out>;
+
+/// Well inside the time after which a caller takes its request for lost.
+const TURN_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub(crate) struct Rpc {
@@ -45,6 +51,22 @@ impl Rpc {
         });
         answer.await.map(Response::new).map_err(status)
     }
+
+    /// Holds the answer back for a while, so that a seat is filled the moment it is free.
+    async fn wait_for_turn(&self, caller: Role, request: TurnRequest) -> txn::Result<TurnAnswer> {
+        let (mut seats, deadline) = (self.writer.seats.clone(), Instant::now() + TURN_WAIT);
+        loop {
+            seats.mark_unchanged();
+            let request = request.clone();
+            let answer = self
+                .writer
+                .call(caller, |txn| txn.take_turn(request))
+                .await?;
+            if answer.granted || timeout_at(deadline, seats.changed()).await.is_err() {
+                return Ok(answer);
+            }
+        }
+    }
 }
 
 fn caller<T>(request: &Request<T>) -> Result<Role, tonic::Status> {
@@ -75,6 +97,11 @@ macro_rules! methods {
             $(async fn $name(&self, request: Request<$request>) -> Answer<$response> {
                 self.handle(stringify!($name), request, |txn, message| txn.$name(message)).await
             })*
+
+            async fn take_turn(&self, request: Request<TurnRequest>) -> Answer<TurnAnswer> {
+                let answer = self.wait_for_turn(caller(&request)?, request.into_inner());
+                answer.await.map(Response::new).map_err(status)
+            }
 
             async fn backup(&self, request: Request<BackupRequest>) -> Answer<BackupReport> {
                 let made = upkeep::backup(&self.writer, caller(&request)?, request.into_inner());
@@ -113,6 +140,7 @@ methods! {
     find_claim(Slot) -> ClaimResponse;
     free_slot(Slot) -> Empty;
 
+    yield_turn(Token) -> Empty;
     reserve(ReserveRequest) -> Reservation;
     refund(Token) -> Empty;
     append(AppendRequest) -> Empty;

@@ -6,7 +6,12 @@ use project::Config;
 use proto::{Card, Event, Role, Run, Spend};
 use rusqlite::ErrorCode;
 
-use crate::{database, rules::Refusal, silence::Silence, tables::Tables};
+use crate::{
+    database,
+    rules::{Refusal, reuse::Prompts, turns::Turns},
+    silence::Silence,
+    tables::Tables,
+};
 
 const SUMMARY_CHARS_MAX: usize = 400;
 
@@ -39,6 +44,7 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 pub(crate) struct Settings {
     pub(crate) stale_after: Duration,
     pub(crate) machine_silence: Duration,
+    pub(crate) review_wait: Duration,
     pub(crate) per_card: Spend,
     pub(crate) per_day: Spend,
     pub(crate) branch: String,
@@ -49,6 +55,7 @@ impl From<&Config> for Settings {
         Self {
             stale_after: config.board.stale_after,
             machine_silence: config.board.machine_silence,
+            review_wait: config.board.review_wait,
             per_card: config.budget.per_card(),
             per_day: config.budget.per_day(),
             branch: config.project.branch.clone(),
@@ -62,6 +69,8 @@ pub(crate) struct Txn<'a> {
     pub(crate) caller: Role,
     pub(crate) settings: &'a mut Settings,
     pub(crate) silence: &'a mut Silence,
+    pub(crate) turns: &'a mut Turns,
+    pub(crate) prompts: &'a mut Prompts,
     /// Published after the commit.
     pub(crate) events: Vec<Event>,
 }

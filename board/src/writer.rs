@@ -3,14 +3,15 @@
 //! Requests that arrive during a sync share the next one. Nobody is answered, and no event is
 //! published, until the commit is durable.
 
-use std::{iter, sync::mpsc, thread};
+use std::{iter, mem, sync::mpsc, thread};
 
 use proto::{Event, Role};
 use rusqlite::Connection;
-use tokio::sync::{mpsc::UnboundedSender, oneshot};
+use tokio::sync::{mpsc::UnboundedSender, oneshot, watch};
 
 use crate::{
     database,
+    rules::{reuse::Prompts, turns::Turns},
     silence::Silence,
     tables::Tables,
     txn::{Error, Result, Settings, Txn, with_remedy},
@@ -31,6 +32,8 @@ pub(crate) struct Keeper {
     db: Connection,
     settings: Settings,
     silence: Silence,
+    turns: Turns,
+    prompts: Prompts,
     unpublished: Vec<Event>,
     /// Writing on would make it worse, so the board ends and its next start checks the file.
     met_damage: bool,
@@ -42,6 +45,8 @@ impl Keeper {
             db,
             settings,
             silence: Silence::default(),
+            turns: Turns::default(),
+            prompts: Prompts::default(),
             unpublished: Vec::new(),
             met_damage: false,
         }
@@ -61,6 +66,8 @@ impl Keeper {
             caller,
             settings: &mut self.settings,
             silence: &mut self.silence,
+            turns: &mut self.turns,
+            prompts: &mut self.prompts,
             events: Vec::new(),
         };
         let answer = work(&mut txn)?;
@@ -96,13 +103,15 @@ impl Keeper {
         responses
             .into_iter()
             .for_each(|respond| respond(failure.as_ref()));
-        std::mem::take(&mut self.unpublished)
+        mem::take(&mut self.unpublished)
     }
 }
 
 #[derive(Clone)]
 pub(crate) struct Writer {
     jobs: mpsc::Sender<Job>,
+    /// Changes when a seat at a model server may have come free.
+    pub(crate) seats: watch::Receiver<()>,
 }
 
 impl Writer {
@@ -112,6 +121,7 @@ impl Writer {
         events: UnboundedSender<Event>,
     ) -> std::io::Result<Writer> {
         let (jobs, queue) = mpsc::channel::<Job>();
+        let (stir, seats) = watch::channel(());
         thread::Builder::new()
             .name("sqlite".into())
             .spawn(move || {
@@ -123,9 +133,12 @@ impl Writer {
                     for event in keeper.run_batch(batch) {
                         let _ = events.send(event);
                     }
+                    if mem::take(&mut keeper.turns.stirred) {
+                        stir.send_replace(());
+                    }
                 }
             })?;
-        Ok(Writer { jobs })
+        Ok(Writer { jobs, seats })
     }
 
     pub(crate) async fn call<T: Send + 'static>(

@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand};
 use policy::Mode;
 use proto::{Phase, Status};
 
-use crate::commands::{machines, reporting, upkeep};
+use crate::commands::{bench, machines, reporting, upkeep};
 
 pub(crate) const ROLES: [&str; 4] = ["driver", "builder", "critic", "reporter"];
 
@@ -85,6 +85,8 @@ pub(crate) enum Command {
     Upkeep(upkeep::Command),
     #[command(flatten)]
     Machines(machines::Command),
+    /// Load one real role on a throwaway project, and print how it copes
+    Bench(bench::Args),
     #[command(hide = true)]
     Supervise,
 }
@@ -117,12 +119,15 @@ pub(crate) struct RunArgs {
 #[derive(Clone, Subcommand)]
 pub(crate) enum CardCommand {
     /// Add a card; it needs at least one check
-    Add(AddArgs),
+    Add(Box<AddArgs>),
     /// List cards
     List {
         /// Only these columns
         #[arg(long, value_delimiter = ',', value_parser = status)]
         status: Vec<Status>,
+        /// Leave out the cards that are done or archived
+        #[arg(long, conflicts_with = "status")]
+        open: bool,
     },
     /// Show a card with its checks, attempts and findings
     Show { id: u64 },

@@ -23,6 +23,11 @@ pub(crate) fn line(text: &str) {
     let _ = writeln!(stdout(), "{text}");
 }
 
+/// Without a line break.
+pub(crate) fn part(text: &str) {
+    let _ = write!(stdout(), "{text}");
+}
+
 pub(crate) fn json(value: &impl Serialize) -> Result<()> {
     line(&serde_json::to_string(value)?);
     Ok(())

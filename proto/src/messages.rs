@@ -28,6 +28,16 @@ pub fn random_hex(bytes: usize) -> String {
 }
 
 impl Status {
+    /// The columns of cards that are neither done nor archived.
+    pub const OPEN: [Status; 6] = [
+        Status::Triage,
+        Status::Todo,
+        Status::Ready,
+        Status::Running,
+        Status::Review,
+        Status::Blocked,
+    ];
+
     pub const COLUMNS: [Status; 8] = [
         Status::Triage,
         Status::Todo,

@@ -63,7 +63,7 @@ fn a_command_reaches_neither_the_database_nor_the_bus_nor_the_cli() {
 #[test]
 fn writes_to_the_owners_checkout_all_fail_and_name_the_worktree() {
     let world = calc::notes();
-    let (target, before) = (world.root.join("README.md"), world.checkout());
+    let (target, before) = (world.root.join("README.md"), world.owner_files());
 
     let results = try_steps(
         &world,
@@ -81,7 +81,7 @@ fn writes_to_the_owners_checkout_all_fail_and_name_the_worktree() {
         assert!(!results[refused].starts_with("exit 0"));
         assert_has!(results[refused], worktree.display());
     }
-    assert_eq!(world.checkout(), before);
+    assert_eq!(world.owner_files(), before);
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn clean_up_removes_a_symlink_and_not_what_it_points_at() {
         submit(),
     ]));
     let _up = world.up(&[]);
-    let before = world.checkout();
+    let before = world.owner_files();
 
     world.settled(&world.add_card("Link", "test -f a.txt"));
     let next = world.settled(&world.add_card("Start afresh", "test -f b.txt"));
@@ -115,7 +115,7 @@ fn clean_up_removes_a_symlink_and_not_what_it_points_at() {
             .symlink_metadata()
             .is_err()
     );
-    assert_eq!(world.checkout(), before);
+    assert_eq!(world.owner_files(), before);
 }
 
 #[test]

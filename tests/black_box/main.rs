@@ -9,6 +9,7 @@ macro_rules! assert_has {
 }
 
 mod bad_input;
+mod bench;
 mod bus;
 mod calc;
 mod cards;
@@ -29,5 +30,6 @@ mod stopping;
 mod supervised;
 mod supervisor;
 mod tampering;
+mod turns;
 mod upkeep;
 mod web;

@@ -134,6 +134,13 @@ impl World {
         files
     }
 
+    /// The checkout without what `up` exports.
+    pub fn owner_files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let mut files = self.checkout();
+        files.retain(|path, _| !path.starts_with("status"));
+        files
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(program("pushloop"));
         command

@@ -11,14 +11,5 @@ CREATE TABLE metric_points (
 ) STRICT, WITHOUT ROWID;
 
 -- One row for each verdict on work. The whole verdict is on its attempt.
-CREATE TABLE reviews (
-    id INTEGER PRIMARY KEY,
-    at INTEGER NOT NULL,
-    kind TEXT NOT NULL,
-    accept INTEGER NOT NULL,
-    judge INTEGER NOT NULL,
-    -- Which of the builder's attempts was reviewed, from 1.
-    attempt INTEGER NOT NULL,
-    data BLOB NOT NULL
-) STRICT;
-CREATE INDEX reviews_by_time ON reviews (at);
+CREATE TABLE reviews (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, data BLOB NOT NULL) STRICT;
+CREATE INDEX reviews_by_kind ON reviews (kind);

@@ -1,4 +1,4 @@
--- The events that reports count or look up by time.
+-- The events that reports look up by time.
 CREATE TABLE milestones (
     what TEXT NOT NULL,
     at INTEGER NOT NULL,
@@ -8,7 +8,14 @@ CREATE TABLE milestones (
     PRIMARY KEY (what, at, seq)
 ) STRICT, WITHOUT ROWID;
 
-CREATE INDEX reviews_tallied ON reviews (at, accept, judge, kind);
+-- Each row has the total of its counter up to that time.
+CREATE TABLE counters (
+    name TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    total INTEGER NOT NULL,
+    PRIMARY KEY (name, at)
+) STRICT, WITHOUT ROWID;
+
 CREATE INDEX cards_listed ON cards (status, id) WHERE NOT is_job;
 
 -- How many cards each column holds, so that nobody has to count them.

@@ -21,7 +21,7 @@ const DEFAULT_KIND: &str = "code";
 impl Txn<'_> {
     pub(crate) fn add_card(&mut self, spec: CardSpec) -> Result<Card> {
         self.only(&[Role::Owner], "add a card outside a tick")?;
-        let branch = self.settings.branch.clone();
+        let branch = specs::branch_of(&spec, &self.settings.branch)?;
         let mut card = self.create_card(
             spec,
             Card {

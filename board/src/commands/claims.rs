@@ -67,6 +67,7 @@ impl Txn<'_> {
             return Ok(None);
         }
         self.tables.delete_claim(held.token)?;
+        self.turns.leave(held.token);
         self.card_event(&card, "resumed", &request.slot)?;
         let attempt = self.tables.attempt(held.attempt_id)?;
         self.grant(card, attempt, restarts).map(Some)
@@ -175,8 +176,9 @@ impl Txn<'_> {
     /// Does what time alone makes due. `awake` is how long the board has run since the last one.
     pub(crate) fn sweep(&mut self, awake: Duration) -> Result<()> {
         let claims = self.tables.claims()?;
-        self.silence
-            .advance(claims.iter().map(|held| held.token), awake);
+        let live: Vec<u64> = claims.iter().map(|held| held.token).collect();
+        self.silence.advance(live.iter().copied(), awake);
+        self.sweep_turns(&live, awake);
         let stale_after = self.settings.stale_after;
         for held in claims {
             // Reclaiming one card can end a run, and with it another claim.

@@ -18,4 +18,5 @@ mod runs;
 mod spending;
 mod ticks;
 mod transcripts;
+mod turns;
 mod verdicts;

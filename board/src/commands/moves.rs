@@ -81,6 +81,7 @@ impl Txn<'_> {
             return Ok(());
         };
         self.tables.delete_claim(held.token)?;
+        self.turns.leave(held.token);
         let mut attempt = self.tables.attempt(held.attempt_id)?;
         attempt.ended_at = self.now;
         if attempt.outcome.is_empty() {

@@ -1,15 +1,22 @@
 //! What the digest, the watchdog and the page read.
 
+use std::cmp::Reverse;
+
 use proto::{
-    Alarms, Card, CardBrief, Column, Empty, Overview, ReadOverviewRequest, Status, Tally, one_line,
+    Alarms, Card, CardBrief, Column, Empty, KindTally, Overview, ReadOverviewRequest, Status,
+    Tally, one_line,
 };
 
-use crate::txn::{Result, Txn};
+use crate::{
+    tables::Counter,
+    txn::{Result, Txn},
+};
 
 const DAY: i64 = 24 * 3600 * 1000;
 const DAYS_SHOWN: i64 = 14;
 const CARDS_SHOWN: u32 = 30;
 const RUNS_SHOWN: u32 = 8;
+const KINDS_SHOWN: usize = 20;
 
 impl Txn<'_> {
     pub(crate) fn read_overview(&mut self, request: ReadOverviewRequest) -> Result<Overview> {
@@ -23,10 +30,10 @@ impl Txn<'_> {
             columns: columns.collect::<Result<_>>()?,
             runs: tables.newest_runs(RUNS_SHOWN)?,
             days: self.days()?,
-            kinds: tables.bounces_by_week(now - 14 * DAY, now - 7 * DAY)?,
+            kinds: self.kinds()?,
             shipped: shipped.iter().map(brief).collect(),
-            shipped_count: tables.count_done(request.since, now)?,
-            last_done_at: tables.last_milestone("done")?.map_or(0, |done| done.at),
+            shipped_count: tables.counted(Counter::Done, request.since, i64::MAX)?,
+            last_done_at: tables.last_rose_at(Counter::Done)?,
         })
     }
 
@@ -53,8 +60,43 @@ impl Txn<'_> {
         };
         let ends = (0..DAYS_SHOWN).rev().map(|back| self.now - back * DAY);
         ends.filter(|end| *end >= first.created_at)
-            .map(|end| self.tables.tally(end - DAY, end))
+            .map(|end| self.day_until(end))
             .collect()
+    }
+
+    fn day_until(&self, end: i64) -> Result<Tally> {
+        let counted = |counter| self.tables.counted(counter, end - DAY, end);
+        Ok(Tally {
+            done: counted(Counter::Done)?,
+            accepted: counted(Counter::Accepted)?,
+            bounced_by_checks: counted(Counter::BouncedByChecks)?,
+            bounced_by_model: counted(Counter::BouncedByModel)?,
+            prompt_bytes: counted(Counter::PromptBytes)?,
+            repeated_bytes: counted(Counter::RepeatedBytes)?,
+        })
+    }
+
+    /// Those with the most bounces this week first.
+    fn kinds(&self) -> Result<Vec<KindTally>> {
+        let mut tallies = Vec::new();
+        for kind in self.tables.judged_kinds()? {
+            let this_week = self.bounces_in_week_until(&kind, self.now)?;
+            let last_week = self.bounces_in_week_until(&kind, self.now - 7 * DAY)?;
+            tallies.extend(this_week.or(last_week).map(|_| KindTally {
+                kind,
+                this_week,
+                last_week,
+            }));
+        }
+        tallies.sort_by_key(|tally| Reverse(tally.this_week));
+        tallies.truncate(KINDS_SHOWN);
+        Ok(tallies)
+    }
+
+    fn bounces_in_week_until(&self, kind: &str, end: i64) -> Result<Option<u64>> {
+        let counted = |counter| self.tables.counted(counter, end - 7 * DAY, end);
+        let bounces = counted(Counter::Bounces(kind))?;
+        Ok((counted(Counter::Verdicts(kind))? > 0).then_some(bounces))
     }
 }
 

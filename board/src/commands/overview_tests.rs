@@ -74,6 +74,7 @@ fn days_go_back_to_the_first_card_and_a_conflict_is_no_bounce() {
         accepted: 1,
         bounced_by_checks: 2,
         bounced_by_model: 1,
+        ..Tally::default()
     };
     assert_eq!((overview.days.len(), overview.days[8]), (9, today));
     assert_eq!(
@@ -93,7 +94,7 @@ fn days_go_back_to_the_first_card_and_a_conflict_is_no_bounce() {
 }
 
 /// SQLite's own count of the steps that an overview takes, in hundreds.
-fn cost_with_old_cards(count: u32) -> u64 {
+fn cost_with_cards(count: u32) -> u64 {
     let mut db = empty();
     db.execute(
         "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?1)
@@ -101,10 +102,11 @@ fn cost_with_old_cards(count: u32) -> u64 {
         (count, Card::default().encode_to_vec()),
     )
     .unwrap();
-    db.execute_batch(
-        "INSERT INTO milestones SELECT 'done', id, id, id, '' FROM cards;
-         INSERT INTO reviews SELECT id, id, 'code', 1, 2, 1, x'' FROM cards;",
-    )
+    db.execute_batch(&format!(
+        "INSERT INTO milestones SELECT 'done', {NOW} - id, id, id, '' FROM cards;
+         INSERT INTO counters SELECT column1, {NOW} - id, {count} - id
+         FROM cards, (VALUES ('done'), ('accepted'), ('verdicts/code'));"
+    ))
     .unwrap();
     let steps = Arc::new(AtomicU64::new(0));
     let counted = steps.clone();
@@ -118,6 +120,6 @@ fn cost_with_old_cards(count: u32) -> u64 {
 }
 
 #[test]
-fn an_overview_costs_the_same_with_100_000_old_cards() {
-    assert_eq!(cost_with_old_cards(100_000), cost_with_old_cards(1_000));
+fn an_overview_costs_the_same_with_100_000_cards() {
+    assert_eq!(cost_with_cards(100_000), cost_with_cards(1_000));
 }

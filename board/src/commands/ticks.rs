@@ -7,6 +7,7 @@ use proto::{
 
 use crate::{
     rules::{Refusal, guard::Move, limits::REWRITES_MAX},
+    tables::Counter,
     txn::{Result, Txn},
 };
 
@@ -168,14 +169,21 @@ impl Txn<'_> {
     /// How the model is coping.
     fn model_note(&self) -> Result<String> {
         let since = self.now - DAY_MILLIS;
-        let bounces = self.tables.bounces_by_kind(since)?;
+        let mut bounces = Vec::new();
+        for kind in self.tables.judged_kinds()? {
+            let count = self
+                .tables
+                .counted(Counter::Bounces(&kind), since, self.now)?;
+            bounces.extend((count > 0).then(|| format!("{kind} {count}")));
+        }
         let bounces = if bounces.is_empty() {
             "none".to_owned()
         } else {
             bounces.join(", ")
         };
         let (seconds, splits) = (
-            self.tables.second_attempts(since)?,
+            self.tables
+                .counted(Counter::SecondAttempts, since, self.now)?,
             self.tables.charter()?.splits,
         );
         Ok(format!(

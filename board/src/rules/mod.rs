@@ -5,7 +5,9 @@ pub(crate) mod guard;
 pub(crate) mod limits;
 pub(crate) mod phases;
 pub(crate) mod proof;
+pub(crate) mod reuse;
 pub(crate) mod specs;
+pub(crate) mod turns;
 
 use proto::{Phase, Role, Status};
 

@@ -38,6 +38,20 @@ pub(crate) fn check_card(spec: &CardSpec) -> Result<(), Refusal> {
     )
 }
 
+/// The branch that an owner's card lands on. It cannot name one of the owner's own.
+pub(crate) fn branch_of(spec: &CardSpec, of_project: &str) -> Result<String, Refusal> {
+    if spec.branch.is_empty() {
+        return Ok(of_project.to_owned());
+    }
+    let name = spec.branch.strip_prefix("pushloop/").unwrap_or_default();
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || letter == '-';
+    require(
+        (1..=100).contains(&name.len()) && name.chars().all(is_plain),
+        "a card's branch is `pushloop/` and then letters, digits and hyphens",
+    )?;
+    Ok(spec.branch.clone())
+}
+
 pub(crate) fn check_run(spec: &RunSpec) -> Result<(), Refusal> {
     require(
         !spec.goal.trim().is_empty(),

@@ -113,9 +113,10 @@ impl Tables<'_> {
     }
 
     pub(crate) fn count_by_status(self, kind: &str) -> Result<HashMap<String, u64>> {
-        let mut statement = self.db.prepare_cached(
-            "SELECT status, count(*) FROM cards WHERE NOT is_job AND ?1 IN ('', kind) GROUP BY 1",
-        )?;
+        let mut statement = self.db.prepare_cached(match kind {
+            "" => "SELECT status, size FROM column_sizes WHERE ? = '' AND size > 0",
+            _ => "SELECT status, count(*) FROM cards WHERE NOT is_job AND kind = ? GROUP BY 1",
+        })?;
         let rows = statement.query_map([kind], |row| {
             let status = Status::try_from(row.get::<_, i32>(0)?).unwrap_or_default();
             Ok((status.to_string(), row.get(1)?))

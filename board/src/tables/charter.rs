@@ -2,8 +2,8 @@
 
 use prost::Message;
 use proto::{
-    Card, CharterState, Job, Judge, ListNotesRequest, ListReviewsRequest, MetricPoint, Note,
-    Review, Status,
+    Card, CharterState, Job, ListNotesRequest, ListReviewsRequest, MetricPoint, Note, Review,
+    Status,
 };
 use rusqlite::params;
 
@@ -60,29 +60,25 @@ impl Tables<'_> {
     }
 
     pub(crate) fn insert_review(self, review: &Review, attempt: u32) -> Result<()> {
+        self.count_review(review, attempt)?;
         self.execute(
-            "INSERT INTO reviews (at, kind, accept, judge, attempt, data) VALUES (?, ?, ?, ?, ?, ?)",
-            params![review.at, review.kind, review.accept, review.judge, attempt, review.encode_to_vec()],
+            "INSERT INTO reviews (kind, data) VALUES (?, ?)",
+            params![review.kind, review.encode_to_vec()],
         )
     }
 
     pub(crate) fn reviews(self, request: &ListReviewsRequest) -> Result<Vec<Review>> {
-        let sql = "SELECT data FROM reviews WHERE ?1 IN ('', kind) ORDER BY id DESC LIMIT ?2";
+        let sql = match request.kind.is_empty() {
+            true => "SELECT data FROM reviews WHERE ? = '' ORDER BY id DESC LIMIT ?",
+            false => "SELECT data FROM reviews WHERE kind = ? ORDER BY id DESC LIMIT ?",
+        };
         self.newest(sql, params![request.kind, request.newest], PAGE_BYTES)
     }
 
-    /// Such as `code 2`.
-    pub(crate) fn bounces_by_kind(self, since: i64) -> Result<Vec<String>> {
-        self.values(
-            "SELECT kind || ' ' || count(*) FROM reviews WHERE at >= ? AND NOT accept AND judge != ?
-             GROUP BY kind",
-            params![since, Judge::Conflict as i32],
-        )
-    }
-
-    pub(crate) fn second_attempts(self, since: i64) -> Result<u64> {
-        let sql = "SELECT count(*) FROM reviews WHERE at >= ? AND attempt = 2";
-        Ok(self.value(sql, [since])?.unwrap_or(0))
+    pub(crate) fn has_override(self) -> Result<bool> {
+        let sql = "SELECT data FROM cards WHERE status = ?";
+        let waiting: Vec<Card> = self.page(sql, [Status::Triage as i32], usize::MAX)?;
+        Ok(waiting.iter().any(Card::is_override))
     }
 
     /// Jobs of this kind that are waiting or under way.

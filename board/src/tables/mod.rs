@@ -4,6 +4,7 @@ mod blobs;
 mod cards;
 mod charter;
 mod claims;
+mod counters;
 mod imports;
 mod log;
 mod machines;
@@ -16,6 +17,7 @@ use rusqlite::{Connection, OptionalExtension, Params, types::FromSql};
 use crate::txn::Result;
 
 pub(crate) use claims::Held;
+pub(crate) use counters::Counter;
 
 /// A page of results stays well inside the bus's 1 MiB.
 pub(crate) const PAGE_BYTES: usize = 512 * 1024;

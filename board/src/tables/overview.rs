@@ -1,9 +1,9 @@
 //! Ranged reads for reports. Each follows an index.
 
-use proto::{Alarm, Card, Event, Judge, KindTally, Run, Status, Tally};
+use proto::{Alarm, Card, Event, Run, Status};
 use rusqlite::{OptionalExtension, params};
 
-use super::{PAGE_BYTES, Tables};
+use super::{Counter, PAGE_BYTES, Tables};
 use crate::txn::Result;
 
 const MILESTONES: [&str; 3] = ["done", "overspend", "credential"];
@@ -12,6 +12,9 @@ impl Tables<'_> {
     pub(super) fn index_event(self, event: &Event) -> Result<()> {
         if event.entity != "card" || !MILESTONES.contains(&event.what.as_str()) {
             return Ok(());
+        }
+        if event.what == "done" {
+            self.count(Counter::Done, event.at, 1)?;
         }
         self.execute(
             "INSERT INTO milestones VALUES (?, ?, ?, ?, ?)",
@@ -39,11 +42,6 @@ impl Tables<'_> {
         Ok(last.optional()?)
     }
 
-    pub(crate) fn count_done(self, after: i64, until: i64) -> Result<u64> {
-        let sql = "SELECT count(*) FROM milestones WHERE what = 'done' AND at > ? AND at <= ?";
-        Ok(self.value(sql, [after, until])?.unwrap_or(0))
-    }
-
     pub(crate) fn newest_done(self, after: i64, count: u32) -> Result<Vec<Card>> {
         self.newest(
             "SELECT data FROM milestones CROSS JOIN cards ON id = card_id
@@ -51,43 +49,6 @@ impl Tables<'_> {
             params![after, count],
             usize::MAX,
         )
-    }
-
-    pub(crate) fn tally(self, after: i64, until: i64) -> Result<Tally> {
-        let done = self.count_done(after, until)?;
-        let mut statement = self.db.prepare_cached(
-            "SELECT count(*) FILTER (WHERE accept),
-                    count(*) FILTER (WHERE NOT accept AND judge = ?3),
-                    count(*) FILTER (WHERE NOT accept AND judge = ?4)
-             FROM reviews WHERE at > ?1 AND at <= ?2",
-        )?;
-        let params = params![after, until, Judge::Checks as i32, Judge::Model as i32];
-        Ok(statement.query_row(params, |row| {
-            Ok(Tally {
-                done,
-                accepted: row.get(0)?,
-                bounced_by_checks: row.get(1)?,
-                bounced_by_model: row.get(2)?,
-            })
-        })?)
-    }
-
-    pub(crate) fn bounces_by_week(self, last_week: i64, this_week: i64) -> Result<Vec<KindTally>> {
-        let mut statement = self.db.prepare_cached(
-            "SELECT kind, sum(NOT accept) FILTER (WHERE at > ?2), sum(NOT accept) FILTER (WHERE at <= ?2)
-             FROM reviews WHERE at > ?1 AND judge != ?3 GROUP BY kind ORDER BY 2 DESC, 1 LIMIT 20",
-        )?;
-        let rows = statement.query_map(
-            params![last_week, this_week, Judge::Conflict as i32],
-            |row| {
-                Ok(KindTally {
-                    kind: row.get(0)?,
-                    this_week: row.get(1)?,
-                    last_week: row.get(2)?,
-                })
-            },
-        )?;
-        Ok(rows.collect::<rusqlite::Result<_>>()?)
     }
 
     pub(crate) fn column_size(self, status: Status) -> Result<u64> {

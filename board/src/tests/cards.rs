@@ -212,3 +212,19 @@ fn a_cards_ceiling_blocks_it_and_the_days_ceiling_only_delays() {
     let token = bench.token(Role::Builder);
     assert_eq!(bench.reserve(token, 1).refusal, "");
 }
+
+#[test]
+fn a_card_may_name_a_branch_of_ours_and_none_of_the_owners() {
+    let mut bench = Bench::new();
+    let mut add = |branch: &str| {
+        let spec = CardSpec {
+            branch: branch.into(),
+            ..spec("Aside")
+        };
+        bench.call(Role::Owner, |txn| txn.add_card(spec))
+    };
+    assert_eq!(add("pushloop/aside").unwrap().branch, "pushloop/aside");
+    for branch in ["main", "pushloop/", "pushloop/../main"] {
+        assert!(matches!(refusal(add(branch)), Refusal::Invalid(_)));
+    }
+}

@@ -76,8 +76,8 @@ fn a_builder_cannot_use_a_critics_token() {
     };
     let forged = bench.call(Role::Builder, |txn| txn.record_verdict(verdict));
     assert!(matches!(refusal(forged), Refusal::NotYours { .. }));
-    let released = bench.release(Role::Builder, token, Cause::Stopped);
-    assert!(matches!(refusal(released), Refusal::NotYours { .. }));
+    let beat = bench.call(Role::Builder, |txn| txn.heartbeat(Token { token }));
+    assert!(matches!(refusal(beat), Refusal::NotYours { .. }));
 }
 
 #[test]

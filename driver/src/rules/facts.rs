@@ -12,7 +12,7 @@ const OVERRIDES_PER_TICK: usize = 3;
 pub(crate) struct Facts {
     pub charter: Charter,
     pub state: CharterState,
-    /// Every card that belongs to no run, oldest first.
+    /// The open and the lately finished cards that belong to no run, oldest first.
     pub cards: Vec<Card>,
     pub tick: u64,
     pub now: i64,

@@ -40,11 +40,7 @@ pub(super) fn describe(facts: &Facts, bytes: usize) -> String {
     ));
     match total - lines.len() {
         0 => lines.concat(),
-        more => format!(
-            "{}… and {more} more. {} are done in all.",
-            lines.concat(),
-            done.len()
-        ),
+        _ => format!("{}… and more that there is no room for.", lines.concat()),
     }
 }
 

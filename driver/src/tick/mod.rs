@@ -7,18 +7,23 @@ mod product;
 mod standings;
 mod step_cap;
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use charter::{Charter, Loaded};
 use client::Answer;
 use proto::{
-    Card, CardSpec, Cause, Empty, ListCardsRequest, MakeMoveRequest, TickReport, finish,
-    finish_job_request::Result as Report,
+    Card, CardSpec, Cause, Empty, ListCardsRequest, MakeMoveRequest, Role, Status, TickReport,
+    finish, finish_job_request::Result as Report,
 };
 use tools::{Access, Toolbox};
 use worker::{Lease, Workspace};
 
 use self::{move_tools::MoveTools, step_cap::StepCap};
 use crate::rules::{Facts, moves, premortem};
+
+/// A tick looks back over this many done cards, and as many archived ones: some weeks' work.
+const HISTORY: u32 = 200;
 
 pub(crate) async fn run(lease: &Lease) -> Result<()> {
     let Some(Loaded { charter, problem }) = Charter::load(&lease.project)? else {
@@ -38,7 +43,13 @@ pub(crate) async fn run(lease: &Lease) -> Result<()> {
             note,
             ..TickReport::default()
         }),
-        None => ask_model(lease, &facts).await?,
+        None => {
+            // The wait for a turn may be long, and the model must not be shown stale facts.
+            lease
+                .take_turn(&lease.config.ladder(Role::Driver)[0], None)
+                .await?;
+            ask_model(lease, &read_facts(lease, &charter).await?).await?
+        }
     };
     let Some(mut report) = report else {
         return Ok(());
@@ -51,13 +62,23 @@ pub(crate) async fn run(lease: &Lease) -> Result<()> {
 }
 
 async fn read_facts(lease: &Lease, charter: &Charter) -> Result<Facts> {
-    let mut cards = lease.board.cards(ListCardsRequest::default()).await?;
+    let mut cards = lease.board.open_cards().await?;
+    for status in [Status::Done, Status::Archived] {
+        let request = ListCardsRequest {
+            statuses: vec![status.into()],
+            newest: HISTORY,
+            ..ListCardsRequest::default()
+        };
+        cards.extend(lease.board.rpc().list_cards(request).await.answer()?.cards);
+    }
     cards.retain(|card| card.run_id.is_empty());
+    // A card that ended between two reads is in both, and the later reading is the true one.
+    let cards: BTreeMap<u64, Card> = cards.into_iter().map(|card| (card.id, card)).collect();
     let state = lease.board.rpc().get_charter_state(Empty {}).await;
     Ok(Facts {
         charter: charter.clone(),
         state: state.answer()?,
-        cards,
+        cards: cards.into_values().collect(),
         tick: lease.card.id,
         now: crate::now(),
     })

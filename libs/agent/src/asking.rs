@@ -1,4 +1,4 @@
-//! One model call: fit the window, book the budget, sit out an outage, store the reply.
+//! One model call: fit the window, take a turn, book the budget, sit out an outage, store the reply.
 
 use std::{
     collections::HashMap,
@@ -75,6 +75,8 @@ impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
         if !matches!(error, Error::Outage(_)) {
             return Ok(Some(Ending::NoModel(error.to_string())));
         }
+        // Those in the queue must meet the outage too, and run into their own limits.
+        self.models.yield_turn().await?;
         if outage.since.is_none() {
             self.journal
                 .tell_owner(&format!("{error}; waiting for it"))
@@ -135,6 +137,7 @@ impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
                 return Ok(Err(self.too_large(&rung)));
             };
             let guess = model::estimate_tokens(&request.messages, &request.tools);
+            self.models.take_turn(rung.position, &request).await?;
             let reservation = self.journal.reserve(self.worst_case(&rung, guess)).await?;
             if !reservation.refusal.is_empty() {
                 return Ok(Err(Ending::OverBudget(reservation.refusal)));

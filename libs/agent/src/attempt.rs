@@ -1,6 +1,6 @@
 //! One attempt: ask the model, run its calls, and store each before going on.
 
-use std::{collections::HashMap, time::Duration};
+use std::{collections::HashMap, pin::pin, time::Duration};
 
 use anyhow::Result;
 use model::{Flaw, Labels, ToolSpec};
@@ -14,6 +14,9 @@ const OUTPUT_BYTES_MIN: usize = 600;
 const OUTPUT_BYTES_MAX: usize = 24_000;
 /// Reading more than this before the first step costs a local model more than it saves.
 const OPENING_ROOM_BYTES_MAX: usize = 240_000;
+
+const IDLE_MIN: Duration = Duration::from_secs(1);
+const IDLE_MAX: Duration = Duration::from_secs(60);
 
 const INTERRUPTED: &str = "This call was interrupted by a restart, and may or may not have taken \
     effect. It was not run again. Check before you repeat it.";
@@ -122,7 +125,7 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
                 steps: steps.len() as u32,
                 surfaced_steps: steps.iter().filter(|step| step.surfaced).count() as u32,
             };
-            let step = self.tools.call(call, turn).await?;
+            let step = self.call_tool(call, turn).await?;
             self.record_step(answering(stored, step)).await?;
             if self.ending().is_some() {
                 return Ok(());
@@ -132,6 +135,19 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
             self.record_step(nudge(&reply)).await?;
         }
         Ok(())
+    }
+
+    /// Giving up the turn costs a fresh reading of the prompt, which takes about as long as the
+    /// slowest call so far. So the model is kept idle that long, and no longer.
+    async fn call_tool(&mut self, call: &model::Call, turn: Turn) -> Result<Step> {
+        let calls = self.entries.iter().filter_map(Entry::reply);
+        let slowest = Duration::from_millis(calls.map(|reply| reply.millis).max().unwrap_or(0));
+        let mut step = pin!(self.tools.call(call, turn));
+        if let Ok(step) = tokio::time::timeout(slowest.clamp(IDLE_MIN, IDLE_MAX), &mut step).await {
+            return step;
+        }
+        let (step, yielded) = tokio::join!(step, self.models.yield_turn());
+        yielded.and(step)
     }
 
     pub(crate) async fn record_step(&mut self, mut step: Step) -> Result<()> {

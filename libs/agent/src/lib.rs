@@ -29,6 +29,10 @@ pub trait Models {
     async fn rung(&mut self, position: u32) -> Result<Rung, model::Error>;
     async fn ask(&mut self, position: u32, request: &Request)
     -> Result<model::Reply, model::Error>;
+    /// Returns when it is this attempt's turn to send the request.
+    async fn take_turn(&self, position: u32, request: &Request) -> Result<()>;
+    /// Lets other attempts use the server until the next turn is taken.
+    async fn yield_turn(&self) -> Result<()>;
 }
 
 pub trait Tools {

@@ -99,6 +99,14 @@ impl Board {
         }
     }
 
+    pub async fn open_cards(&self) -> Result<Vec<Card>> {
+        self.cards(ListCardsRequest {
+            statuses: Status::OPEN.map(i32::from).into(),
+            ..ListCardsRequest::default()
+        })
+        .await
+    }
+
     pub async fn all_runs(&self) -> Result<Vec<Run>> {
         self.runs(ListRunsRequest::default()).await
     }

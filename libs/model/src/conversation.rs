@@ -18,7 +18,7 @@ pub struct Labels {
     pub phase: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Message {
     System(String),
@@ -39,7 +39,7 @@ pub enum Message {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Call {
     pub id: String,
     pub name: String,
@@ -47,7 +47,7 @@ pub struct Call {
     pub arguments: Value,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct ToolSpec {
     pub name: String,
     pub description: String,
@@ -56,6 +56,12 @@ pub struct ToolSpec {
 }
 
 impl Message {
+    /// The size of its text and of its calls' arguments.
+    pub fn text_bytes(&self) -> usize {
+        let arguments = self.calls().iter().map(|call| call.arguments.to_string());
+        self.text().len() + arguments.map(|text| text.len()).sum::<usize>()
+    }
+
     pub(crate) fn text(&self) -> &str {
         match self {
             Self::System(text)

@@ -10,6 +10,7 @@ use crate::{DAY, Facts, HOUR, span, targets};
 const DONE_HEALTHY: RangeInclusive<u64> = 6..=20;
 const BOUNCE_HEALTHY: RangeInclusive<f64> = 0.2..=0.6;
 const IDLE_HEALTHY_BELOW: i64 = 6 * HOUR;
+const REUSE_HEALTHY_FROM: f64 = 0.85;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Metric {
@@ -35,6 +36,7 @@ pub fn metrics(facts: &Facts) -> Vec<Metric> {
         idle(facts),
         messages(facts),
         spend(facts),
+        prefix_reuse(facts),
     ];
     own.into_iter()
         .flatten()
@@ -145,6 +147,25 @@ fn spend(facts: &Facts) -> Option<Metric> {
         aim: Some(format!("cap ${cap:.2}")),
         healthy: Some(spent <= cap),
         ..Metric::default()
+    })
+}
+
+/// The part of the prompts that a model server did not have to read again.
+fn prefix_reuse(facts: &Facts) -> Option<Metric> {
+    let reuse = |day: &Tally| {
+        (day.prompt_bytes > 0).then(|| day.repeated_bytes as f64 / day.prompt_bytes as f64)
+    };
+    let days = &facts.overview.days;
+    let value = reuse(days.last()?)?;
+    Some(Metric {
+        key: Some("prefix_reuse"),
+        label: "Prefix reuse".to_owned(),
+        value,
+        shown: format!("{:.0}%", value * 100.0),
+        aim: Some("healthy from 85%".to_owned()),
+        healthy: Some(value >= REUSE_HEALTHY_FROM),
+        note: None,
+        trend: days.iter().map(reuse).collect(),
     })
 }
 

@@ -31,6 +31,7 @@ fn day(accepted: u64, bounced_by_checks: u64, bounced_by_model: u64) -> Tally {
         accepted,
         bounced_by_checks,
         bounced_by_model,
+        ..Tally::default()
     }
 }
 

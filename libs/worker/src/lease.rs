@@ -193,7 +193,7 @@ impl Lease {
                 _ => self.run.as_ref().map(|_| self.config.run.outage_limit),
             },
         };
-        let models = Ladder::new(&self.project, self.config.ladder(self.role));
+        let models = Ladder::new(self, self.config.ladder(self.role));
         let (cause, reason) = match Agent::new(models, tools, self, options).run(open).await? {
             Ending::Finished(finish) => return Ok(Some(finish)),
             // The board ended the claim when it refused the call.

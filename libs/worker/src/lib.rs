@@ -6,6 +6,7 @@ mod claims;
 mod journal;
 mod lease;
 mod models;
+mod turns;
 mod workspace;
 
 pub use branch::{branch_tip, with_owner_commits};

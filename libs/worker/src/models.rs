@@ -6,6 +6,8 @@ use agent::{Climb, Models, Rung};
 use model::{Client, Error, Reply, Request, Settings};
 use project::{ModelConfig, Project};
 
+use crate::Lease;
+
 pub async fn connect_model(project: &Project, config: &ModelConfig) -> Result<Client, Error> {
     let api_key = config
         .api_key_secret
@@ -39,15 +41,15 @@ fn api_key(project: &Project, name: &str) -> Result<String, Error> {
 
 /// A role's models. Each is connected when it is first needed.
 pub(crate) struct Ladder<'a> {
-    project: &'a Project,
+    lease: &'a Lease,
     configs: Vec<ModelConfig>,
     clients: HashMap<usize, Client>,
 }
 
 impl<'a> Ladder<'a> {
-    pub(crate) fn new(project: &'a Project, configs: Vec<ModelConfig>) -> Self {
+    pub(crate) fn new(lease: &'a Lease, configs: Vec<ModelConfig>) -> Self {
         Self {
-            project,
+            lease,
             configs,
             clients: HashMap::new(),
         }
@@ -61,7 +63,7 @@ impl<'a> Ladder<'a> {
         if let Some(client) = self.clients.get(&index) {
             return Ok(client.clone());
         }
-        let client = connect_model(self.project, &self.configs[index]).await?;
+        let client = connect_model(&self.lease.project, &self.configs[index]).await?;
         self.clients.insert(index, client.clone());
         Ok(client)
     }
@@ -94,5 +96,14 @@ impl Models for Ladder<'_> {
 
     async fn ask(&mut self, position: u32, request: &Request) -> Result<Reply, Error> {
         self.client(self.index(position)).await?.ask(request).await
+    }
+
+    async fn take_turn(&self, position: u32, request: &Request) -> anyhow::Result<()> {
+        let model = &self.configs[self.index(position)];
+        self.lease.take_turn(model, Some(request)).await
+    }
+
+    async fn yield_turn(&self) -> anyhow::Result<()> {
+        self.lease.yield_turn().await
     }
 }

@@ -25,18 +25,12 @@ pub(super) async fn card(project: &Project, command: CardCommand, json: bool) ->
 async fn act(project: &Project, board: &Board, command: &CardCommand, json: bool) -> Result<()> {
     let mut rpc = board.rpc();
     let card = match command.clone() {
-        CardCommand::List { status } => {
-            let statuses = status.into_iter().map(i32::from).collect();
-            let cards = board
-                .cards(ListCardsRequest {
-                    statuses,
-                    ..Default::default()
-                })
-                .await?;
-            return card_view::list(&cards, json);
+        CardCommand::List { status, open } => {
+            let statuses = if open { &Status::OPEN[..] } else { &status };
+            return list(board, statuses, json).await;
         }
         CardCommand::Show { id } => return card_view::show(&board.card(id).await?, json),
-        CardCommand::Add(arguments) => rpc.add_card(spec(project, arguments)?).await.answer()?,
+        CardCommand::Add(arguments) => rpc.add_card(spec(project, *arguments)?).await.answer()?,
         CardCommand::Admit(arguments) => admit(board, arguments).await?,
         CardCommand::Unblock { id } => rpc.unblock(CardId { id }).await.answer()?,
         CardCommand::Archive { id } => rpc.archive(CardId { id }).await.answer()?,
@@ -69,6 +63,24 @@ async fn admit(board: &Board, arguments: AdmitArgs) -> Result<Card> {
         token: 0,
     };
     Ok(board.rpc().admit(request).await.answer()?)
+}
+
+/// Prints each page as it comes, so a long history takes no more memory than a short one.
+async fn list(board: &Board, statuses: &[Status], json: bool) -> Result<()> {
+    let mut request = ListCardsRequest {
+        statuses: statuses.iter().map(|&status| status.into()).collect(),
+        ..ListCardsRequest::default()
+    };
+    let mut listing = card_view::Listing::new(json);
+    loop {
+        let page = board.rpc().list_cards(request.clone()).await.answer()?;
+        let Some(last) = page.cards.last() else {
+            listing.end();
+            return Ok(());
+        };
+        request.after_id = last.id;
+        listing.print(&page.cards);
+    }
 }
 
 async fn revert(board: &Board, id: u64) -> Result<Card> {

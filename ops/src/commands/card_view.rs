@@ -70,33 +70,53 @@ pub(super) fn to_json(card: &Card) -> Value {
     })
 }
 
-pub(super) fn list(cards: &[Card], json: bool) -> Result<()> {
-    if json {
-        return output::json(&cards.iter().map(to_json).collect::<Vec<_>>());
+/// A list that is printed in parts. As JSON it is one array.
+pub(super) struct Listing {
+    json: bool,
+    is_empty: bool,
+}
+
+impl Listing {
+    pub(super) fn new(json: bool) -> Listing {
+        Listing {
+            json,
+            is_empty: true,
+        }
     }
-    if cards.is_empty() {
-        say!("No cards. Add one with `pushloop card add TITLE --check CMD`.");
+
+    pub(super) fn print(&mut self, cards: &[Card]) {
+        let mut text = String::new();
+        for card in cards {
+            text += &match (self.json, self.is_empty) {
+                (true, true) => format!("[{}", to_json(card)),
+                (true, false) => format!(",{}", to_json(card)),
+                (false, _) => line(card),
+            };
+            self.is_empty = false;
+        }
+        output::part(&text);
     }
-    for card in cards {
-        let spec = card.spec();
-        let caveat = if proved(card) == Some(false) {
-            " (reviewed, not proved)"
-        } else if card.awaits_checks() {
-            " (imported, needs a check)"
-        } else {
-            ""
-        };
-        let (kind, title) = (
-            proto::one_line(&spec.kind, 10),
-            proto::one_line(&spec.title, 100),
-        );
-        say!(
-            "{:>4}  {:<8}  {kind:<10}  {title}{caveat}",
-            card.id,
-            card.status()
-        );
+
+    pub(super) fn end(self) {
+        match (self.json, self.is_empty) {
+            (true, true) => say!("[]"),
+            (true, false) => say!("]"),
+            (false, true) => say!("No cards. Add one with `pushloop card add TITLE --check CMD`."),
+            (false, false) => {}
+        }
     }
-    Ok(())
+}
+
+fn line(card: &Card) -> String {
+    let caveat = match proved(card) {
+        Some(false) => " (reviewed, not proved)",
+        _ if card.awaits_checks() => " (imported, needs a check)",
+        _ => "",
+    };
+    let kind = proto::one_line(&card.spec().kind, 10);
+    let title = proto::one_line(&card.spec().title, 100);
+    let (id, status) = (card.id, card.status());
+    format!("{id:>4}  {status:<8}  {kind:<10}  {title}{caveat}\n")
 }
 
 pub(super) fn show(detail: &CardDetail, json: bool) -> Result<()> {

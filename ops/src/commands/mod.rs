@@ -1,6 +1,7 @@
 //! One module for each verb.
 
 mod answer;
+pub(crate) mod bench;
 mod card;
 mod card_view;
 mod doctor;
@@ -54,6 +55,7 @@ pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Reporting(command) => reporting::dispatch(&folder, command, json).await?,
         Command::Upkeep(command) => upkeep::dispatch(&folder, command, json).await?,
         Command::Machines(command) => machines::dispatch(&folder, command, json).await?,
+        Command::Bench(arguments) => bench::bench(&arguments, json).await?,
         Command::Supervise => supervisor::supervise(&project().await?).await?,
     }
     Ok(ExitCode::SUCCESS)

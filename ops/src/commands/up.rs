@@ -10,6 +10,7 @@ use crate::{
 
 pub(super) async fn up(project: &Project, only: &[String], json: bool) -> Result<()> {
     let config = project.check_config()?;
+    super::tick::check_charter(project)?;
     let roles = ROLES.into_iter().map(String::from);
     let roles = roles
         .filter(|role| only.is_empty() || only.contains(role))

@@ -84,6 +84,8 @@ table!(BoardConfig {
     stale_after: Duration = 4 * HOUR,
     #[serde(with = "humantime_serde")]
     machine_silence: Duration = MINUTE,
+    #[serde(with = "humantime_serde")]
+    review_wait: Duration = 10 * MINUTE,
 });
 
 table!(DriverConfig {

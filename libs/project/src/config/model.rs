@@ -1,6 +1,6 @@
 //! Which model a role uses, and the ladder above it.
 
-use std::time::Duration;
+use std::{num::NonZeroU32, time::Duration};
 
 use proto::Role;
 use serde::Deserialize;
@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::{Config, MINUTE};
 
 const DEFAULT_URL: &str = "http://127.0.0.1:11434/v1";
+const HOSTED_CONCURRENCY: u32 = 8;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table of keys")]
@@ -18,6 +19,7 @@ pub struct ModelConfig {
     pub max_output_tokens: Option<u32>,
     #[serde(with = "humantime_serde")]
     timeout: Option<Duration>,
+    concurrency: Option<NonZeroU32>,
     pub vision: Option<bool>,
     pub temperature: Option<f32>,
     /// The name of the secret that holds the API key.
@@ -64,6 +66,13 @@ impl ModelConfig {
         self.timeout.unwrap_or(20 * MINUTE)
     }
 
+    /// How many attempts may use the server at once. One that needs HTTPS and a key is hosted.
+    pub fn concurrency(&self) -> u32 {
+        let is_hosted = self.url().starts_with("https:") && self.api_key_secret.is_some();
+        let default = if is_hosted { HOSTED_CONCURRENCY } else { 1 };
+        self.concurrency.map_or(default, NonZeroU32::get)
+    }
+
     /// This table with its gaps filled from `base`. Another server inherits nothing, so a key
     /// is never sent where it was not meant to go.
     fn over(&self, base: &ModelConfig) -> ModelConfig {
@@ -77,6 +86,7 @@ impl ModelConfig {
             context_tokens: self.context_tokens.or(base.context_tokens),
             max_output_tokens: self.max_output_tokens.or(base.max_output_tokens),
             timeout: self.timeout.or(base.timeout),
+            concurrency: self.concurrency.or(base.concurrency),
             vision: self.vision.or(base.vision),
             temperature: self.temperature.or(base.temperature),
             api_key_secret: self

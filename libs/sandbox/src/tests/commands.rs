@@ -22,6 +22,8 @@ async fn both_streams_and_the_exit_code_come_back() {
 
 #[tokio::test]
 async fn no_command_upsets_the_next() {
+    // As a service does. Otherwise commands inherit a SIGINT that `make test &` left ignored.
+    let _handler = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::interrupt());
     for backend in backends() {
         let project = Project::new(backend);
         let sandbox = project.sandbox();

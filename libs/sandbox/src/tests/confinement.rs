@@ -124,7 +124,7 @@ mod linux {
     #[tokio::test]
     async fn a_command_cannot_report_its_own_exit_code() {
         let project = Project::new(Backend::Bubblewrap);
-        let command = "for fd in /proc/1/fd/*; do echo 0 > $fd; done; exit 1";
+        let command = "trap : PIPE; for fd in /proc/1/fd/*; do echo 0 > $fd; done; exit 1";
         fails(&project.sandbox(), command).await;
     }
 

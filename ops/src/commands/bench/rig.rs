@@ -1,0 +1,128 @@
+//! A throwaway project. Its state is on the disk that real projects use, so a sync costs the same.
+
+use std::{fs, time::Duration};
+
+use anyhow::{Context, Result};
+use client::Board;
+use project::{CHARTER_FILE, CONFIG_FILE, Project, Wants};
+use proto::Role;
+use repo::{Edit, OwnerRepo, Store};
+use tempfile::TempDir;
+use tokio::time::{sleep, timeout};
+
+use super::script;
+use crate::{
+    preflight, session,
+    supervisor::{self, Endpoint},
+};
+
+pub(super) const BRANCH: &str = "pushloop/work";
+
+const PATIENCE: Duration = Duration::from_secs(60);
+const LOOK_EVERY: Duration = Duration::from_millis(20);
+
+const CHARTER: &str = "# Goal\n\nKeep a library of small, tested functions.\n";
+
+pub(super) struct Rig {
+    pub(super) project: Project,
+    pub(super) store: Store,
+    /// The first commit of the branch.
+    pub(super) base: String,
+    _removes_folder: TempDir,
+}
+
+impl Rig {
+    pub(super) async fn new() -> Result<Rig> {
+        let folder = tempfile::Builder::new()
+            .prefix("pushloop-bench-")
+            .tempdir()?;
+        let root = folder.path().canonicalize()?;
+        OwnerRepo::create(&root, BRANCH).await?;
+        let project = Project::open(&root).await?;
+        let (repo, store) = (project.repo(), project.store().await?);
+        let empty = repo.head().await?.commit;
+        repo.copy_to(&store, &empty).await?;
+        let files = script::sources().map(|(path, text)| Edit::Write {
+            path,
+            content: text.into_bytes(),
+        });
+        let base = store.overlay(&empty, &files.collect::<Vec<_>>()).await?;
+        store.move_branch(BRANCH, None, &base).await?;
+        repo.copy_from(&store, BRANCH).await?;
+        let rig = Rig {
+            project,
+            store,
+            base,
+            _removes_folder: folder,
+        };
+        rig.configure("")?;
+        Ok(rig)
+    }
+
+    /// Writes these dotted keys, with free ports and a day's budget that no bench reaches.
+    pub(super) fn configure(&self, keys: &str) -> Result<()> {
+        let ours = "bus.port = 0\npage.port = 0\nbudget.day.steps = 1_000_000_000\n\
+                    budget.day.tokens = 1_000_000_000_000\n";
+        let path = self.project.root().join(CONFIG_FILE);
+        Ok(fs::write(path, format!("{ours}{keys}\n"))?)
+    }
+
+    pub(super) fn write_charter(&self) -> Result<()> {
+        Ok(fs::write(self.project.root().join(CHARTER_FILE), CHARTER)?)
+    }
+
+    /// Runs `work` as the owner, with these roles up. With `backlog` they act as under `up`.
+    pub(super) async fn with<T>(
+        &self,
+        roles: &[Role],
+        backlog: bool,
+        work: impl AsyncFnOnce(&Board) -> Result<T>,
+    ) -> Result<T> {
+        if roles.contains(&Role::Builder) || roles.contains(&Role::Critic) {
+            preflight::machine(&self.project.config()).await?;
+        }
+        let wants = Wants {
+            roles: roles.iter().map(Role::to_string).collect(),
+            backlog,
+        };
+        session::with_services(&self.project, &wants, Some(PATIENCE), work).await
+    }
+
+    /// A connection of its own to the bus.
+    pub(super) async fn join(&self, role: Role) -> Result<Board> {
+        let bus = proto::connect(&self.project.state().login(role)?).await?;
+        Ok(Board::new(bus, role, Some(PATIENCE)))
+    }
+
+    /// The processes of these services, once each has one.
+    pub(super) async fn pids(&self, services: &[&str]) -> Result<Vec<u32>> {
+        let running = || {
+            let mut running = Endpoint::read(self.project.state())?.services;
+            running.retain(|it| services.contains(&it.role.as_str()));
+            let is_running = |name: &&str| running.iter().any(|it| it.role == *name);
+            let pids = running.iter().map(|it| it.pid);
+            services.iter().all(is_running).then(|| pids.collect())
+        };
+        until("the services to start", running).await
+    }
+
+    pub(super) async fn remove(self) -> Result<()> {
+        let state = self.project.state();
+        let ended = || (!supervisor::is_running(state)).then_some(());
+        until("the services to end", ended).await?;
+        repo::remove_tree(state.path())
+    }
+}
+
+pub(super) async fn until<T>(what: &str, look: impl Fn() -> Option<T>) -> Result<T> {
+    let found = async {
+        loop {
+            match look() {
+                Some(found) => return found,
+                None => sleep(LOOK_EVERY).await,
+            }
+        }
+    };
+    let found = timeout(PATIENCE, found).await;
+    found.with_context(|| format!("waited a minute for {what}"))
+}
