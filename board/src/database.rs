@@ -129,7 +129,9 @@ pub(crate) fn prepare(mut db: Connection) -> Result<Connection> {
     // Without this, macOS reports a sync that the disk has not done.
     db.pragma_update(None, "fullfsync", true)?;
     db.pragma_update(None, "foreign_keys", true)?;
-    db.set_prepared_statement_cache_capacity(64);
+    // Each request is a savepoint, whose journal would otherwise spill into a file.
+    db.pragma_update(None, "temp_store", "MEMORY")?;
+    db.set_prepared_statement_cache_capacity(128);
     Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
     Ok(db)
 }

@@ -53,9 +53,16 @@ impl Call<'_> {
         match self.request.method.as_str() {
             "Claim" => self.claim(ClaimRequest::decode(payload)?).await,
             // The token is the first field of each of these.
-            "Heartbeat" | "TakeTurn" | "YieldTurn" | "Refund" | "Ask" | "RequestSpend" => {
+            "Heartbeat" | "YieldTurn" | "Refund" | "Ask" | "RequestSpend" => {
                 self.lease(Token::decode(payload.clone())?.token).await?;
                 self.forward_encoded(payload).await
+            }
+            "TakeTurn" => {
+                let request = TurnRequest::decode(payload)?;
+                self.lease(request.token).await?;
+                // Whatever server it names, it cannot keep others from theirs.
+                let server = self.slot().name;
+                self.forward(TurnRequest { server, ..request }).await
             }
             "Reserve" => self.reserve(ReserveRequest::decode(payload)?).await,
             "Append" => self.append(AppendRequest::decode(payload)?).await,

@@ -32,7 +32,7 @@ impl Lease {
     }
 }
 
-/// One name for all the ways to write a server's address. Loopback differs from host to host.
+/// One name for all the ways to write a server's address.
 fn server_name(url: &str) -> String {
     let Ok(url) = Url::parse(url) else {
         return url.to_owned();
@@ -43,8 +43,8 @@ fn server_name(url: &str) -> String {
         host => host == Some(Host::Domain("localhost")),
     };
     let host = match is_here {
-        true => format!("{:?}", nix::unistd::gethostname().unwrap_or_default()),
-        false => url.host_str().unwrap_or_default().to_owned(),
+        true => "localhost",
+        false => url.host_str().unwrap_or_default(),
     };
     format!("{host}:{}", url.port_or_known_default().unwrap_or(0))
 }
