@@ -44,7 +44,7 @@ impl Rpc {
         let key = metadata
             .get(IDEMPOTENCY_KEY)
             .and_then(|key| key.to_str().ok());
-        let key = key.map(|key| format!("{method}.{key}"));
+        let key = key.map(|key| format!("{key}.{method}"));
         let answer = self.writer.call(caller, move |txn| match key {
             Some(key) => txn.once(&key, |txn| command(txn, message)),
             None => command(txn, message),

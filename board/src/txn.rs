@@ -144,7 +144,7 @@ impl Txn<'_> {
         key: &str,
         write: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let key = format!("{}.{key}", self.caller);
+        let key = format!("{key}.{}", self.caller);
         if let Some(answer) = self.tables.answer(&key)? {
             return Ok(answer);
         }

@@ -2,7 +2,7 @@
 
 use std::{
     task::{Context, Poll},
-    time::Duration,
+    time::{Duration, UNIX_EPOCH},
 };
 
 use async_nats::{Client, HeaderMap, Message, Request, RequestErrorKind};
@@ -58,7 +58,7 @@ impl Transport {
         let method = head.uri.path().rsplit('/').next().unwrap_or_default();
         let key = match head.headers.get(IDEMPOTENCY_KEY) {
             Some(key) => String::from_utf8_lossy(key.as_bytes()).into_owned(),
-            None => random_hex(16),
+            None => fresh_key(),
         };
         let payload = unframe(body.collect().await?.to_bytes());
         let reply = self.send_until_answered(method, &key, payload).await?;
@@ -119,6 +119,13 @@ fn trailers(reply: &Message) -> http::HeaderMap {
         }
     }
     trailers
+}
+
+/// The time comes first, so the board's index of keys grows at its end and a commit writes one
+/// page of it, not one for each key.
+fn fresh_key() -> String {
+    let millis = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+    format!("{millis:x}{}", random_hex(12))
 }
 
 fn response(reply: &Message) -> http::Response<Body> {

@@ -15,6 +15,7 @@ mod calc;
 mod cards;
 mod charter;
 mod context;
+mod demo;
 mod doctor;
 mod envelope;
 mod grants;

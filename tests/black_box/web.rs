@@ -97,3 +97,17 @@ fn a_screenshot_is_evidence_and_reaches_only_a_model_that_can_see() {
     };
     assert_eq!((sees("builder"), sees("critic")), (false, true));
 }
+
+#[test]
+fn a_builder_may_fetch_the_charters_product_source_without_an_allowance() {
+    let world = calc::notes();
+    world.configure("web.allow_hosts = []");
+    let url = world.site.url("/guide");
+    let charter = format!("# Goal\n\nSell it.\n\n# Product source\n\n{url}\n");
+    world.write("CHARTER.md", &charter);
+    world.model.answer(script([fetch(&url)]));
+
+    world.work_card("false");
+
+    assert_has!(calc::results(&world)[0], "takes b from a");
+}

@@ -110,8 +110,7 @@ async fn decide_without_model(lease: &Lease, facts: &Facts) -> Result<Option<Str
 
 /// `None` means that the model did not finish, and the claim has been ended.
 async fn ask_model(lease: &Lease, facts: &Facts) -> Result<Option<TickReport>> {
-    let mut workspace = Workspace::open(&lease.project, &lease.config, &lease.attempt.slot).await?;
-    workspace.fetcher = product::fetcher(&lease.config, &facts.charter)?;
+    let workspace = Workspace::open(&lease.project, &lease.config, &lease.attempt.slot).await?;
     let tip = worker::branch_tip(lease, &workspace.store).await?;
     let tip = worker::with_owner_commits(lease, &workspace.store, &tip).await?;
     workspace.start(lease.attempt.id, &tip).await?;

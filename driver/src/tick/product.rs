@@ -1,11 +1,8 @@
 //! The page that says what the product is, and how it differs from the last snapshot.
 
 use anyhow::Result;
-use charter::Charter;
-use project::Config;
 use proto::{TickReport, abridge, fenced};
 use similar::TextDiff;
-use url::Url;
 use web::Fetcher;
 use worker::Lease;
 
@@ -17,21 +14,6 @@ pub(super) struct Product {
     /// The page's text, or why it could not be had.
     page: Result<String, String>,
     snapshot: Option<String>,
-}
-
-/// The owner named the product source, so it may be fetched even from a private address.
-pub(super) fn fetcher(config: &Config, charter: &Charter) -> Result<Fetcher> {
-    let host = charter.product_source.as_ref().and_then(|source| {
-        let url = Url::parse(source).ok()?;
-        Some(format!(
-            "{}:{}",
-            url.host_str()?,
-            url.port_or_known_default()?
-        ))
-    });
-    let mut hosts = config.web.allow_hosts.clone();
-    hosts.extend(host);
-    Ok(Fetcher::new(&hosts)?)
 }
 
 pub(super) async fn read(

@@ -10,7 +10,6 @@ use crate::{DAY, Facts, HOUR, span, targets};
 const DONE_HEALTHY: RangeInclusive<u64> = 6..=20;
 const BOUNCE_HEALTHY: RangeInclusive<f64> = 0.2..=0.6;
 const IDLE_HEALTHY_BELOW: i64 = 6 * HOUR;
-const REUSE_HEALTHY_FROM: f64 = 0.85;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Metric {
@@ -162,10 +161,9 @@ fn prefix_reuse(facts: &Facts) -> Option<Metric> {
         label: "Prefix reuse".to_owned(),
         value,
         shown: format!("{:.0}%", value * 100.0),
-        aim: Some("healthy from 85%".to_owned()),
-        healthy: Some(value >= REUSE_HEALTHY_FROM),
-        note: None,
+        aim: Some("of prompts, not read twice".to_owned()),
         trend: days.iter().map(reuse).collect(),
+        ..Metric::default()
     })
 }
 

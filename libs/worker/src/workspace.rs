@@ -6,11 +6,12 @@ use std::{
 };
 
 use anyhow::Result;
-use charter::Grant;
+use charter::{Charter, Grant};
 use checks::{Examiner, Records};
 use project::{Config, Project, SandboxBackend};
 use repo::{Store, Worktree};
 use sandbox::{Backend, Output, Sandbox, Spec};
+use url::Url;
 use web::Fetcher;
 
 /// Dropping it ends every command that it started.
@@ -43,6 +44,19 @@ pub fn kept_paths(config: &Config) -> Vec<String> {
             .collect()
     };
     config.checks.keep.clone().unwrap_or_else(default)
+}
+
+/// The owner named the product source, so it may be fetched even from a private address.
+fn fetcher(project: &Project, config: &Config) -> Result<Fetcher> {
+    let product_host = || {
+        let source = Charter::load(project).ok()??.charter.product_source?;
+        let url = Url::parse(&source).ok()?;
+        let (host, port) = (url.host_str()?, url.port_or_known_default()?);
+        Some(format!("{host}:{port}"))
+    };
+    let mut hosts = config.web.allow_hosts.clone();
+    hosts.extend(product_host());
+    Ok(Fetcher::new(&hosts)?)
 }
 
 fn marker(project: &Project, name: &str) -> PathBuf {
@@ -97,7 +111,7 @@ impl Workspace {
             worktree,
             sandbox: Sandbox::new(spec.clone())?,
             spec,
-            fetcher: Fetcher::new(&config.web.allow_hosts)?,
+            fetcher: fetcher(project, config)?,
             temp: folder.join("temp"),
             keep: kept_paths(config),
             setup: config.checks.setup.clone(),
