@@ -5,6 +5,7 @@ mod joining;
 mod outside_bus;
 #[cfg(target_os = "linux")]
 mod partition;
+mod stopping;
 mod working;
 
 use std::{fs, net::TcpListener, path::PathBuf, process::Command};
@@ -76,15 +77,6 @@ impl Machine {
         joined(self.start(&["machine", "join", invitation]))
     }
 
-    /// Has the model start a command that never ends, and then finish the card as `a.txt`.
-    fn script_endless_command(&self) -> impl Fn() -> bool + use<> {
-        let name = format!("endless-{}", proto::random_hex(4));
-        let command = format!("sh -c 'while sleep 0.1; do :; done' {name}");
-        let steps = [run(&command), write("a.txt", "a"), submit()];
-        self.model.answer(script(steps));
-        move || !processes_naming(&name).is_empty()
-    }
-
     /// What the model was shown after each of its steps.
     fn results(&self) -> Vec<String> {
         let asked = self.model.asked();
@@ -102,9 +94,22 @@ fn joined(mut builder: Running) -> Running {
     builder
 }
 
+/// Reading what `up` prints costs far less than asking the board again and again.
 #[track_caller]
-fn until_status(world: &World, id: &str, status: &str) {
-    until_true(status, || world.card(id)["status"] == status);
+fn until_event(up: &Running, summary: &str) {
+    until_true(summary, || up.stdout().contains(summary));
+}
+
+/// The card, once it is done.
+#[track_caller]
+fn done(world: &World, up: &Running, id: &str) -> serde_json::Value {
+    let endings = ["done", "blocked"].map(|ending| format!("card {id} {ending}"));
+    until_true("the card to settle", || {
+        endings.iter().any(|it| up.stdout().contains(it))
+    });
+    let card = world.card(id);
+    assert_eq!(card["status"], "done", "{card}");
+    card
 }
 
 /// A file on the branch that cards land on, from pushloop's own repository.

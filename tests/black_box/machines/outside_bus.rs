@@ -56,15 +56,12 @@ fn a_cluster_carries_the_work_through_the_loss_of_a_server() {
         server(&users, ports[own], &flags)
     };
     let first = member(0);
-    let _up = world.up(&["--only", "builder,critic"]);
+    let up = world.up(&["--only", "builder,critic"]);
     let _second = member(1);
 
-    let card = world.settled(&world.add_card("One", "test -f 1.txt"));
-    assert_eq!(card["status"], "done");
+    done(&world, &up, &world.add_card("One", "test -f 1.txt"));
     signal(first.pid(), Signal::SIGKILL);
-    let card = world.settled(&world.add_card("Two", "test -f 2.txt"));
-
-    assert_eq!(card["status"], "done");
+    done(&world, &up, &world.add_card("Two", "test -f 2.txt"));
     let status = world.json(&["status"]);
     assert!(!status["services"].to_string().contains("bus"), "{status}");
     assert_has!(status["bus_url"], "-observer:", ports[1]);
@@ -99,13 +96,12 @@ fn a_machine_joins_a_server_with_tls_and_is_revoked_though_its_user_remains() {
 
     let invitation = invite(&world, "gpu");
     let _server = server(&print_users(&world), port, &tls);
-    let _up = world.up(NO_BUILDER);
+    let up = world.up(NO_BUILDER);
     let machine = Machine::new();
     machine.model.answer(calc::write_own_file);
     let builder = machine.join(&invitation);
 
-    let card = world.settled(&world.add_card("One", "test -f 1.txt"));
-    assert_eq!(card["status"], "done");
+    done(&world, &up, &world.add_card("One", "test -f 1.txt"));
 
     let revoked = world.pushloop(&["machine", "revoke", "gpu"]).expect_code(0);
     assert_has!(revoked.stdout, "off the server too");

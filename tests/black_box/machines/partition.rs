@@ -95,14 +95,14 @@ fn on_the_first_host() {
     world
         .model
         .answer(script([write("a.txt", "first host"), submit()]));
-    let _up = world.up(NO_BUILDER);
+    let up = world.up(NO_BUILDER);
     let machine = Machine::with(FakeModel::start_on("10.77.2.1"));
     let name = format!("background-{}", proto::random_hex(4));
     let is_running = || !processes_naming(&name).is_empty();
     machine.model.answer(script([
         write("a.txt", "second host"),
         run(&format!(
-            "sh -c 'while sleep 0.1; do :; done' {name} > /dev/null 2>&1 &"
+            "sh -c 'sleep 900; true' {name} > /dev/null 2>&1 &"
         )),
         Say::Nothing,
         write("b.txt", "second host"),
@@ -118,12 +118,11 @@ fn on_the_first_host() {
 
     must(&[], "ip link set dev bus down");
 
-    until_true("the work to end", || {
-        !is_running() && machine.model.in_flight() == 0
-    });
-    until_status(&world, &id, "ready");
+    until_true("the call to end", || machine.model.in_flight() == 0);
+    until_true("the command to end", || !is_running());
+    until_event(&up, "card 1 released");
     let with_builder = world.up(&["--only", "builder"]);
-    until_status(&world, &id, "done");
+    done(&world, &up, &id);
     drop(with_builder);
     until_true("the first host's builder to end", || {
         !world.json(&["status"])["services"]
@@ -134,8 +133,7 @@ fn on_the_first_host() {
 
     must(&[], "ip link set dev bus up");
 
-    let next = world.settled(&world.add_card("Write b", "test -f b.txt"));
-    assert_eq!(next["status"], "done");
+    done(&world, &up, &world.add_card("Write b", "test -f b.txt"));
     let card = world.card(&id);
     assert_eq!(
         (&card["attempts"], &card["failures"]),

@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use nix::sys::signal::Signal;
 use serde_json::json;
 
 use super::*;
@@ -23,10 +22,10 @@ fn bundle_sizes(builder: &Running, verb: &str) -> Vec<usize> {
 
 #[test]
 fn cards_land_through_a_bounce_and_only_the_first_bundle_is_large() {
-    // Larger than a message on the bus, even when packed.
-    let world = World::new(&[("noise.txt", &proto::random_hex(1_200_000)), ("old/x", "x")]);
+    // Larger than one chunk of a blob, even when packed.
+    let world = World::new(&[("noise.txt", &proto::random_hex(600_000)), ("old/x", "x")]);
     open_gate(&world, "");
-    let _up = world.up(NO_BUILDER);
+    let up = world.up(NO_BUILDER);
     let machine = Machine::new();
     machine.model.answer(script([
         write("wrong.txt", "a"),
@@ -38,8 +37,12 @@ fn cards_land_through_a_bounce_and_only_the_first_bundle_is_large() {
     ]));
     let builder = machine.join(&invite(&world, "gpu"));
 
-    let first = world.settled(&world.add_card("Write a", "test -L old && './é b.sh'"));
-    let second = world.settled(&world.add_card("Write b", "test -f b.txt"));
+    let first = done(
+        &world,
+        &up,
+        &world.add_card("Write a", "test -L old && './é b.sh'"),
+    );
+    let second = done(&world, &up, &world.add_card("Write b", "test -f b.txt"));
 
     assert_eq!(
         (&first["proved"], &first["bounces"]),
@@ -56,7 +59,7 @@ fn cards_land_through_a_bounce_and_only_the_first_bundle_is_large() {
         bundle_sizes(&builder, "delivering"),
     );
     assert_eq!((received.len(), delivered.len()), (3, 3));
-    assert!(received[0] > 1_200_000, "{received:?}");
+    assert!(received[0] > proto::BLOB_CHUNK_BYTES, "{received:?}");
     let mut later = received[1..].iter().chain(&delivered);
     assert!(
         later.all(|bytes| *bytes < 2_000),
@@ -73,14 +76,14 @@ fn a_shallow_clone_travels_too() {
         &format!("{}\n", world.git(&["rev-parse", "HEAD"])),
     );
     open_gate(&world, "");
-    let _up = world.up(NO_BUILDER);
+    let up = world.up(NO_BUILDER);
     let machine = Machine::new();
     machine
         .model
         .answer(script([run("git log --format=%s > a.txt"), submit()]));
     let _builder = machine.join(&invite(&world, "gpu"));
 
-    world.settled(&world.add_card("Write a", "test -s a.txt"));
+    done(&world, &up, &world.add_card("Write a", "test -s a.txt"));
 
     assert_eq!(landed(&world, "a.txt"), "The owner's work");
 }
@@ -94,7 +97,7 @@ fn the_charter_and_the_mode_travel_and_secrets_and_grants_do_not() {
         "CHARTER.md",
         &CHARTER.replace("kites", &format!("kites, {SECRET}")),
     );
-    let _up = world.up(NO_BUILDER);
+    let up = world.up(NO_BUILDER);
     let machine = Machine::new();
     machine.model.answer(script([
         run("printf 'made-up-first-%s' host-token | tee a.txt"),
@@ -105,10 +108,9 @@ fn the_charter_and_the_mode_travel_and_secrets_and_grants_do_not() {
     let _builder = machine.join(&invite(&world, "gpu"));
 
     let id = world.add_card("Write a", "test -f a.txt");
-    until_true("the question", || {
-        world.pushloop(&["approve"]).code == Some(0)
-    });
-    assert_eq!(world.settled(&id)["status"], "done");
+    until_true("the question", || up.stdout().contains("Question "));
+    world.json(&["approve"]);
+    done(&world, &up, &id);
 
     let first = &machine.model.asked()[0];
     assert_has!(first.opening(), "A shop for kites, ****");
@@ -133,7 +135,7 @@ fn a_card_that_needs_a_credential_is_left_to_the_first_host() {
     let world = calc::notes();
     open_gate(&world, "");
     world.model.answer(calc::write_own_file);
-    let _up = world.up(NO_BUILDER);
+    let up = world.up(NO_BUILDER);
     let machine = Machine::new();
     let lacking = call(
         "give_up",
@@ -143,12 +145,11 @@ fn a_card_that_needs_a_credential_is_left_to_the_first_host() {
     let _builder = machine.join(&invite(&world, "gpu"));
 
     let id = world.add_card("Charge a card", "test -f 1.txt");
-    until_true("the tag", || {
-        world.card(&id)["tags"] == json!(["first-host"])
-    });
+    until_event(&up, "left to the first host");
+    assert_eq!(world.card(&id)["tags"], json!(["first-host"]));
     let _with_builder = world.up(&["--only", "builder"]);
 
-    let card = world.settled(&id);
+    let card = done(&world, &up, &id);
     assert_eq!(
         (&card["status"], &card["attempts"]),
         (&"done".into(), &1.into())
@@ -160,7 +161,7 @@ fn a_card_that_needs_a_credential_is_left_to_the_first_host() {
 fn a_run_is_built_there_and_shipped_from_the_first_host() {
     let world = calc::world();
     open_gate(&world, "");
-    let _up = world.up(NO_BUILDER);
+    let up = world.up(NO_BUILDER);
     let machine = Machine::new();
     machine.model.answer(script(calc::whole_run(&world)));
     let _builder = machine.join(&invite(&world, "gpu"));
@@ -169,112 +170,13 @@ fn a_run_is_built_there_and_shipped_from_the_first_host() {
     slot.lock().unwrap();
 
     let running = world.start(&["run", calc::GOAL, "--json"]);
-    until_true("the ship card", || {
-        let ready = world.json(&["card", "list", "--status", "ready"]);
-        ready[0]["phase"] == "ship"
-    });
+    until_event(&up, " ship\n");
+    // A later card shows that the machine has looked for work since, and passed the ship card over.
+    machine.model.answer(calc::write_own_file);
+    let later = world.add_card("Later", "true");
+    until_event(&up, &format!("card {later} submitted"));
     drop(slot);
 
     assert_eq!(running.wait().expect_code(0).json()["pr_url"], PR_URL);
     assert!(world.model.asked_by("builder").is_empty());
-}
-
-#[test]
-fn stop_reaches_it_with_the_board_frozen_and_a_relay_may_restart_under_it() {
-    let world = calc::notes();
-    open_gate(&world, "");
-    let _up = world.up(NO_BUILDER);
-    let machine = Machine::new();
-    let is_running = machine.script_endless_command();
-    let _builder = machine.join(&invite(&world, "gpu"));
-    let id = world.add_card("Write a", "test -f a.txt");
-    until_true("the command", &is_running);
-    let (relay, board) = (world.pid("relay"), world.pid("board"));
-    signal(relay, Signal::SIGKILL);
-    until_true("a new relay", || world.pid("relay") != relay);
-    assert!(is_running());
-    signal(board, Signal::SIGSTOP);
-
-    world.pushloop(&["stop"]).expect_code(0);
-
-    until_true("the command to end", || !is_running());
-    signal(board, Signal::SIGCONT);
-    until_status(&world, &id, "ready");
-    assert_eq!(machine.model.asked().len(), 1);
-
-    world.pushloop(&["resume"]).expect_code(0);
-
-    let card = world.settled(&id);
-    assert_eq!(
-        (&card["attempts"], &card["failures"]),
-        (&1.into(), &0.into())
-    );
-    assert_has!(machine.results()[0], "interrupted");
-}
-
-#[test]
-fn cut_off_it_ends_its_command_and_resumes_when_it_is_heard_again() {
-    let world = calc::notes();
-    open_gate(&world, "board.machine_silence = '6s'");
-    let _up = world.up(NO_BUILDER);
-    let machine = Machine::new();
-    let is_running = machine.script_endless_command();
-    let _builder = machine.join(&invite(&world, "gpu"));
-    let id = world.add_card("Write a", "test -f a.txt");
-    until_true("the command", &is_running);
-    let gate = world.pid("gate");
-
-    signal(gate, Signal::SIGSTOP);
-
-    until_true("the command to end", || !is_running());
-    signal(gate, Signal::SIGCONT);
-    let card = world.settled(&id);
-    assert_eq!(
-        (&card["status"], &card["attempts"]),
-        (&"done".into(), &1.into())
-    );
-    assert_has!(machine.results()[0], "interrupted");
-}
-
-#[test]
-fn revoking_cuts_the_connection_ends_the_work_and_frees_the_card() {
-    let world = calc::notes();
-    open_gate(&world, "");
-    let _up = world.up(NO_BUILDER);
-    let machine = Machine::new();
-    let is_running = machine.script_endless_command();
-    let builder = machine.join(&invite(&world, "gpu"));
-    invite(&world, "spare");
-    let id = world.add_card("Write a", "test -f a.txt");
-    until_true("the command", &is_running);
-    let listed = world.pushloop(&["machine", "list"]).expect_code(0).stdout;
-    assert_has!(listed, "holds card 1\nspare  has not joined");
-    let connection = distrust::connect(&world, "gpu");
-
-    let revoked = world.json(&["machine", "revoke", "gpu"]);
-
-    let card = world.card(&id);
-    assert_eq!(
-        (&revoked["card"], &card["status"]),
-        (&1.into(), &"ready".into())
-    );
-    assert_eq!(
-        (&card["attempts"], &card["failures"]),
-        (&0.into(), &0.into())
-    );
-    assert_has!(builder.wait().expect_code(1).stderr, "revoked");
-    until_true("the command to end", || !is_running());
-    until_true("the cut", || {
-        connection.connection_state() != async_nats::connection::State::Connected
-    });
-    machine
-        .start(&["machine", "join"])
-        .wait()
-        .expect_refusal(&["revoked"]);
-
-    machine
-        .model
-        .answer(script([write("a.txt", "a"), submit()]));
-    let _builder = machine.join(&invite(&world, "gpu"));
-    assert_eq!(world.settled(&id)["status"], "done");
 }
