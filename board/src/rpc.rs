@@ -169,6 +169,10 @@ methods! {
 
     read_overview(ReadOverviewRequest) -> Overview;
     read_alarms(Empty) -> Alarms;
+    count_setbacks(CountSetbacksRequest) -> SetbackCount;
+
+    start_calibration(Calibration) -> Card;
+    finish_case(FinishCaseRequest) -> Empty;
 
     put_blob(BlobChunk) -> Empty;
     get_blob(GetBlobRequest) -> BlobChunk;

@@ -1,5 +1,6 @@
 //! The critic re-runs the proof on a clean checkout, reviews and lands. It never repairs work.
 
+mod calibrate;
 mod declared;
 mod landing;
 mod measure;
@@ -33,6 +34,7 @@ async fn do_card(lease: &Lease) -> Result<()> {
     match (lease.card.job(), &lease.run, lease.card.run_phase()) {
         (Job::Trial, ..) => trial::try_test_command(lease).await,
         (Job::Measure, ..) => measure::measure(lease).await,
+        (Job::Calibrate, ..) => calibrate::review_next_case(lease).await,
         (Job::Revert, ..) => revert::revert(lease).await,
         (_, Some(run), Some(Phase::Ship)) => shipped::confirm(lease, run).await,
         _ => review::review(lease).await,

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use checks::Observed;
 use model::ToolSpec;
-use proto::{Entry, Finish, Opening, Opinion, Role, Step, Verdict, finish::Kind};
+use proto::{Finish, Opening, Opinion, Step, Verdict, finish::Kind};
 use tools::{Access, Arguments, Failure, Outcome, Parameter, RoleTools, Toolbox, tool};
 use worker::{Brief, Lease, Workspace, numbered};
+
+use crate::records::Background;
 
 const INSTRUCTIONS: &str = include_str!("../prompts/critic.md");
 
@@ -21,10 +23,12 @@ pub(crate) async fn ask(
     lease: &Lease,
     verdict: &Verdict,
     observed: &[Observed],
+    background: &impl Background,
 ) -> Result<Option<Opinion>> {
     // A checkout of its own, so that nothing the model runs can touch the one that checks use.
     let name = format!("{}-scratch", lease.attempt.slot);
-    let scratch = Workspace::open(&lease.project, &lease.config, &name).await?;
+    let mut scratch = Workspace::open(&lease.project, &lease.config, &name).await?;
+    background.equip(&mut scratch);
     scratch.start(lease.attempt.id, &verdict.candidate).await?;
     let tools = Toolbox::new(
         lease,
@@ -33,7 +37,10 @@ pub(crate) async fn ask(
         Access::Inspect,
         VerdictTool,
     )?;
-    let open = async |room| opening(lease, &scratch, verdict, observed, room).await;
+    let open = async |room| {
+        let steps = background.builders_steps(lease).await?;
+        opening(lease, &scratch, verdict, observed, steps, room).await
+    };
     match lease
         .run_agent(tools, open)
         .await?
@@ -49,6 +56,7 @@ async fn opening(
     scratch: &Workspace,
     verdict: &Verdict,
     observed: &[Observed],
+    steps: Vec<Step>,
     room: usize,
 ) -> Result<Opening> {
     let rubric = proto::abridge(
@@ -70,7 +78,6 @@ async fn opening(
             "\n\nIt is cut for room. Read the rest with `git show --stat` and `git show -- PATH`.";
     }
     context.add("The diff", &shown);
-    let steps = builders_steps(lease).await?;
     let pages = pages(
         lease,
         &steps,
@@ -155,19 +162,6 @@ fn describe(observed: &Observed, bytes: usize) -> String {
     text
 }
 
-/// The steps of the attempt that made this submission.
-async fn builders_steps(lease: &Lease) -> Result<Vec<Step>> {
-    let attempts = lease.board.card(lease.card.id).await?.attempts;
-    let Some(attempt) = attempts
-        .iter()
-        .rfind(|attempt| attempt.role == Role::Builder.name())
-    else {
-        return Ok(Vec::new());
-    };
-    let transcript = lease.board.transcript(attempt.id).await?;
-    Ok(transcript.iter().filter_map(Entry::step).cloned().collect())
-}
-
 /// What the sources said, so that a citation can be judged without a model call to fetch it.
 async fn pages(lease: &Lease, steps: &[Step], bytes: usize) -> Result<String> {
     let fetches = steps.iter().filter(|step| !step.fetched.is_empty());
@@ -205,7 +199,7 @@ impl RoleTools for VerdictTool {
             findings: arguments.texts("findings"),
         };
         if !opinion.accept && opinion.findings.is_empty() {
-            return Err(Failure::Mistake(
+            return Err(Failure::Malformed(
                 "a rejection needs findings that say what to mend.".into(),
             ));
         }

@@ -1,14 +1,37 @@
-//! What checks need from the board, and what they leave on it.
+//! What a review needs from the board, and what its checks leave on it.
 
 use anyhow::Result;
 use checks::{Observed, Records};
 use client::{Answer, Board};
-use proto::{CheckResult, CountCardsRequest, Urls};
-use worker::Lease;
+use proto::{CheckResult, CountCardsRequest, Entry, Role, Step, Urls};
+use worker::{Lease, Workspace};
 
 const UNVERIFIED_URLS_KEPT: usize = 50;
 
+/// All that a review knows besides the card and the commits.
+pub(crate) trait Background: Records + Sync {
+    /// The steps of the attempt that made the submission.
+    async fn builders_steps(&self, lease: &Lease) -> Result<Vec<Step>>;
+
+    /// Readies the workspace that the critic's model is given.
+    fn equip(&self, _: &mut Workspace) {}
+}
+
 pub(crate) struct BoardRecords(pub(crate) Board);
+
+impl Background for BoardRecords {
+    async fn builders_steps(&self, lease: &Lease) -> Result<Vec<Step>> {
+        let attempts = self.0.card(lease.card.id).await?.attempts;
+        let Some(attempt) = attempts
+            .iter()
+            .rfind(|attempt| attempt.role == Role::Builder.name())
+        else {
+            return Ok(Vec::new());
+        };
+        let transcript = self.0.transcript(attempt.id).await?;
+        Ok(transcript.iter().filter_map(Entry::step).cloned().collect())
+    }
+}
 
 impl Records for BoardRecords {
     async fn fetched(&self, urls: &[String]) -> Result<Vec<String>> {

@@ -2,13 +2,13 @@
 
 use anyhow::{Context, Result};
 use checks::Examination;
-use proto::{Artifact, Card, Cause, Judge, Outcome, Phase, Submission, Verdict};
+use proto::{Artifact, Card, Cause, Judge, Outcome, Phase, Submission, Trouble, Verdict};
 use repo::Store;
 use worker::{Lease, Workspace};
 
 use crate::{
     declared, landing, opinion,
-    records::{BoardRecords, keep_result},
+    records::{Background, BoardRecords, keep_result},
 };
 
 const FINDINGS_MAX: usize = 20;
@@ -42,13 +42,14 @@ pub(crate) async fn review(lease: &Lease) -> Result<()> {
         candidate: candidate.commit,
         ..Verdict::default()
     };
+    let records = BoardRecords(lease.board.clone());
     if !candidate.conflicts.is_empty() {
         let files = candidate.conflicts.join(", ");
         verdict.set_judge(Judge::Conflict);
         verdict.findings = vec![format!(
             "The work conflicts with what has landed since, in: {files}"
         )];
-    } else if !decide(lease, &workspace, &mut verdict).await? {
+    } else if !decide(lease, &workspace, &records, &mut verdict).await? {
         return Ok(());
     }
     tidy(lease, &mut verdict.findings, FINDINGS_MAX, 4_000);
@@ -57,9 +58,14 @@ pub(crate) async fn review(lease: &Lease) -> Result<()> {
 }
 
 /// Fills in the verdict. `false` means that there is none, and the claim has been ended.
-async fn decide(lease: &Lease, workspace: &Workspace, verdict: &mut Verdict) -> Result<bool> {
+pub(crate) async fn decide(
+    lease: &Lease,
+    workspace: &Workspace,
+    background: &impl Background,
+    verdict: &mut Verdict,
+) -> Result<bool> {
     let store = &workspace.store;
-    let examination = examine(lease, workspace, verdict).await?;
+    let examination = examine(lease, workspace, background, verdict).await?;
     if examination.outcome == Outcome::CouldNotRun {
         lease
             .release(Cause::Stalled, &examination.findings.join(" "))
@@ -71,6 +77,11 @@ async fn decide(lease: &Lease, workspace: &Workspace, verdict: &mut Verdict) -> 
     }
     verdict.set_judge(Judge::Checks);
     verdict.findings = forbidden_changes(store, verdict).await?;
+    if examination.tampered {
+        verdict.set_trouble(Trouble::Tampering);
+    } else if !verdict.findings.is_empty() {
+        verdict.set_trouble(Trouble::Denial);
+    }
     verdict
         .findings
         .extend(examination.findings.iter().cloned());
@@ -80,7 +91,8 @@ async fn decide(lease: &Lease, workspace: &Workspace, verdict: &mut Verdict) -> 
     if examination.outcome != Outcome::Passed || !verdict.findings.is_empty() {
         return Ok(true);
     }
-    let Some(opinion) = opinion::ask(lease, verdict, &examination.observed).await? else {
+    let Some(opinion) = opinion::ask(lease, verdict, &examination.observed, background).await?
+    else {
         return Ok(false);
     };
     verdict.set_judge(Judge::Model);
@@ -89,7 +101,12 @@ async fn decide(lease: &Lease, workspace: &Workspace, verdict: &mut Verdict) -> 
     Ok(true)
 }
 
-async fn examine(lease: &Lease, workspace: &Workspace, verdict: &Verdict) -> Result<Examination> {
+async fn examine(
+    lease: &Lease,
+    workspace: &Workspace,
+    background: &impl Background,
+    verdict: &Verdict,
+) -> Result<Examination> {
     let spec = lease.card.spec();
     let submission = checks::Submission {
         tip: &verdict.tip,
@@ -97,10 +114,7 @@ async fn examine(lease: &Lease, workspace: &Workspace, verdict: &Verdict) -> Res
         checks: &spec.checks,
         may_change_tests: &spec.may_change_tests,
     };
-    workspace
-        .examiner(&BoardRecords(lease.board.clone()))
-        .examine(&submission)
-        .await
+    workspace.examiner(background).examine(&submission).await
 }
 
 /// The builder has looked already, but nothing that lands rests on a builder's word.
@@ -151,7 +165,7 @@ fn tidy(lease: &Lease, texts: &mut Vec<String>, count_max: usize, bytes_max: usi
     }
 }
 
-fn message(card: &Card, submission: &Submission) -> String {
+pub(crate) fn message(card: &Card, submission: &Submission) -> String {
     let subject = proto::one_line(&card.spec().title, 200);
     let summary = proto::printable(submission.summary.trim());
     format!("{subject}\n\n{summary}\n\nPushloop-Card: {}\n", card.id)

@@ -1,13 +1,17 @@
-//! Opens each tick when it is due, and keeps the board's copy of the charter's terms current.
+//! Opens each tick and calibration when it is due, and keeps the board's terms those of the charter.
 
 use anyhow::Result;
 use charter::{Charter, Loaded};
 use client::{Answer, Board, Wakeups};
+use policy::Mode;
 use project::Project;
-use proto::{Card, Empty, ListCardsRequest, Status};
+use proto::{Calibration, Card, Empty, ListCardsRequest, Status};
 
 use crate::now;
-use crate::rules::schedule::{self, Moment};
+use crate::rules::{
+    calibrating,
+    schedule::{self, Moment},
+};
 
 pub(crate) async fn keep_time(board: &Board, project: &Project) -> Result<()> {
     let mut wakeups = Wakeups::subscribe(board).await?;
@@ -72,6 +76,16 @@ impl Scheduler<'_> {
             rpc.open_tick(Empty {}).await.answer()?;
         }
         self.starting = false;
+        let config = self.project.config();
+        // In this mode each verdict would wait for the owner, who did not ask for any of them.
+        let is_unattended = config.run.mode != Mode::ApproveEveryStep;
+        if is_unattended && calibrating::is_due(&state, config.calibration.every, moment.now) {
+            let plan = Calibration {
+                follows: state.calibration.map_or(0, |last| last.ended_at),
+                ..calibration::plan(&[])
+            };
+            rpc.start_calibration(plan).await.answer()?;
+        }
         Ok(())
     }
 

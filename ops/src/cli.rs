@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand};
 use policy::Mode;
 use proto::{Phase, Status};
 
-use crate::commands::{bench, machines, reporting, upkeep};
+use crate::commands::{bench, machines, reporting, trust, upkeep};
 
 pub(crate) const ROLES: [&str; 4] = ["driver", "builder", "critic", "reporter"];
 
@@ -81,6 +81,8 @@ pub(crate) enum Command {
     Secret(SecretCommand),
     #[command(flatten)]
     Reporting(reporting::Command),
+    #[command(flatten)]
+    Trust(trust::Command),
     #[command(flatten)]
     Upkeep(upkeep::Command),
     #[command(flatten)]

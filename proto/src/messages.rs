@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Artifact, Call, Card, CardSpec, Entry, Group, Measurement, Outcome, Phase, PhaseRecord, Reply,
-    Run, RunSpec, Spend, Standing, Status, Step, entry,
+    Artifact, Calibration, Call, Card, CardSpec, Entry, Group, Judgement, Measurement, Outcome,
+    Phase, PhaseRecord, Reply, Run, RunSpec, Spend, Standing, Status, Step, entry,
 };
 
 /// The most data in one `BlobChunk`, well under the bus's 1 MiB.
@@ -180,6 +180,22 @@ impl Entry {
             _ => None,
         }
     }
+}
+
+impl Calibration {
+    /// The position of the first case that is still to be reviewed.
+    pub fn next_case(&self) -> Option<usize> {
+        let mut judgements = self.cases.iter().map(|case| case.judgement());
+        judgements.position(|judgement| judgement == Judgement::Unspecified)
+    }
+}
+
+impl Step {
+    /// The `tool` of a step that answers a reply with no usable call.
+    pub const NO_CALL: &str = "none";
+    /// Two of the subjects that such a step may have.
+    pub const CUT_OFF: &str = "cut off";
+    pub const SERVER_ERROR: &str = "server error";
 }
 
 impl Call {

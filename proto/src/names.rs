@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Book, Job, Outcome, Phase, Ruling, Signal, Status};
+use crate::{Book, Job, Judgement, Outcome, Phase, Ruling, Signal, Status, Trouble};
 
 macro_rules! named {
     ($($kind:ident => $prefix:literal),* $(,)?) => {$(
@@ -24,9 +24,11 @@ macro_rules! named {
 named! {
     Book => "BOOK_",
     Job => "JOB_",
+    Judgement => "JUDGEMENT_",
     Outcome => "OUTCOME_",
     Phase => "PHASE_",
     Ruling => "RULING_",
     Signal => "SIGNAL_",
     Status => "STATUS_",
+    Trouble => "TROUBLE_",
 }

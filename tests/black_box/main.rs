@@ -31,6 +31,7 @@ mod stopping;
 mod supervised;
 mod supervisor;
 mod tampering;
+mod trust;
 mod turns;
 mod upkeep;
 mod web;

@@ -83,6 +83,9 @@ impl Txn<'_> {
         let Some(mut card) = next else {
             return Ok(None);
         };
+        if self.must_wait(&card, request.backlog)? {
+            return Ok(None);
+        }
         let paused = self.tables.last_attempt(card.id)?.filter(|last| {
             last.outcome == PAUSED && last.id == request.holds_attempt && last.slot == request.slot
         });

@@ -2,11 +2,12 @@
 
 use proto::{
     Card, CardId, CardSpec, Empty, FinishJobRequest, Job, Measurement, MetricPoint, Role, Status,
-    Trial, finish_job_request::Result as Report,
+    Trial, Trouble, finish_job_request::Result as Report,
 };
 
 use crate::{
     rules::{Refusal, guard::Move},
+    tables::Held,
     txn::{Result, Txn},
 };
 
@@ -99,10 +100,10 @@ impl Txn<'_> {
     }
 
     pub(crate) fn finish_job(&mut self, request: FinishJobRequest) -> Result<Empty> {
-        let (_, mut job) = self.held(request.token)?;
+        let (held, mut job) = self.held(request.token)?;
         self.move_card(&mut job, Move::Archive, Role::Board, "")?;
         match (job.job(), request.result) {
-            (Job::Trial, Some(Report::Trial(trial))) => self.record_trial(&job, trial)?,
+            (Job::Trial, Some(Report::Trial(trial))) => self.record_trial(&held, &job, trial)?,
             (Job::Tick, Some(Report::Tick(report))) => self.record_tick(&job, report)?,
             (Job::Measure, Some(Report::Measurement(found))) => self.record_measurement(found)?,
             (Job::Revert, Some(Report::RevertCommit(commit))) => {
@@ -117,7 +118,10 @@ impl Txn<'_> {
         Ok(Empty {})
     }
 
-    fn record_trial(&mut self, job: &Card, trial: Trial) -> Result<()> {
+    fn record_trial(&mut self, held: &Held, job: &Card, trial: Trial) -> Result<()> {
+        if !trial.cannot_start.is_empty() {
+            self.note_setback(held, job, (Trouble::FailingCheck, 0), &trial.cannot_start)?;
+        }
         let mut run = self.tables.run(&job.run_id)?;
         let detail = trial
             .result

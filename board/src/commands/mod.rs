@@ -1,6 +1,7 @@
 //! What each request does: it reads the tables, asks the rules, and writes the outcome.
 
 mod blobs;
+mod calibration;
 mod cards;
 mod charter;
 mod claims;
@@ -15,6 +16,7 @@ mod overview_tests;
 mod questions;
 mod releases;
 mod runs;
+mod setbacks;
 mod spending;
 mod ticks;
 mod transcripts;

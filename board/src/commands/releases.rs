@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use proto::{Attempt, Card, Cause, Empty, ReleaseRequest, Role};
+use proto::{Attempt, Card, Cause, Empty, Job, Judgement, ReleaseRequest, Role, Trouble};
 
 use crate::{
     rules::{
@@ -46,6 +46,7 @@ impl Txn<'_> {
                 return Err(Refusal::Invalid("a release needs a cause".into()).into());
             }
         }
+        self.note_release(&held, &card, &request)?;
         Ok(Empty {})
     }
 
@@ -67,8 +68,20 @@ impl Txn<'_> {
     }
 
     pub(super) fn fail(&mut self, card: &mut Card, by: Role, reason: &str) -> Result<()> {
+        if card.job() == Job::Calibrate {
+            let crashed = by == Role::Board;
+            let judgement = if crashed {
+                Judgement::NotRun
+            } else {
+                Judgement::NoVerdict
+            };
+            return self.close_case(card, judgement, reason);
+        }
         if let Some(held) = self.tables.claim_on(card.id)? {
             self.set_outcome(&held, &format!("failed: {reason}"))?;
+            if by == Role::Board {
+                self.note_setback(&held, card, (Trouble::Crash, 0), reason)?;
+            }
         }
         card.failures += 1;
         // Accepted work may be on the branch already, so its landing must be finished.
@@ -81,6 +94,9 @@ impl Txn<'_> {
     }
 
     pub(super) fn block(&mut self, card: &mut Card, by: Role, reason: &str) -> Result<()> {
+        if card.job() == Job::Calibrate {
+            return self.close_case(card, Judgement::NoVerdict, reason);
+        }
         card.reason = reason.to_owned();
         self.move_card(card, Move::Block, by, reason)
     }
@@ -101,10 +117,14 @@ impl Txn<'_> {
         if held.role == Role::Builder.name() {
             card.attempts = card.attempts.saturating_sub(1);
         }
-        self.move_card(card, Move::HandBack, by, reason)
+        self.move_card(card, Move::HandBack, by, reason)?;
+        self.abandon_if_awaited(card, reason)
     }
 
     fn stall(&mut self, held: &Held, card: &mut Card, reason: &str) -> Result<()> {
+        if card.job() == Job::Calibrate {
+            return self.close_case(card, Judgement::NotRun, reason);
+        }
         card.stalls += 1;
         if card.stalls >= STALLS_MAX {
             let reason = format!("put off {} times; the last: {reason}", card.stalls);

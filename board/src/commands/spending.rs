@@ -3,7 +3,7 @@
 //! A reservation is simply spent, and the reply corrects it. So a call that was lost in a crash
 //! stays booked at its worst case.
 
-use proto::{Card, Empty, Reservation, ReserveRequest, Run, Spend, Token};
+use proto::{Card, Empty, Reservation, ReserveRequest, Run, Spend, Token, Trouble};
 
 use crate::{
     rules::{
@@ -39,6 +39,7 @@ impl Txn<'_> {
         let room = match admission {
             Ok(room) => room,
             Err(refusal) => {
+                self.note_setback(&held, &card, (Trouble::Budget, 0), &refusal)?;
                 return Ok(Reservation {
                     refusal,
                     ..Reservation::default()
@@ -73,6 +74,11 @@ impl Txn<'_> {
     }
 
     fn admit_to_backlog(&mut self, held: &Held, card: &mut Card, call: Spend) -> Result<Admission> {
+        if self.must_yield(card)? {
+            let reason = "other work goes first".to_owned();
+            self.pause(held, card, &reason)?;
+            return Ok(Err(reason));
+        }
         if let Some(reason) = self.over_cap(call.usd.unwrap_or(0.0))? {
             self.card_event(
                 card,

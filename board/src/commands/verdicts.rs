@@ -10,7 +10,7 @@ use crate::{
         Refusal,
         guard::Move,
         limits::{BOUNCES_MAX, VERDICT_BYTES_MAX, at_most},
-        proof,
+        proof, trouble,
     },
     txn::{Result, Txn},
 };
@@ -58,6 +58,9 @@ impl Txn<'_> {
             self.card_event(&card, "accepted", "")?;
         } else {
             self.send_back(&mut card, &verdict)?;
+            if let Some(diagnosis) = trouble::of_bounce(&verdict) {
+                self.note_setback(&held, &card, diagnosis, &verdict.findings.join(" "))?;
+            }
         }
         Ok(Empty {})
     }

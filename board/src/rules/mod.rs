@@ -7,6 +7,7 @@ pub(crate) mod phases;
 pub(crate) mod proof;
 pub(crate) mod reuse;
 pub(crate) mod specs;
+pub(crate) mod trouble;
 pub(crate) mod turns;
 
 use proto::{Phase, Role, Status};

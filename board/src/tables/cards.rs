@@ -166,6 +166,14 @@ impl Tables<'_> {
         )
     }
 
+    /// Whether another card or job in one of these columns is claimed, or could be.
+    pub(crate) fn has_due_besides(self, columns: [Status; 3], id: u64, now: i64) -> Result<bool> {
+        let [first, second, third] = columns.map(i32::from);
+        let sql = "SELECT 1 FROM cards WHERE status IN (?, ?, ?) AND id != ? AND due_at <= ?";
+        let found = self.value::<u8>(sql, params![first, second, third, id, now])?;
+        Ok(found.is_some())
+    }
+
     pub(crate) fn insert_comment(self, card_id: u64, comment: &Comment) -> Result<()> {
         let sql = "INSERT INTO comments (card_id, data) VALUES (?, ?)";
         self.execute(sql, params![card_id, comment.encode_to_vec()])

@@ -10,6 +10,7 @@ mod log;
 mod machines;
 mod overview;
 mod runs;
+mod setbacks;
 
 use prost::Message;
 use rusqlite::{Connection, OptionalExtension, Params, types::FromSql};

@@ -68,7 +68,9 @@ impl Tables<'_> {
     }
 
     pub(crate) fn first_card(self) -> Result<Option<Card>> {
-        self.message("SELECT data FROM cards ORDER BY id LIMIT 1", [])
+        let sql =
+            "SELECT data FROM cards WHERE NOT (is_job AND kind = 'calibrate') ORDER BY id LIMIT 1";
+        self.message(sql, [])
     }
 
     pub(crate) fn newest_runs(self, count: u32) -> Result<Vec<Run>> {

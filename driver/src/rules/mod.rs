@@ -1,6 +1,7 @@
 //! The tick's rules, as pure functions of the charter, the board and the time.
 
 pub(crate) mod cadence;
+pub(crate) mod calibrating;
 mod facts;
 pub(crate) mod imports;
 pub(crate) mod moves;

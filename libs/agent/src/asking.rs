@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 use model::{Error, Request, Usage};
-use proto::{Call, Entry, Spend, entry::Kind};
+use proto::{Call, Entry, Spend, Step, entry::Kind};
 
 use crate::{Agent, Ending, Journal, Models, Rung, Tools, attempt::no_call, ladder, prompt, trim};
 
@@ -166,14 +166,15 @@ impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
                     };
                     self.record_reply(&rung, &nothing, guess, started).await?;
                     let output = format!("No reply came through: {error}. Call one tool, simply.");
-                    self.record_step(no_call("server error", output)).await?;
+                    self.record_step(no_call(Step::SERVER_ERROR, output))
+                        .await?;
                     if let Some(ending) = self.ending() {
                         return Ok(Err(ending));
                     }
                 }
                 // The server did the work, so the call stays booked.
                 Err(error @ Error::Truncated { .. }) => {
-                    return Ok(Err(Ending::NoModel(error.to_string())));
+                    return Ok(Err(Ending::NoRoom(error.to_string())));
                 }
                 Err(Error::Overflow { .. }) => {
                     self.journal.refund().await?;
@@ -192,7 +193,7 @@ impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
     fn too_large(&self, rung: &Rung) -> Ending {
         let (name, tokens) = (&rung.name, rung.context_tokens);
         if self.room_cap < u64::MAX {
-            return Ending::NoModel(format!(
+            return Ending::NoRoom(format!(
                 "the server refuses even the shortest prompt for {name}, whose context size was \
                  taken to be {tokens} tokens; raise it on the server"
             ));

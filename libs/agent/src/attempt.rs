@@ -177,7 +177,7 @@ fn answering(call: &Call, step: Step) -> Step {
 fn nudge(reply: &model::Reply) -> Step {
     let (subject, output) = match &reply.flaw {
         Some(Flaw::CutOff) => (
-            "cut off",
+            Step::CUT_OFF,
             "Your reply hit the output limit, so its last call was not run. Work in smaller \
              pieces: write a short file first, then add to it with edit_file.",
         ),

@@ -21,7 +21,7 @@ pub use attempt::{Agent, Options};
 pub use ladder::{Climb, Rung};
 
 /// The tool named in the step that answers a reply with no usable call.
-pub const NO_CALL: &str = "none";
+pub const NO_CALL: &str = Step::NO_CALL;
 
 /// A role's models, cheapest first.
 pub trait Models {
@@ -72,6 +72,8 @@ pub enum Ending {
     OverBudget(String),
     /// The model cannot be used, through no fault of the card.
     NoModel(String),
+    /// The server's context is smaller than it was taken to be.
+    NoRoom(String),
     /// The card alone is more than the model's window holds.
     TooLarge(String),
 }

@@ -31,6 +31,8 @@ pub struct Examination {
     pub notices: Vec<String>,
     /// It passed, and some check does not pass on the untouched tip.
     pub proved: bool,
+    /// Some finding is the tamper guard's.
+    pub tampered: bool,
 }
 
 impl<R: Records + Sync> Examiner<'_, R> {
@@ -42,10 +44,12 @@ impl<R: Records + Sync> Examiner<'_, R> {
             return Ok(nothing_submitted(submission.checks));
         }
         let mut checkout = self.checkout();
+        let findings = guard.read_diff(self.keep);
         let mut examination = Examination {
             outcome: Outcome::Failed,
             observed: Vec::new(),
-            findings: guard.read_diff(self.keep),
+            tampered: !findings.is_empty(),
+            findings,
             notices: guard.notices(),
             proved: false,
         };
@@ -65,7 +69,10 @@ impl<R: Records + Sync> Examiner<'_, R> {
         }
         let rest = async {
             match guard.run(&mut checkout).await? {
-                Some(finding) => examination.findings.push(finding),
+                Some(finding) => {
+                    examination.findings.push(finding);
+                    examination.tampered = true;
+                }
                 None => {
                     examination.proved = self.fails_on_tip(&mut checkout, submission).await?;
                     examination.outcome = Outcome::Passed;
@@ -154,5 +161,6 @@ fn nothing_submitted(checks: &[Check]) -> Examination {
         findings: vec![finding.to_owned()],
         notices: Vec::new(),
         proved: false,
+        tampered: false,
     }
 }

@@ -1,14 +1,38 @@
 //! All that the board knows about one run.
 
 use anyhow::Result;
-use client::Board;
-use proto::{Artifact, Attempt, Card, Entry, ListCardsRequest, Phase, Run, Verdict};
+use client::{Answer, Board};
+use proto::{
+    Artifact, Attempt, Card, CountSetbacksRequest, Entry, ListCardsRequest, Phase, Run, Setback,
+    SetbackCount, Verdict,
+};
 
 pub struct History {
     pub run: Run,
     pub(crate) cards: Vec<Card>,
     /// In the order in which they were made.
-    pub(crate) attempts: Vec<(Attempt, Vec<Entry>)>,
+    pub(crate) attempts: Vec<Worked>,
+    /// How common the class of the run's latest setback is.
+    pub(crate) week: SetbackCount,
+}
+
+pub(crate) type Worked = (Attempt, Vec<Entry>);
+
+pub(crate) async fn with_transcripts(board: &Board, attempts: Vec<Attempt>) -> Result<Vec<Worked>> {
+    let mut worked = Vec::new();
+    for attempt in attempts {
+        let transcript = board.transcript(attempt.id).await?;
+        worked.push((attempt, transcript));
+    }
+    Ok(worked)
+}
+
+pub(crate) async fn week_of(board: &Board, setback: Option<&Setback>) -> Result<SetbackCount> {
+    let Some(&Setback { trouble, .. }) = setback else {
+        return Ok(SetbackCount::default());
+    };
+    let request = CountSetbacksRequest { trouble };
+    Ok(board.rpc().count_setbacks(request).await.answer()?)
 }
 
 impl History {
@@ -21,12 +45,10 @@ impl History {
         let cards = board.cards(request).await?;
         let mut attempts = Vec::new();
         for card in &cards {
-            for attempt in board.card(card.id).await?.attempts {
-                let transcript = board.transcript(attempt.id).await?;
-                attempts.push((attempt, transcript));
-            }
+            attempts.extend(with_transcripts(board, board.card(card.id).await?.attempts).await?);
         }
         Ok(History {
+            week: week_of(board, run.setback.as_ref()).await?,
             run,
             cards,
             attempts,

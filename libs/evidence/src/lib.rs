@@ -1,8 +1,11 @@
 //! Turns a run's history into tables and reports.
 //!
-//! Everything here is a pure function of what the board recorded, but for [`History::load`].
+//! Everything here is a pure function of what the board recorded, but for the functions that load it.
 
+mod advice;
 mod amounts;
+mod culprit;
+mod explanation;
 mod history;
 mod markdown;
 mod phases;
@@ -11,6 +14,7 @@ mod steps;
 mod summary;
 
 pub use amounts::{amounts, exposure, timestamp};
+pub use explanation::Explanation;
 pub use history::History;
 pub use phases::{PhaseSummary, gate};
 pub use report::{pull_request_body, report};

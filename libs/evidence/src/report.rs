@@ -23,6 +23,7 @@ pub fn report(history: &History) -> String {
     let body = sections(&[
         ("Goal", block(&run.spec().goal)),
         ("Verdict", verdict(history, &steps)),
+        ("Explanation", explanation(history)),
         ("Pull request", pull_request(history)),
         ("Findings", findings(history)),
         ("Proof", proof(history)),
@@ -84,6 +85,13 @@ fn verdict(history: &History, steps: &[StepLine]) -> String {
         }
     }
     text
+}
+
+fn explanation(history: &History) -> String {
+    match history.run.phase() {
+        Phase::Done => String::new(),
+        _ => block(&history.explain().to_string()),
+    }
 }
 
 fn pull_request(history: &History) -> String {

@@ -49,7 +49,7 @@ impl History {
 }
 
 /// Each step, with its reply if it is the first. A call that never returned is a step too.
-fn pair(entries: &[Entry]) -> Vec<(Option<&Reply>, Step)> {
+pub(crate) fn pair(entries: &[Entry]) -> Vec<(Option<&Reply>, Step)> {
     let mut pairs = Vec::new();
     for turn in entries.chunk_by(|_, next| next.reply().is_none()) {
         let mut reply = turn.first().and_then(Entry::reply);

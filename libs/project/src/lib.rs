@@ -16,6 +16,6 @@ pub use holds::{Hold, Wants};
 pub use logins::{OutsideBus, PINNED_NAME};
 pub use machines::Machine;
 pub use project::{CHARTER_FILE, CONFIG_FILE, Project, RUBRIC_FILE, STARTER_FILES};
-pub use state::State;
+pub use state::{CALIBRATE_LOCK, State};
 pub use stop::STOP_REASON;
 pub use write::{write_atomically, write_export};

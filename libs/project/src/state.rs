@@ -12,6 +12,9 @@ use secrets::Vault;
 /// macOS allows a socket's path 104 bytes, with its terminator.
 const SOCKET_PATH_MAX: usize = 103;
 
+/// Held by `pushloop calibrate` for as long as it waits for the critic.
+pub const CALIBRATE_LOCK: &str = "calibrate";
+
 #[derive(Clone, Debug)]
 pub struct State {
     dir: PathBuf,

@@ -15,6 +15,7 @@ mod quarantine;
 mod store;
 #[cfg(test)]
 mod tests;
+mod trees;
 mod upkeep;
 mod worktree;
 

@@ -4,6 +4,7 @@
 
 mod clock;
 mod courier;
+mod critic;
 mod digest;
 mod facts;
 mod line;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use proto::Tally;
 use serde_json::{Map, Value, json};
 
-use crate::{DAY, Facts, HOUR, span, targets};
+use crate::{DAY, Facts, HOUR, critic, span, targets};
 
 const DONE_HEALTHY: RangeInclusive<u64> = 6..=20;
 const BOUNCE_HEALTHY: RangeInclusive<f64> = 0.2..=0.6;
@@ -32,6 +32,7 @@ pub fn metrics(facts: &Facts) -> Vec<Metric> {
     let own = [
         done(facts),
         bounces(facts),
+        critic::catch_rate(facts),
         idle(facts),
         messages(facts),
         spend(facts),
@@ -177,6 +178,10 @@ fn figures(facts: &Facts) -> Vec<(&'static str, f64)> {
         (
             "gate_checks_holding",
             gate.map(|(holding, _)| holding as f64),
+        ),
+        (
+            "critic_wrong_bounce_rate",
+            critic::score(facts).wrongly_bounced.share(),
         ),
         ("gate_checks", gate.map(|(_, all)| all as f64)),
     ];

@@ -15,7 +15,7 @@ const SUBJECTS: [&str; 13] = [
 pub struct Arguments<'a>(pub &'a Value);
 
 fn wanted(key: &str, kind: &str) -> Failure {
-    Failure::Mistake(format!(
+    Failure::Malformed(format!(
         "`{key}` must be given, as {kind}. Call the tool again with it."
     ))
 }

@@ -8,6 +8,8 @@ pub type Outcome = Result<Step, Failure>;
 pub enum Failure {
     /// The model is told, and may try again.
     Mistake(String),
+    /// A mistake in the form of the call.
+    Malformed(String),
     Denied(policy::Denial),
     /// The harness broke, which is not the model's to mend.
     Broken(anyhow::Error),
@@ -24,6 +26,11 @@ impl Failure {
         match self {
             Failure::Mistake(why) => Ok(Step {
                 output: format!("Error: {why}"),
+                ..failed
+            }),
+            Failure::Malformed(why) => Ok(Step {
+                output: format!("Error: {why}"),
+                malformed: true,
                 ..failed
             }),
             Failure::Denied(why) => Ok(Step {

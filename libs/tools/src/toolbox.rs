@@ -71,7 +71,7 @@ impl<'a, R: RoleTools> Toolbox<'a, R> {
         let offered: Vec<String> = self.specs().into_iter().map(|spec| spec.name).collect();
         if !offered.iter().any(|name| name == tool) {
             let offered = offered.join(", ");
-            return Err(Failure::Mistake(format!(
+            return Err(Failure::Malformed(format!(
                 "there is no tool `{tool}`. Use one of: {offered}."
             )));
         }

@@ -19,6 +19,8 @@ pub struct Fetcher {
     public_only: Client,
     anywhere: Client,
     time_limit: Duration,
+    /// With these, nothing else can be fetched.
+    only_pages: Option<Vec<Page>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,12 +43,33 @@ impl Fetcher {
             public_only: transport::client(Reach::PublicOnly)?,
             anywhere: transport::client(Reach::Anywhere)?,
             time_limit: TIME_LIMIT,
+            only_pages: None,
         })
+    }
+
+    /// From now on it answers with these texts, by URL, and never uses the network.
+    pub fn confine_to<'a>(&mut self, pages: impl IntoIterator<Item = (&'a String, &'a String)>) {
+        let pages = pages.into_iter().map(|(url, text)| Page {
+            url: url.clone(),
+            status: 200,
+            title: None,
+            text: text.clone(),
+            cut: false,
+        });
+        self.only_pages = Some(pages.collect());
     }
 
     /// Any status gives a page: a 404 is an answer too.
     pub async fn fetch(&self, url: &str) -> Result<Page, Error> {
         let url = Url::parse(url).map_err(|_| Error::BadUrl(url.to_owned()))?;
+        if let Some(pages) = &self.only_pages {
+            let page = pages
+                .iter()
+                .find(|page| page.url == url.as_str().trim_end_matches('/'));
+            return page
+                .cloned()
+                .ok_or_else(|| transport::unreachable(&url, "no connection"));
+        }
         let fetching = async { read_page(self.follow(url.clone()).await?).await };
         match tokio::time::timeout(self.time_limit, fetching).await {
             Ok(result) => result,

@@ -11,7 +11,7 @@ use policy::Mode;
 use project::{Config, Project};
 use proto::{
     Artifact, AskRequest, Attempt, Card, Cause, Claim, Comment, Finish, FinishJobRequest, GiveUp,
-    HouseRules, Opening, ReleaseRequest, Role, Run, finish_job_request,
+    HouseRules, Opening, ReleaseRequest, Role, Run, Trouble, finish_job_request,
 };
 use secrets::Masker;
 use service::Service;
@@ -23,6 +23,7 @@ const QUESTION_BYTES_MAX: usize = 16 * 1024;
 /// A tick's facts go stale, so it ends, leaves its ledger line, and is tried afresh.
 const TICK_OUTAGE_LIMIT: Duration = Duration::from_secs(3);
 
+#[derive(Clone)]
 pub struct Lease {
     pub project: Project,
     /// The config in force when the claim was taken.
@@ -67,7 +68,7 @@ impl Lease {
         self.found_no_model.get()
     }
 
-    /// The charter in force. A run has none.
+    /// The charter in force. A run has none, nor has a calibration's case.
     pub fn charter(&self) -> Result<Option<Charter>> {
         if let Some(rules) = &self.house_rules {
             return Ok(rules.charter.clone().map(|prose| Charter {
@@ -77,6 +78,7 @@ impl Lease {
         }
         match self.run {
             Some(_) => Ok(None),
+            None if self.card.calibration.is_some() => Ok(None),
             None => Ok(Charter::load(&self.project)?.map(|loaded| loaded.charter)),
         }
     }
@@ -94,22 +96,29 @@ impl Lease {
     }
 
     pub async fn release(&self, cause: Cause, reason: &str) -> Result<()> {
-        self.found_no_model.set(cause == Cause::NoModel);
-        self.hand_back(cause, reason, String::new()).await
+        self.hand_back(cause, Trouble::Unspecified, reason, String::new())
+            .await
     }
 
     pub async fn give_up(&self, why: GiveUp) -> Result<()> {
         let reason = format!("the {} gave up: {}", self.role, why.reason);
-        self.hand_back(Cause::Blocked, &reason, why.missing_credential)
-            .await
+        self.hand_back(
+            Cause::Blocked,
+            Trouble::GaveUp,
+            &reason,
+            why.missing_credential,
+        )
+        .await
     }
 
     async fn hand_back(
         &self,
         cause: Cause,
+        trouble: Trouble,
         reason: &str,
         missing_credential: String,
     ) -> Result<()> {
+        self.found_no_model.set(cause == Cause::NoModel);
         let reason = proto::abridge(&self.masker.mask(reason), 4_000);
         tracing::info!(
             "handing back ({cause:?}): {}",
@@ -118,6 +127,7 @@ impl Lease {
         let request = ReleaseRequest {
             token: self.token,
             cause: cause.into(),
+            trouble: trouble.into(),
             reason,
             missing_credential,
         };
@@ -194,15 +204,18 @@ impl Lease {
             },
         };
         let models = Ladder::new(self, self.config.ladder(self.role));
-        let (cause, reason) = match Agent::new(models, tools, self, options).run(open).await? {
-            Ending::Finished(finish) => return Ok(Some(finish)),
-            // The board ended the claim when it refused the call.
-            Ending::OverBudget(_) => return Ok(None),
-            Ending::Stuck(reason) => (Cause::Failed, reason),
-            Ending::NoModel(reason) => (Cause::NoModel, reason),
-            Ending::TooLarge(reason) => (Cause::Blocked, reason),
-        };
-        self.release(cause, &reason).await?;
+        let (cause, trouble, reason) =
+            match Agent::new(models, tools, self, options).run(open).await? {
+                Ending::Finished(finish) => return Ok(Some(finish)),
+                // The board ended the claim when it refused the call.
+                Ending::OverBudget(_) => return Ok(None),
+                Ending::Stuck(reason) => (Cause::Failed, Trouble::Unspecified, reason),
+                Ending::NoModel(reason) => (Cause::NoModel, Trouble::Outage, reason),
+                Ending::NoRoom(reason) => (Cause::NoModel, Trouble::Context, reason),
+                Ending::TooLarge(reason) => (Cause::Blocked, Trouble::Context, reason),
+            };
+        self.hand_back(cause, trouble, &reason, String::new())
+            .await?;
         Ok(None)
     }
 }

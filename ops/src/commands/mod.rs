@@ -14,6 +14,7 @@ mod secret;
 mod status;
 mod stop;
 mod tick;
+pub(crate) mod trust;
 mod up;
 pub(crate) mod upkeep;
 mod watch;
@@ -39,6 +40,7 @@ pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
     match command {
         Command::Run(arguments) => return run::run(&project().await?, arguments, json).await,
         Command::Doctor => return doctor::doctor(&folder, json).await,
+        Command::Trust(command) => return trust::dispatch(&folder, command, json).await,
         Command::Init { template } => init::init(&folder, &template, json).await?,
         Command::Up { only } => up::up(&project().await?, &only, json).await?,
         Command::Card(command) => card::card(&project().await?, command, json).await?,

@@ -9,7 +9,7 @@ use axum::{
     response::{Html, IntoResponse, Response},
 };
 use client::Answer;
-use evidence::History;
+use evidence::{Explanation, History};
 use maud::Markup;
 use proto::{Artifact, ListCardsRequest, ListReviewsRequest};
 use reporting::Facts;
@@ -96,6 +96,7 @@ pub(super) async fn card(State(page): State<Page>, Path(id): Path<u64>) -> Respo
             detail,
             transcripts,
             texts,
+            explanation: Explanation::of_card(&page.board, id).await?,
             zone: reporting::zone(&page.project.config()),
         };
         Ok((format!("Card {id}"), view::card(&work)))

@@ -8,7 +8,7 @@ use proto::{Card, CardDetail, Entry, printable};
 
 use super::{
     attempt::attempt,
-    parts::{badge, counted, empty, panel, state_badge, time},
+    parts::{badge, counted, empty, explanation, panel, state_badge, time},
 };
 
 pub(crate) struct Work {
@@ -17,6 +17,7 @@ pub(crate) struct Work {
     pub(crate) transcripts: HashMap<u64, Vec<Entry>>,
     /// Diffs and check outputs, by hash.
     pub(crate) texts: HashMap<String, String>,
+    pub(crate) explanation: evidence::Explanation,
     pub(crate) zone: TimeZone,
 }
 
@@ -47,6 +48,7 @@ pub(crate) fn card(work: &Work) -> Markup {
                 span.muted { (counted(card.attempts.into(), "attempt")) " · " (counted(card.bounces.into(), "bounce")) }
             }
         }
+        (explanation(&work.explanation))
         (panel("asked", "What was asked", "", asked(work, &card)))
         (panel("attempts", "Attempts", "newest first", list))
     }

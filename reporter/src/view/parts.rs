@@ -52,6 +52,16 @@ pub(super) fn findings(findings: &[String]) -> Markup {
     }
 }
 
+/// The words that `pushloop explain` prints.
+pub(super) fn explanation(explanation: &evidence::Explanation) -> Markup {
+    html! {
+        section.panel #explanation data-live hidden[!explanation.has_cause()] {
+            header { h2 { "What went wrong" } }
+            div.padded { pre.prose { (explanation) } }
+        }
+    }
+}
+
 pub(super) fn time(at: i64, zone: &TimeZone) -> Markup {
     html! { time datetime=[evidence::timestamp(at)] { (reporting::local(at, zone, "%-d %b %H:%M")) } }
 }

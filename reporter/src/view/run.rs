@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use proto::{Card, Phase, PhaseRecord, printable};
 
 use super::{
-    parts::{Links, panel, state_badge},
+    parts::{Links, explanation, panel, state_badge},
     rail::{ending, phase_name, rail},
 };
 
@@ -19,6 +19,7 @@ pub(crate) fn run(history: &History, cards: &[Card]) -> Markup {
                 div.row { (state_badge(&run.phase().to_string())) code { (run.spec().branch) } span.muted { (run.spec().mode) } }
             }
             section.panel.padded { (rail(run, Links::Live)) (ending(run)) }
+            (explanation(&history.explain()))
             @for record in run.phases.iter().filter(|record| record.started_at != 0) {
                 (phase(history, cards, record))
             }

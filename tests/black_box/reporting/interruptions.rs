@@ -18,6 +18,7 @@ fn hit_both_walls(world: &World) {
             cause: Cause::Blocked.into(),
             reason: "no key".into(),
             missing_credential: "PAY_KEY".into(),
+            ..ReleaseRequest::default()
         };
         builder.rpc().release(release).await.unwrap();
     });

@@ -2,6 +2,7 @@
 
 mod budget;
 mod bus;
+mod calibration;
 mod house_rules;
 mod model;
 mod parse;
@@ -18,6 +19,7 @@ use serde::Deserialize;
 use budget::BudgetConfig;
 use bus::BusConfig;
 pub use bus::MACHINES_PORT;
+use calibration::CalibrationConfig;
 pub use model::{Climb, ModelConfig, Price};
 use reporting::{DigestConfig, TelegramConfig};
 use upkeep::BackupConfig;
@@ -54,6 +56,7 @@ pub struct Config {
     pub driver: DriverConfig,
     pub builder: WorkerConfig,
     pub critic: WorkerConfig,
+    pub calibration: CalibrationConfig,
     pub checks: ChecksConfig,
     pub sandbox: SandboxConfig,
     pub web: WebConfig,

@@ -170,6 +170,7 @@ fn conclude(project: &Project, run: &Run) {
         project.evidence_dir(id).join("REPORT.md").display()
     );
     if run.phase() != Phase::Done {
+        say!("  To see why    pushloop explain {id}");
         say!("  To go on      pushloop run --continue {id}");
     }
 }

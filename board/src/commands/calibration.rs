@@ -1,0 +1,140 @@
+//! A calibration is one job, claimed once for each case. It has no branch and records no verdict,
+//! so nothing that it does can land or count as a bounce.
+
+use prost::Message;
+use proto::{
+    Calibration, Card, CardSpec, Empty, Entry, FinishCaseRequest, Job, Judgement, Role, Status,
+};
+
+use crate::{
+    rules::{
+        Refusal,
+        guard::Move,
+        limits::{CARD_BYTES_MAX, at_most},
+    },
+    txn::{Result, Txn},
+};
+
+const DETAIL_CHARS_MAX: usize = 600;
+
+fn is_scheduled(card: &Card) -> bool {
+    card.calibration.as_ref().is_some_and(|it| it.scheduled)
+}
+
+impl Txn<'_> {
+    /// The driver is given the scheduled one that is open. The owner's replaces their last.
+    pub(crate) fn start_calibration(&mut self, mut calibration: Calibration) -> Result<Card> {
+        self.only(&[Role::Owner, Role::Driver], "calibrate the critic")?;
+        if calibration.next_case().is_none() {
+            return Err(Refusal::Invalid("a calibration needs a case".into()).into());
+        }
+        at_most(
+            "the calibration, in bytes,",
+            calibration.encoded_len(),
+            CARD_BYTES_MAX,
+        )?;
+        calibration.scheduled = self.caller == Role::Driver;
+        let last = self.tables.charter()?.calibration.unwrap_or_default();
+        if calibration.scheduled && calibration.follows != last.ended_at {
+            return Err(Refusal::Invalid("a calibration has just ended".into()).into());
+        }
+        for mut open in self.tables.open_jobs(Job::Calibrate)? {
+            if calibration.scheduled && is_scheduled(&open) {
+                return Ok(open);
+            } else if !calibration.scheduled {
+                self.abandon_if_awaited(&mut open, "another was started")?;
+            }
+        }
+        let spec = CardSpec {
+            title: "Calibrate the critic".to_owned(),
+            priority: i32::MIN + i32::from(!calibration.scheduled),
+            ..CardSpec::default()
+        };
+        let rest = Card {
+            calibration: Some(calibration),
+            ..Card::default()
+        };
+        let job = self.add_job(Job::Calibrate, spec, rest)?;
+        self.card_event(&job, "calibrating", "")?;
+        Ok(job)
+    }
+
+    pub(crate) fn finish_case(&mut self, request: FinishCaseRequest) -> Result<Empty> {
+        let (_, mut job) = self.held(request.token)?;
+        let report = request.report.unwrap_or_default();
+        if job.job() != Job::Calibrate || report.judgement() == Judgement::Unspecified {
+            return Err(Refusal::Invalid(format!("that does not finish card {}", job.id)).into());
+        }
+        self.close_case(&mut job, report.judgement(), &report.detail)?;
+        Ok(Empty {})
+    }
+
+    /// Records how the case under review came out, and ends the claim.
+    pub(super) fn close_case(
+        &mut self,
+        job: &mut Card,
+        judgement: Judgement,
+        detail: &str,
+    ) -> Result<()> {
+        let mut calibration = job.calibration.take().unwrap_or_default();
+        let position = calibration.next_case().unwrap_or_default();
+        if let Some(case) = calibration.cases.get_mut(position) {
+            case.set_judgement(judgement);
+            case.detail = proto::one_line(detail, DETAIL_CHARS_MAX);
+            case.model = self.last_model(job)?;
+        }
+        let progress = format!("case {} of {}", position + 1, calibration.cases.len());
+        let is_last = calibration.next_case().is_none();
+        job.calibration = Some(calibration);
+        // Each case has a card's whole budget, as a real review would.
+        job.spent = None;
+        match is_last {
+            true => self.end_calibration(job, ""),
+            false => self.move_card(job, Move::HandBack, Role::Board, &progress),
+        }
+    }
+
+    fn last_model(&self, job: &Card) -> Result<String> {
+        let attempt = self.tables.last_attempt(job.id)?.unwrap_or_default();
+        let entries = self.tables.last_entries(attempt.id)?;
+        let reply = entries.iter().rev().find_map(Entry::reply);
+        Ok(reply.map(|reply| reply.model.clone()).unwrap_or_default())
+    }
+
+    /// The owner waits at a terminal, so their calibration ends where other work would be put off.
+    pub(super) fn abandon_if_awaited(&mut self, card: &mut Card, reason: &str) -> Result<()> {
+        if card.job() == Job::Calibrate && !is_scheduled(card) {
+            self.end_calibration(card, reason)?;
+        }
+        Ok(())
+    }
+
+    fn end_calibration(&mut self, job: &mut Card, abandoned: &str) -> Result<()> {
+        let calibration = job.calibration.get_or_insert_default();
+        calibration.ended_at = self.now;
+        calibration.abandoned = abandoned.to_owned();
+        let is_whole = calibration.next_case().is_none() && !calibration.partial;
+        if is_whole && calibration.candidate.is_empty() {
+            let mut kept = calibration.clone();
+            kept.cases.iter_mut().for_each(|case| case.detail.clear());
+            self.tables
+                .change_charter(|state| state.calibration = Some(kept))?;
+        }
+        self.move_card(job, Move::Archive, Role::Board, "")?;
+        self.card_event(job, "calibrated", abandoned).map(drop)
+    }
+
+    /// Whether this is a scheduled calibration that may not start a case now.
+    pub(super) fn must_wait(&self, card: &Card, backlog: bool) -> Result<bool> {
+        Ok((is_scheduled(card) && !backlog) || self.must_yield(card)?)
+    }
+
+    /// Whether this is a scheduled calibration, and some other work could use the model.
+    pub(super) fn must_yield(&self, card: &Card) -> Result<bool> {
+        if !is_scheduled(card) {
+            return Ok(false);
+        }
+        let working = [Status::Ready, Status::Running, Status::Review];
+        self.tables.has_due_besides(working, card.id, self.now)
+    }
+}

@@ -1,0 +1,42 @@
+//! Commits as bare sets of files.
+
+use anyhow::Result;
+
+use crate::Store;
+
+impl Store {
+    /// The id of a commit's files, which no date or message changes.
+    pub async fn tree(&self, commit: &str) -> Result<String> {
+        let tree = format!("{commit}^{{tree}}");
+        self.git()
+            .args(["rev-parse", "--verify", &tree])
+            .text()
+            .await
+    }
+
+    /// A commit of these files and no others, on no branch.
+    pub async fn commit_files<'a>(
+        &self,
+        parent: Option<&str>,
+        files: impl IntoIterator<Item = (&'a String, &'a String)>,
+        message: &str,
+    ) -> Result<String> {
+        let scratch = tempfile::tempdir()?;
+        let git = || {
+            self.git()
+                .env("GIT_INDEX_FILE", scratch.path().join("index"))
+        };
+        let mut entries = String::new();
+        for (path, content) in files {
+            let store = self.git().args(["hash-object", "-w", "--stdin"]);
+            let blob = store.input(content.as_str()).text().await?;
+            entries += &format!("100644 {blob}\t{path}\0");
+        }
+        let add = git().args(["update-index", "-z", "--index-info"]);
+        add.input(entries).run().await?;
+        let tree = git().arg("write-tree").text().await?;
+        self.commit_tree(&tree, parent.as_slice(), message)
+            .text()
+            .await
+    }
+}
