@@ -26,7 +26,7 @@ pub(crate) async fn ask(
     background: &impl Background,
 ) -> Result<Option<Opinion>> {
     // A checkout of its own, so that nothing the model runs can touch the one that checks use.
-    let name = format!("{}-scratch", lease.attempt.slot);
+    let name = lease.model_workspace();
     let mut scratch = Workspace::open(&lease.project, &lease.config, &name).await?;
     background.equip(&mut scratch);
     scratch.start(lease.attempt.id, &verdict.candidate).await?;

@@ -39,6 +39,7 @@ pub(crate) async fn review(lease: &Lease) -> Result<()> {
     let mut verdict = Verdict {
         submission: submission.commit.clone(),
         tip,
+        tree: store.tree(&candidate.commit).await?,
         candidate: candidate.commit,
         ..Verdict::default()
     };

@@ -36,7 +36,9 @@ impl Txn<'_> {
             card.rung = card.rung.max(reply.rung);
         }
         self.take_back_reservation(held, card)?;
-        self.count_reuse(held.token)?;
+        if card.calibration.is_none() {
+            self.count_reuse(held.token)?;
+        }
         let tokens = reply.prompt_tokens.saturating_add(reply.completion_tokens);
         self.charge(
             card,

@@ -16,7 +16,9 @@ pub(crate) fn of_release(
     steps: &[&Step],
 ) -> Option<Diagnosis> {
     Some(match (cause, told) {
-        (Cause::Unspecified | Cause::Shutdown | Cause::Stopped, _) => return None,
+        (Cause::Unspecified | Cause::Shutdown | Cause::Stopped | Cause::NeedsFirstHost, _) => {
+            return None;
+        }
         (_, Trouble::GaveUp) => of_giving_up(steps),
         (_, told) if told != Trouble::Unspecified => (told, 0),
         (Cause::Blocked, _) if is_shipping => (Trouble::Shipping, 1),

@@ -9,6 +9,7 @@ mod explanation;
 mod history;
 mod markdown;
 mod phases;
+mod recording;
 mod report;
 mod steps;
 mod summary;

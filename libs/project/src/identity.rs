@@ -15,8 +15,7 @@ use crate::{State, write_atomically};
 
 const ID_FILE: &str = "pushloop-id";
 
-pub(crate) fn state_of(git_dir: &Path) -> Result<State> {
-    let home = home()?;
+pub(crate) fn state_of(git_dir: &Path, home: &Path) -> Result<State> {
     // Two first commands at once must agree on one id.
     let turn = File::open(git_dir)?;
     turn.lock()?;
@@ -67,7 +66,7 @@ fn is_copy(state_dir: &Path, id: &str, git_dir: &Path) -> bool {
         && read_id(&original).as_deref() == Some(id)
 }
 
-fn home() -> Result<PathBuf> {
+pub(crate) fn home() -> Result<PathBuf> {
     let variable = |name| {
         env::var_os(name)
             .filter(|value| !value.is_empty())

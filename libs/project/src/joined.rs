@@ -30,7 +30,7 @@ impl Project {
         fs::create_dir_all(anchor(folder))
             .with_context(|| format!("cannot write in {}", folder.display()))?;
         let root = folder.canonicalize()?;
-        let state = identity::state_of(&anchor(&root))?;
+        let state = identity::state_of(&anchor(&root), &identity::home()?)?;
         Ok(Project::new(OwnerRepo::absent(&root), state))
     }
 

@@ -9,6 +9,7 @@ mod machines;
 mod project;
 mod state;
 mod stop;
+mod throwaway;
 mod write;
 
 pub use config::{Climb, Config, MACHINES_PORT, ModelConfig, Price, SandboxBackend};

@@ -47,6 +47,10 @@ type Seen = (String, Arc<Config>);
 impl Project {
     /// The project that holds `folder`. Its state folder is created on first use.
     pub async fn open(folder: &Path) -> Result<Project> {
+        Project::open_in(folder, &identity::home()?).await
+    }
+
+    pub(crate) async fn open_in(folder: &Path, home: &Path) -> Result<Project> {
         ensure!(
             !joined::is_joined(folder),
             "this folder builds for a project on another host; run the command there, or \
@@ -59,7 +63,7 @@ impl Project {
                 shown.display()
             )
         })?;
-        let state = identity::state_of(repo.git_dir())?;
+        let state = identity::state_of(repo.git_dir(), home)?;
         repo.exclude(&EXPORTS)?;
         Ok(Project::new(repo, state))
     }

@@ -8,6 +8,7 @@
 mod arguments;
 mod command;
 mod file_tools;
+mod footprint;
 mod outcome;
 mod screenshot;
 mod spec;

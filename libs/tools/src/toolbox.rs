@@ -177,6 +177,10 @@ impl<R: RoleTools> Tools for Toolbox<'_, R> {
             .masker
             .mask(&Arguments(&call.arguments).subject());
         step.subject = proto::one_line(&subject, SUBJECT_CHARS);
+        step.room_bytes = turn.output_bytes as u32;
+        if call.name == "run" && self.access == Access::Build && self.lease.run.is_some() {
+            step.changed_files = self.changed_files().await;
+        }
         if step.ruling() == Ruling::Unspecified {
             step.set_ruling(Ruling::Allowed);
         }

@@ -17,6 +17,7 @@ use secrets::Masker;
 use service::Service;
 
 use crate::models::Ladder;
+use crate::playback;
 
 const QUESTION_BYTES_MAX: usize = 16 * 1024;
 
@@ -85,6 +86,14 @@ impl Lease {
 
     pub fn is_on_another_machine(&self) -> bool {
         self.house_rules.is_some()
+    }
+
+    /// The name of the workspace in which the model's calls run. A critic's is not its checks'.
+    pub fn model_workspace(&self) -> String {
+        match self.role {
+            Role::Critic => format!("{}-scratch", self.attempt.slot),
+            _ => self.attempt.slot.clone(),
+        }
     }
 
     pub fn mode(&self) -> Mode {
@@ -188,6 +197,9 @@ impl Lease {
         tools: impl Tools,
         open: impl AsyncFnOnce(usize) -> Result<Opening>,
     ) -> Result<Option<Finish>> {
+        if let Some(script) = playback::script(self)? {
+            return playback::play(self, script, tools).await;
+        }
         let card = &self.card;
         let building = self.role == Role::Builder;
         let options = Options {

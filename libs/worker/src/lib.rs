@@ -6,6 +6,7 @@ mod claims;
 mod journal;
 mod lease;
 mod models;
+mod playback;
 mod turns;
 mod workspace;
 

@@ -68,6 +68,11 @@ pub(crate) fn held_attempt(project: &Project, name: &str) -> u64 {
     read_marker(&marker(project, name))
 }
 
+/// From now on the workspace's files are no attempt's.
+pub(crate) fn forget_attempt(project: &Project, name: &str) -> Result<()> {
+    Ok(fs::write(marker(project, name), "0")?)
+}
+
 fn read_marker(path: &Path) -> u64 {
     fs::read_to_string(path)
         .ok()
@@ -100,7 +105,7 @@ impl Workspace {
             home: folder.join("home"),
             temp: folder.join("temp"),
             read_only,
-            hidden: vec![state.home().to_owned(), project.root().to_owned()],
+            hidden: project.private_folders()?,
             network: config.sandbox.network,
             env,
             masker: project.masker(),

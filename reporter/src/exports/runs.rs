@@ -6,6 +6,7 @@ use evidence::{History, RunSummary};
 use project::{Project, write_export};
 use proto::{Phase, RunId};
 use serde::Serialize;
+use serde_json::Value;
 
 const REPORT: &str = "REPORT.md";
 
@@ -70,7 +71,23 @@ async fn write_folder(board: &Board, project: &Project, run_id: &str) -> Result<
         "phases.json",
         &serde_json::to_vec_pretty(&history.phases(&steps))?,
     )?;
+    let mut recording = serde_json::to_value(history.recording(board).await?)?;
+    // Transcripts were masked as they were stored, but the settings were not.
+    let masker = project.masker();
+    change_texts(&mut recording, &|text| masker.mask(text));
+    write(replay::FILE, &serde_json::to_vec_pretty(&recording)?)?;
     write(REPORT, evidence::report(&history).as_bytes())
+}
+
+fn change_texts(json: &mut Value, change: &impl Fn(&str) -> String) {
+    match json {
+        Value::String(text) => *text = change(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| change_texts(item, change)),
+        Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| change_texts(field, change)),
+        _ => {}
+    }
 }
 
 async fn write_index(board: &Board, project: &Project) -> Result<()> {

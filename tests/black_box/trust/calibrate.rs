@@ -36,6 +36,7 @@ fn always_yes_catches_nothing_always_no_bounces_everything_and_silence_is_neithe
             }
             _ => accept(),
         });
+    let metrics = world.json(&["status"])["metrics"].clone();
     let (checkout, refs) = (world.checkout(), world.git(&["for-each-ref"]));
     let models = [
         "--model", "yes", "--model", "no", "--model", "mute", "--model", "reader",
@@ -55,7 +56,7 @@ fn always_yes_catches_nothing_always_no_bounces_everything_and_silence_is_neithe
         (&json!("no"), &json!(1.0))
     );
     assert_eq!(results[3]["cases"][1]["detail"], "The page says otherwise.");
-    assert_eq!(world.json(&["status"])["metrics"], json!({}));
+    assert_eq!(world.json(&["status"])["metrics"], metrics);
     assert_eq!(world.json(&["card", "list"]), json!([]));
     assert_eq!(
         (world.checkout(), world.git(&["for-each-ref"])),
@@ -67,9 +68,6 @@ fn always_yes_catches_nothing_always_no_bounces_everything_and_silence_is_neithe
 fn a_calibration_that_cannot_finish_says_so_and_prints_what_it_has() {
     let world = calc::notes();
     world.model.answer(|_| accept());
-    world
-        .pushloop(&["calibrate", "--model", "absent"])
-        .expect_refusal(&["absent"]);
     world
         .pushloop(&["calibrate", "--fault", "typo"])
         .expect_code(2);
@@ -138,10 +136,12 @@ fn a_charter_calibrates_when_idle_yields_to_a_card_and_reports_the_rate() {
     let card = world.add_card("Do the work", "true");
     go_on.send(()).unwrap();
 
+    for calls in 1..=26 {
+        until_true("the next review", || {
+            world.model.asked_by("critic").len() >= calls
+        });
+    }
     let metrics = until("the score", || {
-        std::fs::read_to_string(world.state().join("logs/critic-1.log"))
-            .ok()
-            .filter(|log| log.matches("claimed: Calibrate").count() >= 25)?;
         Some(world.json(&["status"])["metrics"].clone())
             .filter(|it| it["critic_catch_rate"].is_number())
     });

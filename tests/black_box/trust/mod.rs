@@ -2,6 +2,7 @@
 
 mod calibrate;
 mod explain;
+mod replay;
 
 use std::{
     io::{Read, Write},

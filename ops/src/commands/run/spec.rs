@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use checks::Toolchain;
 use project::{CHARTER_FILE, CONFIG_FILE, Config, Project, RUBRIC_FILE};
-use proto::{Phase, Run, RunSpec};
+use proto::{Conditions, Phase, Run, RunSpec, Texts};
 use repo::Store;
 
 use crate::{cli::RunArgs, session};
@@ -54,8 +54,21 @@ pub(super) async fn write(
         budget: Some(config.budget.per_run()),
         shares: config.budget.shares(),
         priced: config.models().iter().any(|model| model.price.is_some()),
+        conditions: Some(conditions(config)),
         ..spec
     })
+}
+
+fn conditions(config: &Config) -> Conditions {
+    let list = |texts: &Option<Vec<String>>| texts.clone().map(|texts| Texts { texts });
+    let timeout = config.sandbox.command_timeout.as_millis();
+    Conditions {
+        setup: list(&config.checks.setup),
+        keep: list(&config.checks.keep),
+        command_timeout_millis: u64::try_from(timeout).unwrap_or(u64::MAX),
+        network: config.sandbox.network,
+        secrets: config.sandbox.env_passthrough.clone(),
+    }
 }
 
 async fn fresh(

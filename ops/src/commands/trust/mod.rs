@@ -2,6 +2,7 @@
 
 mod calibrate;
 mod explain;
+mod replay;
 mod score_view;
 
 use std::{path::Path, process::ExitCode};
@@ -19,11 +20,14 @@ pub(crate) enum Command {
     },
     /// Measure the critic on cases that are known to be good or faulty
     Calibrate(calibrate::Arguments),
+    /// Do a finished run again from its evidence, with no model and no web
+    Replay(replay::Arguments),
 }
 
 pub(crate) async fn dispatch(folder: &Path, command: Command, json: bool) -> Result<ExitCode> {
     let project = Project::open(folder).await?;
     match command {
+        Command::Replay(arguments) => return replay::replay(&project, arguments, json).await,
         Command::Explain { id } => explain::explain(&project, &id, json).await?,
         Command::Calibrate(arguments) => calibrate::calibrate(&project, arguments, json).await?,
     }

@@ -1,0 +1,218 @@
+//! `replay.json`. It may come from anyone, so it is checked as it is read.
+
+use std::{collections::BTreeMap, fs, path::Path};
+
+use anyhow::{Context, Result, bail, ensure};
+use proto::Phase;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub const FILE: &str = "replay.json";
+pub const FORMAT: u32 = 1;
+
+const FILE_BYTES_MAX: u64 = 256 * 1024 * 1024;
+
+/// The tools that touch nothing but the worktree. Any other step is taken from the recording.
+const LOCAL_TOOLS: [&str; 9] = [
+    "read_file",
+    "list_files",
+    "search_files",
+    "write_file",
+    "edit_file",
+    "run",
+    "submit",
+    "give_up",
+    "verdict",
+];
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Recording {
+    pub format: u32,
+    /// The runs that this one continues, oldest first.
+    pub earlier: Vec<RecordedRun>,
+    pub run: RecordedRun,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RecordedRun {
+    pub id: String,
+    pub goal: String,
+    pub from: String,
+    pub base_commit: String,
+    pub test_command: String,
+    pub may_change_tests: Vec<String>,
+    pub research_path: String,
+    pub prd_path: String,
+    pub conditions: Conditions,
+    /// The test command, before any work.
+    pub trial: Option<Check>,
+    /// All but those of the ship phase.
+    pub attempts: Vec<Attempt>,
+    pub state: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Conditions {
+    pub setup: Option<Vec<String>>,
+    pub keep: Option<Vec<String>>,
+    pub command_timeout_ms: u64,
+    pub network: bool,
+    /// Only their names.
+    pub secrets: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Attempt {
+    pub phase: String,
+    pub role: String,
+    /// The outside agent that made it, whose own tools cannot be played.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    pub steps: Vec<Step>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<Review>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Step {
+    /// As in `steps.jsonl`.
+    pub index: usize,
+    /// The words of the reply that made the call.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub said: String,
+    pub tool: String,
+    pub arguments: Value,
+    pub subject: String,
+    /// Whether the call was carried out, and so neither denied nor interrupted.
+    pub ran: bool,
+    pub room_bytes: u32,
+    pub failed: bool,
+    /// A command's output, an edit's diff, or else what the model was shown.
+    pub output: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fetched: Vec<String>,
+    /// After a builder's command: a digest of each file that differs from the last commit.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub changed_files: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Review {
+    pub commit: String,
+    pub tree: String,
+    pub diff: String,
+    pub checks: Vec<Check>,
+    pub accept: bool,
+    pub findings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Check {
+    pub check: String,
+    pub outcome: String,
+    pub output: String,
+}
+
+impl Recording {
+    pub fn read(path: &Path) -> Result<Recording> {
+        let read = || {
+            let found = fs::metadata(path)?;
+            // A pipe or a device would never end.
+            ensure!(found.is_file(), "it is not a file");
+            ensure!(found.len() <= FILE_BYTES_MAX, "it is larger than 256 MiB");
+            Recording::parse(&fs::read_to_string(path)?)
+        };
+        read().with_context(|| format!("cannot replay {}", path.display()))
+    }
+
+    fn parse(text: &str) -> Result<Recording> {
+        let damaged = "it is damaged, so copy the evidence folder again";
+        let json: Value =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).context(damaged)?;
+        if json["format"].as_u64() > Some(FORMAT.into()) {
+            bail!("a newer version wrote it; update pushloop");
+        }
+        let recording: Recording = serde_json::from_value(json).context(damaged)?;
+        recording
+            .runs()
+            .try_for_each(RecordedRun::check)
+            .context(damaged)?;
+        if let Some(agent) = recording.outside_agent() {
+            bail!(
+                "the outside agent {agent} did the work with tools of its own, which cannot be played; artifacts/change.diff has the result"
+            );
+        }
+        Ok(recording)
+    }
+
+    fn outside_agent(&self) -> Option<&str> {
+        let mut attempts = self.runs().flat_map(|run| &run.attempts);
+        attempts.find_map(|attempt| attempt.agent.as_deref())
+    }
+
+    /// Oldest first.
+    pub fn runs(&self) -> impl DoubleEndedIterator<Item = &RecordedRun> {
+        self.earlier.iter().chain([&self.run])
+    }
+
+    /// The tree of the last work that was reviewed, if any was.
+    pub fn tree(&self) -> Option<&str> {
+        let mut reviews = self.runs().flat_map(RecordedRun::reviews);
+        reviews.next_back().map(|review| review.tree.as_str())
+    }
+}
+
+impl RecordedRun {
+    /// These become paths and git's arguments.
+    fn check(&self) -> Result<()> {
+        let is_plain = self.id.chars().all(|letter| letter.is_ascii_alphanumeric());
+        ensure!(
+            is_plain && (1..=40).contains(&self.id.len()),
+            "`id` is not a run's id"
+        );
+        let is_hex = self
+            .base_commit
+            .chars()
+            .all(|digit| digit.is_ascii_hexdigit());
+        ensure!(
+            is_hex && self.base_commit.len() == 40,
+            "`baseCommit` is not a commit's id"
+        );
+        let from = Phase::from_name(&self.from);
+        ensure!(
+            from.is_some_and(|from| !from.is_final()),
+            "`from` is not a phase"
+        );
+        ensure!(
+            self.steps()
+                .zip(1..)
+                .all(|(step, index)| step.index == index),
+            "its steps are not numbered from 1"
+        );
+        Ok(())
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.attempts.iter().flat_map(|attempt| &attempt.steps)
+    }
+
+    pub fn reviews(&self) -> impl DoubleEndedIterator<Item = &Review> {
+        self.attempts
+            .iter()
+            .filter_map(|attempt| attempt.review.as_ref())
+    }
+}
+
+impl Step {
+    /// Whether a replay carries it out again.
+    pub fn is_repeated(&self) -> bool {
+        self.ran && LOCAL_TOOLS.contains(&self.tool.as_str())
+    }
+}

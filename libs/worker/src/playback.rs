@@ -1,0 +1,125 @@
+//! In a replay's throwaway project, plays the next recorded attempt in place of a model.
+
+use std::fs;
+
+use agent::{Journal, Tools, Turn};
+use anyhow::{Result, ensure};
+use project::write_atomically;
+use proto::{Cause, Entry, Finish, ListCardsRequest, Step, entry::Kind};
+use replay::Script;
+
+use crate::Lease;
+
+const ROOM_BYTES_MAX: u32 = 64 * 1024;
+const COPIED_BYTES_MAX: usize = 64 * 1024;
+
+pub(crate) fn script(lease: &Lease) -> Result<Option<Script>> {
+    let path = Script::path(lease.project.state().path());
+    if !path.exists() {
+        return Ok(None);
+    }
+    Ok(Some(serde_json::from_slice(&fs::read(path)?)?))
+}
+
+/// If the attempt does not finish, the claim is ended here.
+pub(crate) async fn play(
+    lease: &Lease,
+    mut script: Script,
+    mut tools: impl Tools,
+) -> Result<Option<Finish>> {
+    ensure!(
+        lease.read().await?.is_empty(),
+        "the {} was restarted",
+        lease.attempt.role
+    );
+    let is_ours = |next: &replay::Attempt| {
+        (&next.role, &next.phase) == (&lease.attempt.role, &lease.attempt.phase)
+    };
+    if !script.attempts.first().is_some_and(is_ours) {
+        return end(lease, Cause::Blocked, Script::OUT_OF_TURN).await;
+    }
+    let attempt = script.attempts.remove(0);
+    let state = lease.project.state();
+    write_atomically(&Script::path(state.path()), &serde_json::to_vec(&script)?)?;
+    let commits = twin_commits(lease, &script).await?;
+    let workspace = state.workspace(&lease.model_workspace());
+    for recorded in &attempt.steps {
+        let step = match recorded.is_repeated() {
+            true => {
+                let arguments = replay::relocate(&recorded.arguments, &workspace, &commits);
+                repeat(&mut tools, recorded, arguments).await?
+            }
+            false => copy(recorded),
+        };
+        let finish = step.finish.clone();
+        let step = Step {
+            tool: recorded.tool.clone(),
+            ..step
+        };
+        lease
+            .append(Entry {
+                kind: Some(Kind::Step(step)),
+            })
+            .await?;
+        if script.until == Some(recorded.index) {
+            return end(lease, Cause::Blocked, "the replay was asked to end here").await;
+        }
+        if finish.is_some() {
+            return Ok(finish);
+        }
+    }
+    if script.attempts.is_empty() {
+        return end(lease, Cause::Blocked, "the recording ends here").await;
+    }
+    // The next attempt must start afresh, as it did in the run, and not take this one up again.
+    crate::workspace::forget_attempt(&lease.project, &lease.attempt.slot)?;
+    end(lease, Cause::Shutdown, "the recorded attempt ends here").await
+}
+
+async fn end(lease: &Lease, cause: Cause, reason: &str) -> Result<Option<Finish>> {
+    lease.release(cause, reason).await.map(|()| None)
+}
+
+/// Through the same toolbox as in the run, and so through the deny-list and the sandbox.
+async fn repeat(
+    tools: &mut impl Tools,
+    recorded: &replay::Step,
+    arguments: serde_json::Value,
+) -> Result<Step> {
+    let call = model::Call {
+        id: String::new(),
+        name: recorded.tool.clone(),
+        arguments,
+    };
+    let turn = Turn {
+        output_bytes: recorded.room_bytes.clamp(1, ROOM_BYTES_MAX) as usize,
+        steps: 0,
+        surfaced_steps: 0,
+    };
+    tools.call(&call, turn).await
+}
+
+fn copy(recorded: &replay::Step) -> Step {
+    Step {
+        subject: proto::one_line(&recorded.subject, 200),
+        output: proto::abridge(&recorded.output, COPIED_BYTES_MAX),
+        failed: recorded.failed,
+        fetched: recorded.fetched.clone(),
+        ..Step::default()
+    }
+}
+
+/// Each commit of the run, with the one that has landed in its place. Their dates differ.
+async fn twin_commits(lease: &Lease, script: &Script) -> Result<Vec<(String, String)>> {
+    let cards = lease.board.cards(ListCardsRequest::default()).await?;
+    let landed = cards.iter().filter(|card| !card.commit.is_empty());
+    let twins = landed.filter_map(|card| {
+        let tree = &card.verdict.as_ref()?.tree;
+        let (then, _) = script
+            .landed
+            .iter()
+            .find(|(_, its_tree)| its_tree == tree)?;
+        Some((then.clone(), card.commit.clone()))
+    });
+    Ok(twins.collect())
+}
