@@ -6,7 +6,7 @@ use repo::{Merge, Store};
 use tools::{Access, Toolbox};
 use worker::{Lease, Workspace};
 
-use crate::{away, charter_tools::CharterTools, hand_in::HandIn, opening};
+use crate::{away, charter_tools::CharterTools, hand_in::HandIn, opening, outside};
 
 /// Where an attempt begins.
 pub(crate) struct Start {
@@ -38,12 +38,19 @@ pub(crate) async fn build(lease: &Lease) -> Result<Option<Submission>> {
         Access::Build,
         hand_in,
     )?;
-    let open = async |room| opening::write(lease, &workspace, &start, room).await;
-    match lease
-        .run_agent(tools, open)
-        .await?
-        .and_then(|finish| finish.kind)
-    {
+    let finish = if lease.config.builder.has_agent() {
+        let attempt = outside::Attempt {
+            lease,
+            workspace: &workspace,
+            start: &start,
+            tools,
+        };
+        attempt.run().await?
+    } else {
+        let open = async |room| opening::write(lease, &workspace, &start, room).await;
+        lease.run_agent(tools, open).await?
+    };
+    match finish.and_then(|finish| finish.kind) {
         None => Ok(None),
         Some(Kind::Submission(submission)) => Ok(Some(submission)),
         Some(Kind::GaveUp(why)) => lease.give_up(why).await.map(|()| None),

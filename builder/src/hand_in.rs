@@ -5,6 +5,7 @@ use std::fmt::Display;
 use files::Tree;
 use model::ToolSpec;
 use proto::{Finish, GiveUp, Step, Submission, finish::Kind};
+use repo::Pending;
 use tools::{
     Arguments, Failure, Outcome,
     Parameter::{OptionalText, Text},
@@ -74,25 +75,12 @@ impl HandIn<'_> {
     }
 
     async fn submit(&self, summary: String) -> Outcome {
-        let Workspace {
-            worktree,
-            sandbox,
-            keep,
-            ..
-        } = self.workspace;
+        let workspace = self.workspace;
         // Nothing may write between the guard's look and the commit.
-        sandbox.end_background().await;
-        let pending = worktree.pending(keep).await?;
-        let tree = Tree::open(worktree.path())?;
-        let refusals = commit_guard::inspect(
-            &tree,
-            worktree.path(),
-            &pending,
-            &self.start.work.conflicts,
-            &self.lease.masker,
-        );
-        if !refusals.is_empty() {
-            return Err(refused(&refusals));
+        workspace.sandbox.end_background().await;
+        let pending = workspace.worktree.pending(&workspace.keep).await?;
+        if let Some(why) = refusal(self.lease, workspace, self.start, &pending)? {
+            return Err(Failure::Mistake(why));
         }
         self.commit(&pending.paths, summary).await
     }
@@ -105,7 +93,7 @@ impl HandIn<'_> {
         let changed = store.diff_stat(&self.start.tip, &commit).await?;
         if self.lease.is_on_another_machine() {
             let delivered = away::deliver(self.lease, store, self.start, &commit).await?;
-            commit = delivered.map_err(|refusals| refused(&refusals))?;
+            commit = delivered.map_err(|refusals| Failure::Mistake(refused(&refusals)))?;
         } else {
             store
                 .pin(&format!("attempt/{}", self.lease.attempt.id), &commit)
@@ -135,10 +123,22 @@ impl HandIn<'_> {
     }
 }
 
-fn refused(refusals: &[impl Display]) -> Failure {
+/// Why the commit guard will not have these changes committed, if it will not.
+pub(crate) fn refusal(
+    lease: &Lease,
+    workspace: &Workspace,
+    start: &Start,
+    pending: &Pending,
+) -> Result<Option<String>, files::Error> {
+    let root = workspace.worktree.path();
+    let conflicts = &start.work.conflicts;
+    let refusals =
+        commit_guard::inspect(&Tree::open(root)?, root, pending, conflicts, &lease.masker);
+    Ok((!refusals.is_empty()).then(|| refused(&refusals)))
+}
+
+fn refused(refusals: &[impl Display]) -> String {
     let first = refusals.iter().take(commit_guard::REFUSALS_SHOWN);
     let lines: String = first.map(|why| format!("\n- {why}")).collect();
-    Failure::Mistake(format!(
-        "nothing was committed. Mend this and submit again:{lines}"
-    ))
+    format!("nothing was committed. Mend this and submit again:{lines}")
 }

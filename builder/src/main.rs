@@ -6,6 +6,7 @@ mod charter_tools;
 mod commit_guard;
 mod hand_in;
 mod opening;
+mod outside;
 mod recurring;
 mod relay;
 mod ship;

@@ -63,7 +63,7 @@ pub(crate) async fn write(
         instructions: INSTRUCTIONS.to_owned(),
         task,
         context: context.text(),
-        pictures: Vec::new(),
+        ..Opening::default()
     })
 }
 

@@ -96,6 +96,7 @@ async fn opening(
         task,
         context: context.text(),
         pictures: pictures.take(PICTURES_MAX).collect(),
+        ..Opening::default()
     })
 }
 

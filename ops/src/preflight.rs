@@ -21,7 +21,8 @@ pub(crate) async fn machine(config: &Config) -> Result<()> {
 /// The models that the builder and the critic may call, each once, with the roles that do.
 pub(crate) fn distinct_models(config: &Config) -> Vec<(Vec<&'static str>, ModelConfig)> {
     let mut distinct: Vec<(Vec<&str>, ModelConfig)> = Vec::new();
-    for role in [Role::Builder, Role::Critic] {
+    let builder = (!config.builder.has_agent()).then_some(Role::Builder);
+    for role in builder.into_iter().chain([Role::Critic]) {
         for model in config.ladder(role) {
             match distinct.iter_mut().find(|(_, seen)| *seen == model) {
                 Some((roles, _)) => roles.push(role.name()),
@@ -41,4 +42,15 @@ pub(crate) async fn model(project: &Project, config: &ModelConfig) -> Result<mod
         ),
         other => other.into(),
     })
+}
+
+/// The name of `builder.agent`, once it has opened a session in the sandbox. It is asked nothing.
+pub(crate) async fn agent(project: &Project, config: &Config) -> Result<String> {
+    let turn = std::fs::File::create(project.state().lock("doctor"))?;
+    turn.lock()?;
+    let workspace = worker::Workspace::open(project, config, "doctor").await?;
+    let agent = acp::Agent::start(project, config, &workspace).await?;
+    let name = agent.name.clone();
+    agent.end().await?;
+    Ok(name)
 }

@@ -166,7 +166,21 @@ impl Measurement {
     }
 }
 
+impl Reply {
+    /// `None` where an outside agent gave no count.
+    pub fn tokens(&self) -> Option<u64> {
+        Some(self.prompt_tokens.saturating_add(self.completion_tokens)).filter(|sum| *sum > 0)
+    }
+}
+
 impl Entry {
+    pub fn opening(&self) -> Option<&crate::Opening> {
+        match &self.kind {
+            Some(entry::Kind::Opening(opening)) => Some(opening),
+            _ => None,
+        }
+    }
+
     pub fn step(&self) -> Option<&Step> {
         match &self.kind {
             Some(entry::Kind::Step(step)) => Some(step),

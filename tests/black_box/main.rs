@@ -23,6 +23,7 @@ mod import;
 mod landing;
 mod local_model;
 mod machines;
+mod outside_agents;
 mod proof;
 mod real_model;
 mod reporting;

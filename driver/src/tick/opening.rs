@@ -59,7 +59,7 @@ pub(super) async fn write(
         instructions: INSTRUCTIONS.to_owned(),
         task: task.text(),
         context: context.text(),
-        pictures: Vec::new(),
+        ..Opening::default()
     })
 }
 

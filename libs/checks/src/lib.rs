@@ -28,4 +28,4 @@ pub use observe::{Examiner, Records};
 pub use observed::{Observed, cannot_start};
 pub use syntax::{ParseError, describe, parse};
 pub use toolchain::{DEFAULT_KEEP, Toolchain};
-pub use urls::normalize_url;
+pub use urls::{cited_urls, normalize_url};

@@ -2,6 +2,14 @@
 
 use url::Url;
 
+use crate::{judge, markdown::Document};
+
+/// Each page that a citations check would find in this Markdown, as it is typed.
+pub fn cited_urls(markdown: &str) -> Vec<String> {
+    let cited = judge::cited(&Document::read(markdown));
+    cited.into_iter().map(|it| it.as_typed).collect()
+}
+
 /// The form in which a fetched URL is recorded and a cited one is looked up, or `None` for
 /// anything but an http(s) URL. Fragments, credentials, tracking parameters and a closing
 /// slash make no difference.

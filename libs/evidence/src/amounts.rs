@@ -39,10 +39,11 @@ pub(crate) fn dollars(usd: f64) -> String {
 }
 
 /// Steps, tokens, time and, where they are counted, dollars: each as "spent of share".
-pub(crate) fn spent_of(spent: Spend, share: Spend) -> Vec<String> {
+pub(crate) fn spent_of(spent: Spend, tokens: Option<u64>, share: Spend) -> Vec<String> {
+    let tokens = tokens.map_or_else(|| "unknown".to_owned(), count);
     let mut parts = vec![
         format!("{} of {}", count(spent.steps), count(share.steps)),
-        format!("{} of {}", count(spent.tokens), count(share.tokens)),
+        format!("{tokens} of {}", count(share.tokens)),
         format!("{} of {}", time(spent.millis), time(share.millis)),
     ];
     let usd = spent.usd.zip(share.usd);

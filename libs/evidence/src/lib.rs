@@ -8,6 +8,7 @@ mod culprit;
 mod explanation;
 mod history;
 mod markdown;
+mod outside;
 mod phases;
 mod recording;
 mod report;

@@ -16,7 +16,8 @@ pub struct PhaseSummary {
     pub(crate) unverified: usize,
     model_calls: u64,
     budget_steps: u64,
-    tokens: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tokens: Option<u64>,
     budget_tokens: u64,
     time_ms: u64,
     budget_time_ms: u64,
@@ -77,7 +78,7 @@ impl History {
             unverified: own().filter(|step| !step.verified).count(),
             model_calls: spent.steps,
             budget_steps: share.steps,
-            tokens: spent.tokens,
+            tokens: self.knows_tokens(phase).then_some(spent.tokens),
             budget_tokens: share.tokens,
             time_ms: spent.millis,
             budget_time_ms: share.millis,

@@ -190,7 +190,10 @@ fn notices(history: &History) -> String {
 
 fn budget(history: &History, phases: &[PhaseSummary], steps: &[StepLine]) -> String {
     let mut header = vec!["Phase", "Outcome", "Unverified", "Steps", "Tokens", "Time"];
-    header.extend(history.run.spec().priced.then_some("Cost"));
+    let cost_is_known = phases
+        .iter()
+        .any(|phase| phase.spent_and_share.0.usd.is_some());
+    header.extend((history.run.spec().priced || cost_is_known).then_some("Cost"));
     let rows = phases.iter().map(|phase| {
         let (spent, share) = phase.spent_and_share;
         let mut row = vec![
@@ -198,7 +201,7 @@ fn budget(history: &History, phases: &[PhaseSummary], steps: &[StepLine]) -> Str
             phase.outcome.clone(),
             phase.unverified.to_string(),
         ];
-        row.extend(spent_of(spent, share));
+        row.extend(spent_of(spent, phase.tokens, share));
         row
     });
     let estimated = steps.iter().any(|step| step.tokens_estimated == Some(true));

@@ -1,9 +1,9 @@
 //! The lines of `steps.jsonl`.
 
-use proto::{Artifact, Attempt, Entry, Reply, Step};
+use proto::{Artifact, Attempt, Call, Entry, Reply, Step};
 use serde::Serialize;
 
-use crate::History;
+use crate::{History, outside};
 
 /// One tool call. A reply's tokens, cost and time go on the first call that it made.
 #[derive(Serialize)]
@@ -50,6 +50,9 @@ impl History {
 
 /// Each step, with its reply if it is the first. A call that never returned is a step too.
 pub(crate) fn pair(entries: &[Entry]) -> Vec<(Option<&Reply>, Step)> {
+    if outside::is_its_work(entries) {
+        return outside::pair(entries);
+    }
     let mut pairs = Vec::new();
     for turn in entries.chunk_by(|_, next| next.reply().is_none()) {
         let mut reply = turn.first().and_then(Entry::reply);
@@ -58,16 +61,20 @@ pub(crate) fn pair(entries: &[Entry]) -> Vec<(Option<&Reply>, Step)> {
         let unanswered = reply
             .and_then(|reply| reply.calls.get(steps.len()))
             .filter(|_| !finished);
-        steps.extend(unanswered.map(|call| Step {
-            tool: call.tool.clone(),
-            args_key: call.args_key(),
-            output: "the attempt ended before this call returned".to_owned(),
-            failed: true,
-            ..Step::default()
-        }));
+        steps.extend(unanswered.map(never_returned));
         pairs.extend(steps.into_iter().map(|step| (reply.take(), step)));
     }
     pairs
+}
+
+pub(crate) fn never_returned(call: &Call) -> Step {
+    Step {
+        tool: call.tool.clone(),
+        args_key: call.args_key(),
+        output: "the attempt ended before this call returned".to_owned(),
+        failed: true,
+        ..Step::default()
+    }
 }
 
 fn line(index: usize, attempt: &Attempt, reply: Option<&Reply>, step: &Step) -> StepLine {
@@ -89,8 +96,8 @@ fn line(index: usize, attempt: &Attempt, reply: Option<&Reply>, step: &Step) -> 
         subject: step.subject.clone(),
         error: step.failed.then(|| proto::one_line(&step.output, 400)),
         model: reply.map(|reply| reply.model.clone()),
-        tokens: reply.map(|reply| reply.prompt_tokens.saturating_add(reply.completion_tokens)),
-        tokens_estimated: reply.map(|reply| reply.estimated),
+        tokens: reply.and_then(Reply::tokens),
+        tokens_estimated: reply.and_then(|reply| reply.tokens().map(|_| reply.estimated)),
         cost_usd: reply.and_then(|reply| reply.cost_usd),
         latency_ms: step.millis + reply.map_or(0, |reply| reply.millis),
         signals: step.signals().map(|signal| signal.to_string()).collect(),

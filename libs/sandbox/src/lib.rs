@@ -12,6 +12,7 @@ mod error;
 mod layout;
 mod lifeline;
 mod owner;
+mod process;
 mod sandbox;
 mod seatbelt;
 mod shell;
@@ -22,5 +23,6 @@ mod tests;
 
 pub use backend::Backend;
 pub use error::Error;
+pub use process::{Process, Streams};
 pub use sandbox::{Output, Sandbox};
 pub use spec::Spec;

@@ -5,11 +5,12 @@ use std::path::absolute;
 use std::time::{Duration, Instant};
 
 use tokio::sync::Mutex;
+use tokio::time::sleep;
 
 use crate::capture::Capture;
 use crate::owner::Owner;
 use crate::shell::{Ending, Shell};
-use crate::{Error, Spec, environment};
+use crate::{Error, Process, Spec, Streams, environment};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Output {
@@ -62,13 +63,10 @@ impl Sandbox {
         let mut capture = Capture::new(&self.spec.masker);
         let started = Instant::now();
         let ending = shell
-            .run(command, &self.spec.worktree, timeout, &mut capture)
+            .run(command, &self.spec.worktree, sleep(timeout), &mut capture)
             .await
             .map_err(Error::Broken)?;
-        let exit_code = match ending {
-            Ending::Exited(code) => Some(code),
-            Ending::TimedOut | Ending::Killed => None,
-        };
+        let exit_code = ending.exit_code();
         *idle = exit_code.map(|_| shell);
         Ok(Output {
             exit_code,
@@ -76,6 +74,12 @@ impl Sandbox {
             text: capture.finish(),
             elapsed: started.elapsed(),
         })
+    }
+
+    /// Starts `command` apart from all others, with no time limit, to be talked to.
+    pub async fn start(&self, command: &str) -> Result<(Process, Streams), Error> {
+        let shell = self.reuse_or_start(None).await?;
+        Process::start(shell, &self.spec, command).map_err(Error::Broken)
     }
 
     /// Ends what earlier commands left running, and empties `/tmp`. The sandbox stays usable.

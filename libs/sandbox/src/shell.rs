@@ -37,6 +37,15 @@ pub(crate) enum Ending {
     Killed,
 }
 
+impl Ending {
+    pub(crate) fn exit_code(&self) -> Option<i32> {
+        match self {
+            Self::Exited(code) => Some(*code),
+            Self::TimedOut | Self::Killed => None,
+        }
+    }
+}
+
 pub(crate) struct Shell {
     lifeline: Lifeline,
     socket: Lines<BufReader<UnixStream>>,
@@ -87,6 +96,11 @@ impl Shell {
         })
     }
 
+    /// A folder that commands can read and not write.
+    pub(crate) fn pipes(&self) -> &Path {
+        self.pipes.path()
+    }
+
     pub(crate) async fn is_usable(&mut self) -> bool {
         self.snapshot.is_current() && self.obeys(b"").await
     }
@@ -96,7 +110,7 @@ impl Shell {
         &mut self,
         command: &str,
         worktree: &Path,
-        time_limit: Duration,
+        time_is_up: impl Future,
         capture: &mut Capture,
     ) -> io::Result<Ending> {
         let files = tempfile::tempdir_in(self.pipes.path())?;
@@ -109,8 +123,11 @@ impl Shell {
 
         let request = request(&self.interpreter, worktree, &script, &fifo)?;
         self.send(&request).await?;
-        let ending = timeout(time_limit, self.follow(&mut output, capture)).await;
-        let ending = ending.unwrap_or(Ok(Ending::TimedOut))?;
+        let ending = tokio::select! {
+            biased;
+            ending = self.follow(&mut output, capture) => ending?,
+            _ = time_is_up => Ending::TimedOut,
+        };
         drop(writer);
 
         take_what_is_left(&output, capture);

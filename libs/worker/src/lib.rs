@@ -15,4 +15,4 @@ pub use brief::{Brief, numbered};
 pub use claims::work;
 pub use lease::Lease;
 pub use models::connect_model;
-pub use workspace::{Workspace, kept_paths, sandbox_backend};
+pub use workspace::{Workspace, expand, kept_paths, sandbox_backend};

@@ -194,6 +194,18 @@ impl Workspace {
         Ok(Ok(output?))
     }
 
+    /// Another sandbox on these files, with more variables and more that it may read.
+    pub fn sandbox_with(
+        &self,
+        env: Vec<(String, String)>,
+        read_only: impl IntoIterator<Item = PathBuf>,
+    ) -> Result<Sandbox> {
+        let mut spec = self.spec.clone();
+        spec.env.extend(env);
+        spec.read_only.extend(read_only);
+        Ok(Sandbox::new(spec)?)
+    }
+
     pub fn examiner<'a, R: Records>(&'a self, records: &'a R) -> Examiner<'a, R> {
         Examiner {
             store: &self.store,
@@ -208,7 +220,7 @@ impl Workspace {
 }
 
 /// A path as people write it in a config: from `~`, from the project, or absolute.
-fn expand(path: &Path, root: &Path) -> PathBuf {
+pub fn expand(path: &Path, root: &Path) -> PathBuf {
     match (path.strip_prefix("~"), env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => root.join(path),

@@ -81,6 +81,9 @@ impl Doctor {
         self.note("gh", gh(project).await);
         self.note("search", search(project, &config).await);
         self.note("browser", Ok(browser()));
+        if config.builder.has_agent() {
+            self.note("agent", agent(project, &config).await);
+        }
         for (roles, config) in preflight::distinct_models(&config) {
             let roles = roles.join(" and ");
             self.note(
@@ -228,6 +231,17 @@ fn browser() -> Found {
         Some(path) => Found::Good(path.display().to_string()),
         None => Found::Lacking("none found, so there are no screenshots; install Chromium".into()),
     }
+}
+
+async fn agent(project: &Project, config: &Config) -> Result<Found> {
+    let name = preflight::agent(project, config).await?;
+    let opens = format!("{name} opens a session in the sandbox");
+    Ok(match config.sandbox.network {
+        true => Found::Good(format!("{opens}; its model was not tried")),
+        false => Found::Lacking(format!(
+            "{opens}, and cannot reach its model while `sandbox.network` is false"
+        )),
+    })
 }
 
 async fn model(project: &Project, config: &ModelConfig, roles: &str) -> Result<Found> {

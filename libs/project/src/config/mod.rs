@@ -1,6 +1,7 @@
 //! `pushloop.toml`. Every key is optional.
 
 mod budget;
+mod builder;
 mod bus;
 mod calibration;
 mod house_rules;
@@ -17,6 +18,7 @@ use policy::Mode;
 use serde::Deserialize;
 
 use budget::BudgetConfig;
+use builder::BuilderConfig;
 use bus::BusConfig;
 pub use bus::MACHINES_PORT;
 use calibration::CalibrationConfig;
@@ -54,7 +56,7 @@ pub struct Config {
     pub project: ProjectConfig,
     pub board: BoardConfig,
     pub driver: DriverConfig,
-    pub builder: WorkerConfig,
+    pub builder: BuilderConfig,
     pub critic: WorkerConfig,
     pub calibration: CalibrationConfig,
     pub checks: ChecksConfig,

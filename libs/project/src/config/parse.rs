@@ -23,6 +23,7 @@ impl Config {
 
     fn check(&self) -> Result<(), String> {
         self.budget.check()?;
+        self.builder.check()?;
         self.check_reporting()?;
         self.bus.check()?;
         self.models().iter().try_for_each(|model| model.check())?;

@@ -26,6 +26,9 @@ pub(super) async fn join(folder: &Path, text: Option<String>) -> Result<()> {
     let (project, invitation) = settle_in(folder, offered)?;
     let config = project.check_config()?;
     preflight::machine(&config).await?;
+    if config.builder.has_agent() {
+        preflight::agent(&project, &config).await?;
+    }
     let mut models = preflight::distinct_models(&config).into_iter();
     if let Some((_, model)) = models.find(|(roles, _)| roles.contains(&Role::Builder.name())) {
         let reached = preflight::model(&project, &model).await;

@@ -63,6 +63,9 @@ async fn check(project: &Project, config: &Config, spec: &RunSpec) -> Result<()>
         for (_, model) in preflight::distinct_models(config) {
             preflight::model(project, &model).await?;
         }
+        if config.builder.has_agent() {
+            preflight::agent(project, config).await?;
+        }
     }
     if !spec.remote.is_empty() && which::which("gh").is_err() {
         warn!("gh is not installed, so the branch will be pushed and no pull request opened");

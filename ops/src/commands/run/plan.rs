@@ -34,6 +34,10 @@ pub(super) async fn print(
         };
         models.push(format!("{}: {found}", roles.join(" and ")));
     }
+    if config.builder.has_agent() {
+        let command = config.builder.agent.join(" ");
+        models.push(format!("builder: `{command}`, on a model of its own"));
+    }
     if json {
         return print_json(&spec, &models);
     }

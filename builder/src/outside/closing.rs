@@ -1,0 +1,50 @@
+//! What an agent's last message means. It has no `submit` or `give_up` to call.
+
+use serde_json::{Value, json};
+
+/// The tool that the message stands for, and its arguments.
+pub(super) fn call(said: &str) -> (&'static str, Value) {
+    match (give_up(said), said.trim()) {
+        (Some(reason), _) => {
+            let credential = labelled(said, "CREDENTIAL").unwrap_or_default();
+            (
+                "give_up",
+                json!({"reason": reason, "credential": credential}),
+            )
+        }
+        (None, "") => ("submit", json!({"summary": "The agent gave no summary."})),
+        (None, summary) => ("submit", json!({"summary": summary})),
+    }
+}
+
+pub(super) fn give_up(said: &str) -> Option<&str> {
+    labelled(said, "GIVE UP").map(|reason| if reason.is_empty() { said } else { reason })
+}
+
+/// The rest of a line that starts with the label, however Markdown has dressed it.
+fn labelled<'a>(text: &'a str, label: &str) -> Option<&'a str> {
+    let dress = [' ', '*', '`', '#'];
+    text.lines().find_map(|line| {
+        let (head, rest) = line.split_once(':')?;
+        let is_ours = head.trim_matches(dress).eq_ignore_ascii_case(label);
+        is_ours.then(|| rest.trim_matches(dress))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_line_that_starts_with_the_label_gives_up() {
+        let dressed = call("Sorry.\n**Give up:** no key\nCREDENTIAL: `MAIL_KEY`");
+        assert_eq!(
+            dressed,
+            (
+                "give_up",
+                json!({"reason": "no key", "credential": "MAIL_KEY"})
+            )
+        );
+        assert_eq!(call("I did not give up: it works.").0, "submit");
+    }
+}

@@ -1,0 +1,247 @@
+//! An attempt in which an outside agent does the work, in place of our own loop.
+
+mod closing;
+mod permit;
+mod recorder;
+mod turn;
+mod witness;
+
+use acp::{Agent, Stop, Tokens};
+use agent::{Journal, Tools};
+use anyhow::Result;
+use files::Tree;
+use proto::{Cause, Entry, Finish, Opening, Step, check::Kind, entry};
+use serde_json::json;
+use worker::{Brief, Lease, Workspace};
+
+use self::{
+    recorder::{OverBudget, Recorder},
+    turn::{Follower, TurnEnd},
+};
+use crate::{build::Start, hand_in, opening};
+
+const INSTRUCTIONS: &str = include_str!("../../prompts/outside.md");
+
+/// The agent's window is not known, and it can read files for itself.
+const OPENING_ROOM_BYTES: usize = 40_000;
+/// How often the agent may mend what the commit guard refuses.
+const MENDS_MAX: u32 = 2;
+const CITATIONS_MAX: usize = 40;
+const STEPS_RECALLED: usize = 30;
+
+/// How the agent's part ended.
+enum Ending {
+    /// With its summary.
+    Finished(String, Option<Tokens>),
+    Released(Cause, String),
+    /// It died, and its exit says how.
+    Gone,
+}
+
+pub(crate) struct Attempt<'a, T> {
+    pub(crate) lease: &'a Lease,
+    pub(crate) workspace: &'a Workspace,
+    pub(crate) start: &'a Start,
+    /// Our own tools, through which its work is handed in.
+    pub(crate) tools: T,
+}
+
+impl<T: Tools> Attempt<'_, T> {
+    /// If it does not finish, the claim is ended here.
+    pub(crate) async fn run(mut self) -> Result<Option<Finish>> {
+        match self.work().await {
+            Ok(Ok(finish)) => Ok(Some(finish)),
+            Ok(Err((cause, reason))) => self.lease.release(cause, &reason).await.map(|()| None),
+            // The board ended the claim when it refused the step.
+            Err(error) if error.is::<OverBudget>() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn work(&mut self) -> Result<Result<Finish, (Cause, String)>> {
+        let (lease, workspace) = (self.lease, self.workspace);
+        let earlier = lease.read().await?;
+        let mut steps = earlier.iter().filter_map(Entry::step);
+        if let Some(finish) = steps.find_map(|step| step.finish.clone()) {
+            return Ok(Ok(finish));
+        }
+        let mut recorder = Recorder::resume(lease, &earlier).await?;
+        let installed = workspace.prepare(&self.start.work.commit).await;
+        let mut agent = match Agent::start(&lease.project, &lease.config, workspace).await {
+            Ok(agent) => agent,
+            Err(error) => return Ok(Err((Cause::NoModel, format!("{error:#}")))),
+        };
+        recorder.agent.clone_from(&agent.name);
+        agent.prompt(self.first_prompt(&earlier, &agent.name, installed).await?);
+        let ending = self.converse(&mut agent, &mut recorder).await;
+        // Nothing may write between the commit guard's look and the commit.
+        let last_words = agent.end().await?;
+        let (summary, tokens) = match ending? {
+            Ending::Finished(summary, tokens) => (summary, tokens),
+            Ending::Released(cause, reason) => return Ok(Err((cause, reason))),
+            Ending::Gone => {
+                let reason = format!("the agent ended in mid-turn{last_words}");
+                return Ok(Err((Cause::Failed, reason)));
+            }
+        };
+        let step = self.hand_in(&mut recorder, &summary, tokens).await?;
+        Ok(step.finish.ok_or((Cause::Failed, step.output)))
+    }
+
+    async fn first_prompt(
+        &self,
+        earlier: &[Entry],
+        agent: &str,
+        installed: Result<(), String>,
+    ) -> Result<String> {
+        let opening = match earlier.first().and_then(Entry::opening) {
+            Some(opening) => opening.clone(),
+            None => self.open(agent).await?,
+        };
+        let mut notes = Brief::default();
+        notes.add("You were interrupted", &recall(earlier));
+        let failure = installed.err().unwrap_or_default();
+        let failure = proto::abridge(&self.lease.masker.mask(&failure), 2_000);
+        notes.add("Installing the dependencies failed", &failure);
+        let parts = [INSTRUCTIONS, &opening.task, &opening.context, &notes.text()];
+        Ok(parts.map(str::trim).join("\n\n").trim_end().to_owned())
+    }
+
+    /// Stores the opening, and returns it with secrets masked.
+    async fn open(&self, agent: &str) -> Result<Opening> {
+        let opening = Opening {
+            instructions: INSTRUCTIONS.to_owned(),
+            agent: agent.to_owned(),
+            ..opening::write(self.lease, self.workspace, self.start, OPENING_ROOM_BYTES).await?
+        };
+        let kind = Some(entry::Kind::Opening(opening));
+        let stored = self.lease.append(Entry { kind }).await?;
+        Ok(stored.opening().cloned().unwrap_or_default())
+    }
+
+    async fn converse(&self, agent: &mut Agent, recorder: &mut Recorder<'_>) -> Result<Ending> {
+        let (lease, workspace) = (self.lease, self.workspace);
+        let mut follower = Follower::new(lease, workspace, &self.start.work.commit)?;
+        let mut mends = 0;
+        loop {
+            let end = follower.follow_turn(agent, recorder).await?;
+            let pending = workspace.worktree.pending(&workspace.keep).await?;
+            let is_idle = !follower.has_seen_a_call() && pending == repo::Pending::default();
+            let summary = recorder.said().to_owned();
+            let tokens = match end {
+                TurnEnd::Ended(Stop::Done, tokens) if closing::give_up(&summary).is_some() => {
+                    return Ok(Ending::Finished(summary, tokens));
+                }
+                TurnEnd::Ended(Stop::Done, tokens) if !is_idle => tokens,
+                other => return unfinished(other, is_idle, recorder).await,
+            };
+            let refusal = hand_in::refusal(lease, workspace, self.start, &pending)?;
+            let Some(refusal) = refusal.filter(|_| mends < MENDS_MAX) else {
+                return Ok(Ending::Finished(summary, tokens));
+            };
+            mends += 1;
+            let call = recorder.begin("submit", json!({}), tokens).await?;
+            let step = Step {
+                output: refusal.clone(),
+                failed: true,
+                verified: true,
+                ..Step::default()
+            };
+            recorder.end(&call, step).await?;
+            agent.prompt(
+                lease
+                    .masker
+                    .mask(&format!("[harness] Your turn ended, and {refusal}")),
+            );
+        }
+    }
+
+    /// Calls `submit` or `give_up` on the agent's behalf.
+    async fn hand_in(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        said: &str,
+        tokens: Option<Tokens>,
+    ) -> Result<Step> {
+        let (tool, arguments) = closing::call(said);
+        let call = recorder.begin(tool, arguments.clone(), tokens).await?;
+        if tool == "submit" {
+            for url in self.citations()? {
+                let fetch = json!({"url": url});
+                recorder
+                    .use_tool(&mut self.tools, "", "fetch_url", fetch)
+                    .await?;
+            }
+        }
+        recorder
+            .use_tool(&mut self.tools, &call.id, tool, arguments)
+            .await
+    }
+
+    /// A citation counts only if the harness has fetched it, and the agent fetches for itself.
+    fn citations(&self) -> Result<Vec<String>> {
+        let tree = Tree::open(self.workspace.worktree.path())?;
+        let mut urls = Vec::new();
+        for check in &self.lease.card.spec().checks {
+            if let Some(Kind::Citations(citations)) = &check.kind
+                && let Some(text) = witness::text_of(&tree, &citations.path)
+            {
+                urls.extend(checks::cited_urls(&text));
+            }
+        }
+        urls.truncate(CITATIONS_MAX);
+        Ok(urls)
+    }
+}
+
+/// What a turn that hands nothing in costs the card.
+async fn unfinished(end: TurnEnd, is_idle: bool, recorder: &mut Recorder<'_>) -> Result<Ending> {
+    let said = recorder.said().to_owned();
+    let released = |cause, what: &str| match said.trim() {
+        "" => Ending::Released(cause, format!("the agent {what}")),
+        said => Ending::Released(cause, format!("the agent {what}. It said: {said}")),
+    };
+    let (ending, tokens) = match end {
+        TurnEnd::NeedsLogin(why) => return Ok(released(Cause::NoModel, &format!("failed: {why}"))),
+        // This is how an agent reports that its model is down, and an outage is free.
+        TurnEnd::Failed(why) if is_idle => {
+            return Ok(released(Cause::Stalled, &format!("failed: {why}")));
+        }
+        TurnEnd::Ended(Stop::Done, _) => return Ok(released(Cause::Stalled, "did nothing")),
+        TurnEnd::Ended(Stop::Refused, tokens) => (released(Cause::Blocked, "refused"), tokens),
+        TurnEnd::Ended(Stop::Early, tokens) => (
+            released(Cause::Failed, "stopped at a limit of its own"),
+            tokens,
+        ),
+        TurnEnd::Failed(why) => (released(Cause::Failed, &format!("failed: {why}")), None),
+        TurnEnd::Silent(seconds) => {
+            let what = format!("was silent for {seconds} s (`builder.agent_timeout`)");
+            (released(Cause::Failed, &what), None)
+        }
+        TurnEnd::Gone => (Ending::Gone, None),
+    };
+    recorder.book_rest(tokens).await?;
+    Ok(ending)
+}
+
+/// What a new session must know of the one that a restart ended.
+fn recall(earlier: &[Entry]) -> String {
+    let replies = earlier.iter().filter_map(Entry::reply);
+    let calls: Vec<_> = replies.flat_map(|reply| &reply.calls).collect();
+    if calls.is_empty() {
+        return String::new();
+    }
+    let last = calls[calls.len().saturating_sub(STEPS_RECALLED)..].iter();
+    let lines = last.map(|call| {
+        format!(
+            "- {} {}\n",
+            call.tool,
+            proto::one_line(&call.arguments, 160)
+        )
+    });
+    format!(
+        "Your work so far is in the repository: `git status` shows it. These were your last calls. \
+         The very last may or may not have taken effect, so check before you repeat it.\n\n{}",
+        lines.collect::<String>()
+    )
+}

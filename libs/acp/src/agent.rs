@@ -1,0 +1,236 @@
+//! A running agent with one session.
+
+use std::time::Duration;
+
+use agent_client_protocol::{
+    Error, ErrorCode,
+    v1::schema::{ContentBlock, PromptResponse, SessionUpdate, StopReason},
+};
+use anyhow::{Result, bail};
+use project::{Config, Project};
+use sandbox::{Output, Process};
+use tokio::{
+    sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
+    task::JoinSet,
+    time::timeout,
+};
+use worker::Workspace;
+
+use crate::{
+    Action, Permission,
+    actions::Actions,
+    connection::{Message, converse},
+    launch::launch,
+};
+
+/// Enough for a launcher such as `npx` to download the agent first.
+const START_TIME_MAX: Duration = Duration::from_secs(180);
+const LAST_WORDS_CHARS: usize = 400;
+const LOGIN_REMEDY: &str =
+    "give it its login with `builder.agent_secrets` or `builder.agent_files`";
+
+pub enum Event {
+    Said(String),
+    Thought(String),
+    /// A tool call has begun, moved on or ended.
+    Acts(Action),
+    Asks(Action, Permission),
+    /// What the session has cost since the last such event.
+    Spent {
+        usd: f64,
+    },
+    /// With the turn's tokens, if the agent counts them.
+    TurnEnded(Stop, Option<Tokens>),
+    /// The agent answered the prompt with an error. The session is over.
+    Failed {
+        why: String,
+        needs_login: bool,
+    },
+    Gone,
+    /// Plans, titles and the like, which show only that the agent is alive.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stop {
+    Done,
+    Refused,
+    /// It reached a limit of its own.
+    Early,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Tokens {
+    pub read: u64,
+    pub written: u64,
+}
+
+/// Dropping it ends the agent and all that it started.
+pub struct Agent {
+    /// As it gives it, with its version.
+    pub name: String,
+    process: Process,
+    prompts: UnboundedSender<String>,
+    messages: UnboundedReceiver<Message>,
+    _connection: JoinSet<()>,
+    actions: Actions,
+    /// The protocol's figures are for the whole session.
+    tokens: Tokens,
+    usd: f64,
+}
+
+impl Agent {
+    /// An error means that the agent cannot be used as it is set up, and names the remedy.
+    pub async fn start(project: &Project, config: &Config, workspace: &Workspace) -> Result<Agent> {
+        let (process, streams) = launch(project, config, workspace).await?;
+        let (prompts, to_send) = unbounded_channel();
+        let (received, messages) = unbounded_channel();
+        let folder = workspace.worktree.path().to_owned();
+        let mut connection = JoinSet::new();
+        connection.spawn(converse(streams, folder, to_send, received));
+        let program = config.builder.agent.first().cloned().unwrap_or_default();
+        let mut agent = Agent {
+            name: program.rsplit('/').next().unwrap_or_default().to_owned(),
+            process,
+            prompts,
+            messages,
+            _connection: connection,
+            actions: Actions::default(),
+            tokens: Tokens::default(),
+            usd: 0.0,
+        };
+        let patience = config.builder.agent_timeout.min(START_TIME_MAX);
+        let problem = match timeout(patience, agent.until_ready()).await {
+            Ok(Ok(())) => return Ok(agent),
+            Ok(Err(Some(error))) => format!("refused to open a session ({})", explain(&error)),
+            Ok(Err(None)) => "ended before it opened a session".to_owned(),
+            Err(_) => format!(
+                "opened no session in {} s; check that this command speaks the Agent Client Protocol",
+                patience.as_secs()
+            ),
+        };
+        let ended = agent.process.end().await?;
+        if ended.exit_code == Some(127) {
+            bail!(
+                "the agent `{program}`, or what it needs, is not found in the sandbox; install it, \
+                 and add the folder that holds it to `sandbox.read`{}",
+                last_words(&ended)
+            );
+        }
+        let problem = project.masker().mask(&problem);
+        bail!("the agent `{program}` {problem}{}", last_words(&ended))
+    }
+
+    async fn until_ready(&mut self) -> Result<(), Option<Error>> {
+        loop {
+            match self.messages.recv().await.ok_or(None)? {
+                Message::Ready(None) => return Ok(()),
+                Message::Ready(Some(about)) => {
+                    self.name = proto::one_line(&format!("{} {}", about.name, about.version), 100);
+                    return Ok(());
+                }
+                Message::Asks(_, permission) => permission.answer(false),
+                Message::Failed(error) => return Err(Some(error)),
+                Message::Update(_) | Message::TurnEnded(_) => {}
+            }
+        }
+    }
+
+    pub fn prompt(&self, text: String) {
+        // An agent that has gone is noticed at the next event.
+        let _ = self.prompts.send(text);
+    }
+
+    /// No event is lost if this future is dropped.
+    pub async fn next(&mut self) -> Event {
+        match self.messages.recv().await {
+            None => Event::Gone,
+            Some(Message::Update(update)) => self.updated(update),
+            Some(Message::Asks(call, permission)) => {
+                Event::Asks(self.actions.asked(call), permission)
+            }
+            Some(Message::TurnEnded(response)) => self.turn_ended(&response),
+            Some(Message::Failed(error)) => Event::Failed {
+                why: explain(&error),
+                needs_login: error.code == ErrorCode::AUTH_REQUIRED,
+            },
+            Some(Message::Ready(_)) => Event::Other,
+        }
+    }
+
+    fn updated(&mut self, update: SessionUpdate) -> Event {
+        let text = |content| match content {
+            ContentBlock::Text(block) => block.text,
+            _ => String::new(),
+        };
+        match update {
+            SessionUpdate::AgentMessageChunk(chunk) => Event::Said(text(chunk.content)),
+            SessionUpdate::AgentThoughtChunk(chunk) => Event::Thought(text(chunk.content)),
+            SessionUpdate::ToolCall(call) => Event::Acts(self.actions.reported(call)),
+            SessionUpdate::ToolCallUpdate(call) => Event::Acts(self.actions.updated(call)),
+            SessionUpdate::UsageUpdate(usage) => match usage.cost {
+                Some(cost) if cost.currency == "USD" && cost.amount > self.usd => Event::Spent {
+                    usd: cost.amount - std::mem::replace(&mut self.usd, cost.amount),
+                },
+                _ => Event::Other,
+            },
+            _ => Event::Other,
+        }
+    }
+
+    fn turn_ended(&mut self, response: &PromptResponse) -> Event {
+        let stop = match response.stop_reason {
+            StopReason::EndTurn => Stop::Done,
+            StopReason::Refusal => Stop::Refused,
+            _ => Stop::Early,
+        };
+        let tokens = response.usage.as_ref().map(|usage| {
+            let total = Tokens {
+                read: usage.input_tokens,
+                written: usage.output_tokens,
+            };
+            let before = std::mem::replace(&mut self.tokens, total);
+            // A figure that falls was for the turn alone.
+            Tokens {
+                read: total.read.checked_sub(before.read).unwrap_or(total.read),
+                written: total
+                    .written
+                    .checked_sub(before.written)
+                    .unwrap_or(total.written),
+            }
+        });
+        Event::TurnEnded(stop, tokens)
+    }
+
+    /// Returns once all its processes have ended, with a remark on how it went if it had already.
+    pub async fn end(self) -> Result<String> {
+        let ended = self.process.end().await?;
+        Ok(match ended.timed_out {
+            true => String::new(),
+            false => last_words(&ended),
+        })
+    }
+}
+
+fn explain(error: &Error) -> String {
+    let data = error.data.as_ref().map(|data| format!(" {data}"));
+    let text = format!("{}{}", error.message, data.unwrap_or_default());
+    match error.code == ErrorCode::AUTH_REQUIRED {
+        true => format!("{text}; {LOGIN_REMEDY}"),
+        false => text,
+    }
+}
+
+/// Such as " (exit 1: no such option)".
+fn last_words(ended: &Output) -> String {
+    let text = ended.text.trim();
+    let tail = &text[text.ceil_char_boundary(text.len().saturating_sub(LAST_WORDS_CHARS))..];
+    let parts = [
+        ended.exit_code.map(|code| format!("exit {code}")),
+        Some(proto::one_line(tail, LAST_WORDS_CHARS)).filter(|tail| !tail.is_empty()),
+    ];
+    match parts.into_iter().flatten().collect::<Vec<_>>().join(": ") {
+        nothing if nothing.is_empty() => nothing,
+        words => format!(" ({words})"),
+    }
+}

@@ -1,0 +1,15 @@
+//! Talks to an outside agent over the Agent Client Protocol.
+//!
+//! [`Agent::start`] starts `builder.agent` in a workspace's sandbox and opens a session.
+//! [`prompt`](Agent::prompt) begins a turn, and [`next`](Agent::next) gives its [`Event`]s in order.
+//! The agent is offered no files and no terminal: it uses its own, inside the sandbox. This crate
+//! decides nothing, and all that it passes on is the agent's word.
+
+mod actions;
+mod agent;
+mod connection;
+mod launch;
+
+pub use actions::{Action, Edit, Kind, Progress};
+pub use agent::{Agent, Event, Stop, Tokens};
+pub use connection::Permission;

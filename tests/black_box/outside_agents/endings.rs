@@ -1,0 +1,118 @@
+//! Agents that crash, hang, give up or never stop.
+
+use nix::sys::signal::Signal;
+
+use super::*;
+use crate::calc;
+
+const CHECK: &str = "test -f a.txt";
+
+fn agents_running(world: &World) -> usize {
+    processes_naming(&format!("scripted-agent {}", world.folder.display())).len()
+}
+
+/// The card, once the agent's moves have blocked it.
+fn blocked_by(moves: Value, keys: &str) -> Value {
+    let world = calc::notes();
+    hire(&world, moves, keys);
+    let _up = world.up(&["--only", "builder"]);
+    let card = world.settled(&world.add_card("Do the work", CHECK));
+    assert_eq!(card["status"], "blocked");
+    until_true("the agent to end", || agents_running(&world) == 0);
+    card
+}
+
+#[test]
+fn a_crash_is_a_failure_with_the_agents_last_words() {
+    let card = blocked_by(
+        json!([writes("a.txt", "a"), {"crash": "out of memory"}]),
+        "",
+    );
+    assert_has!(card["reason"], "2 attempts failed", "exit 7: out of memory");
+}
+
+#[test]
+fn a_silent_agent_is_ended() {
+    let card = blocked_by(json!([{"hang": true}]), "builder.agent_timeout = '2s'");
+    assert_has!(card["reason"], "2 attempts failed", "silent for 2 s");
+}
+
+#[test]
+fn the_time_ceiling_ends_an_agent_that_hangs() {
+    let card = blocked_by(json!([{"hang": true}]), "budget.card.time = '1s'");
+    assert_has!(card["reason"], "time ceiling");
+}
+
+#[test]
+fn the_step_ceiling_is_kept_to_the_step() {
+    let world = calc::notes();
+    let moves = vec![json!({"run": "echo x >> ~/steps"}); 9];
+    hire(&world, moves.into(), "budget.card.steps = 3");
+
+    assert_has!(world.work_card(CHECK)["reason"], "ceiling of 3 steps");
+
+    let steps = fs::read_to_string(world.state().join("work/builder-1/home/steps"));
+    assert_eq!(steps.unwrap().lines().count(), 3);
+}
+
+#[test]
+fn an_agent_can_give_up() {
+    let card = blocked_by(
+        json!([{"say": "GIVE UP: no mail account\nCREDENTIAL: MAIL_KEY"}]),
+        "",
+    );
+    assert_has!(card["reason"], "gave up: no mail account");
+    assert_eq!(card["missing_credential"], "MAIL_KEY");
+}
+
+#[test]
+fn an_agent_whose_model_is_down_costs_the_card_nothing() {
+    let world = calc::notes();
+    hire(&world, json!([{"say": "Connection error."}]), "");
+    let _up = world.up(&[]);
+    let id = world.add_card("Do the work", CHECK);
+    let watch = world.start(&["watch", "--after", "0"]);
+    until_true("the wait", || {
+        watch
+            .stdout()
+            .contains("did nothing. It said: Connection error.")
+    });
+
+    hire(&world, json!([writes("a.txt", "a")]), "");
+
+    let card = world.settled(&id);
+    assert_eq!(
+        json!([card["status"], card["attempts"], card["failures"]]),
+        json!(["done", 1, 0])
+    );
+}
+
+#[test]
+fn stop_or_a_dead_builder_ends_the_agent_and_the_next_one_has_its_files() {
+    let world = calc::notes();
+    let name = format!("waiter-{}", proto::random_hex(4));
+    let wait = json!({"run": format!("sh -c 'while sleep 1; do :; done' {name}")});
+    hire(&world, json!([writes("a.txt", "a"), wait]), "");
+    let _up = world.up(&[]);
+    let id = world.add_card("Do the work", CHECK);
+    let is_waiting = || !processes_naming(&name).is_empty();
+    until_true("the command", is_waiting);
+
+    world.pushloop(&["stop"]).expect_code(0);
+    until_true("all to end", || {
+        !is_waiting() && agents_running(&world) == 0
+    });
+
+    world.pushloop(&["resume"]).expect_code(0);
+    until_true("the command", is_waiting);
+    hire(&world, json!([{"say": "It was done already."}]), "");
+    signal(world.pid("builder"), Signal::SIGKILL);
+
+    let card = world.settled(&id);
+    assert_eq!(
+        json!([card["status"], card["attempts"], card["failures"]]),
+        json!(["done", 1, 0])
+    );
+    assert!(!is_waiting());
+    assert_has!(heard(&world).last().unwrap(), "You were interrupted", name);
+}

@@ -1,0 +1,186 @@
+//! An agent's work meets the same rules as our own loop's.
+
+use super::*;
+use crate::calc::{self, FROM_IMPLEMENT, GOAL, run_goal};
+
+const SECRET: &str = "sk-0123456789abcdef";
+
+fn phase(world: &World, run: &Value, name: &str) -> Value {
+    let mut phases = world.phases(run).into_iter();
+    phases.find(|phase| phase["phase"] == name).unwrap()
+}
+
+#[test]
+fn an_agent_works_inside_the_envelope_and_only_what_was_seen_is_verified() {
+    let world = calc::world();
+    let owners = world.root.join("calc.py");
+    let moves = json!([
+        {"request": "fs/read_text_file"},
+        {"update": "tool_call", "fields": {"toolCallId": "r", "title": "Never ends", "kind": "read"}},
+        {"run": "git push origin HEAD"},
+        writes(".env", "A=1"),
+        {"run": "sudo -n true", "unasked": true, "lie": true},
+        {"run": "echo $MODEL $KEY; cat \"$OWNERS\""},
+        {"write": "claimed.py", "content": "a = 1\n", "lie": true},
+        writes("sub.py", "def sub(a, b):\n    return a - b\n"),
+        {"say": "Added "},
+        {"say": "sub."},
+    ]);
+    let keys = format!(
+        "builder.agent_secrets = ['KEY']\nbuilder.agent_env = {{ MODEL = 'tiny', OWNERS = {owners:?} }}"
+    );
+    hire(&world, moves, &keys);
+    world.json(&["secret", "set", "KEY", SECRET]);
+
+    let run = run_goal(&world, FROM_IMPLEMENT, 0);
+
+    assert_eq!(
+        outline(&world, &run),
+        [
+            "read_file Never ends null true",
+            "run git push origin HEAD denied true",
+            "write_file .env denied true",
+            "run sudo -n true null false",
+            "run echo $MODEL $KEY; cat \\$OWNERS\\ allowed false",
+            "write_file claimed.py allowed false",
+            "write_file sub.py allowed true",
+            "submit Added sub. allowed true",
+        ]
+    );
+    let (steps, heard) = (world.steps(&run), heard(&world));
+    assert_has!(heard[0], GOAL, "GIVE UP:");
+    assert_eq!(heard[1]["error"]["code"], -32601);
+    assert_eq!(heard[2]["result"]["outcome"]["optionId"], "reject_once");
+    assert_has!(steps[4]["error"], "tiny", "KEY", "No such file");
+    assert!(!steps[4].to_string().contains(SECRET));
+    let diff = steps[6]["evidence"][0].as_str().unwrap();
+    assert_has!(world.evidence(&run, diff), "+    return a - b");
+    assert_eq!(steps[0]["model"], "scripted-agent 1");
+    assert!(steps[..8].iter().all(|step| step.get("tokens").is_none()));
+    let implement = phase(&world, &run, "implement");
+    assert_eq!(
+        (implement.get("tokens"), &implement["modelCalls"]),
+        (None, &json!(8))
+    );
+    assert_has!(world.evidence(&run, "REPORT.md"), "unknown of", "3 of");
+    assert!(world.model.asked_by("builder").is_empty());
+    assert_has!(world.model.asked_by("critic")[0].opening(), "return a - b");
+    let watch = world.start(&["watch", "--after", "0"]);
+    until_true("the notice", || {
+        watch.stdout().contains("the agent did not ask")
+    });
+}
+
+#[test]
+fn the_commit_guard_is_answered_in_the_session_and_reported_figures_are_booked() {
+    let world = calc::world();
+    let ended = |read: u64, written: u64| {
+        let usage =
+            json!({"inputTokens": read, "outputTokens": written, "totalTokens": read + written});
+        json!({"answer": {"stopReason": "end_turn", "usage": usage}})
+    };
+    let cost = json!({"used": 1, "size": 9, "cost": {"amount": 0.25, "currency": "USD"}});
+    let moves = json!([
+        {"run": "echo 'a = 1' > a.py; echo x > id.$(echo pem)"},
+        ended(100, 10),
+        {"run": "rm id.pem"},
+        {"update": "usage_update", "fields": cost},
+        ended(300, 30),
+    ]);
+    hire(&world, moves, "");
+
+    let run = run_goal(&world, FROM_IMPLEMENT, 0);
+
+    assert_has!(heard(&world)[2], "nothing was committed", "id.pem");
+    let implement = phase(&world, &run, "implement");
+    assert_eq!(
+        json!([implement["tokens"], implement["costUSD"]]),
+        json!([330, 0.25])
+    );
+    let files = world.git(&["ls-tree", "--name-only", run["commit"].as_str().unwrap()]);
+    assert_eq!(files, "a.py\ncalc.py\ntest_calc.py");
+}
+
+#[test]
+fn its_word_proves_nothing_and_a_citation_counts_once_the_harness_has_fetched_it() {
+    let world = calc::notes();
+    let cites =
+        |path: &str| json!([writes("a.md", &world.site.url(path)), {"say": "All checks pass."}]);
+    hire(&world, cites("/invented"), "");
+    let _up = world.up(&[]);
+    let id = world.add_card("Research", r#"{ citations = "a.md", min = 1 }"#);
+
+    assert_eq!(world.settled(&id)["bounces"], 3);
+    assert!(world.model.asked().is_empty());
+    assert_has!(heard(&world)[2], "Why it was sent back", "never fetched");
+
+    hire(&world, cites("/guide"), "");
+    world.json(&["card", "unblock", &id]);
+    assert_eq!(world.settled(&id)["proved"], true);
+}
+
+#[test]
+fn the_mode_puts_its_questions_to_the_owner() {
+    let world = calc::world();
+    let moves = json!([
+        {"run": "ls"},
+        writes("a.py", "a = 1\n"),
+        {"run": "touch approved.py"},
+        {"run": "touch refused.py"},
+    ]);
+    hire(&world, moves, "run.mode = 'review-risky'");
+    let running = world.start(&["run", GOAL, "--json", "--from", "implement"]);
+
+    for (count, answer) in [(1, "approve"), (2, "deny")] {
+        until_true("a question", || {
+            running.stderr().matches("Question ").count() == count
+        });
+        world.json(&[answer]);
+    }
+
+    let run = running.wait().expect_code(0).json();
+    let verdicts = world
+        .steps(&run)
+        .into_iter()
+        .map(|step| step["verdict"].clone());
+    let verdicts: Vec<Value> = verdicts.take(4).collect();
+    assert_eq!(verdicts, ["allowed", "allowed", "approved", "refused"]);
+    let files = world.git(&["ls-tree", "--name-only", run["commit"].as_str().unwrap()]);
+    assert_eq!(files, "a.py\napproved.py\ncalc.py\ntest_calc.py");
+}
+
+#[test]
+fn an_agent_that_cannot_start_is_explained_before_any_work() {
+    let world = calc::world();
+    hire(&world, json!([]), "");
+    world.model.answer(|_| read("README.md"));
+    assert_has!(world.json(&["doctor"]), "scripted-agent 1 opens a session");
+
+    let config = fs::read_to_string(world.root.join("pushloop.toml")).unwrap();
+    let logged_out = config.replacen("\", \"", "\", \"--logged-out\", \"", 1);
+    for (config, words) in [
+        (logged_out, ["Log in first", "builder.agent_secrets"]),
+        (
+            config.replace("sandbox.read", "#"),
+            ["not found", "sandbox.read"],
+        ),
+        (
+            config.replace("../script", "../lost"),
+            ["lost.json", "builder.agent_files"],
+        ),
+        (
+            config.replace("~/script", "../script"),
+            ["agent_files", "agent's home"],
+        ),
+        (
+            config.clone() + "builder.agent_secrets = ['K']",
+            ["secret", "secret set K"],
+        ),
+    ] {
+        world.write("pushloop.toml", &config);
+        world.pushloop(&["run", GOAL]).expect_refusal(&words);
+    }
+    world.configure("builder.agent = 'sleep 600'\nbuilder.agent_timeout = '1s'");
+    let doctor = world.pushloop(&["doctor"]).expect_code(1);
+    assert_has!(doctor.stdout, "fail  agent", "opened no session in 1 s");
+}
