@@ -71,6 +71,8 @@ pub(crate) struct Txn<'a> {
     pub(crate) silence: &'a mut Silence,
     pub(crate) turns: &'a mut Turns,
     pub(crate) prompts: &'a mut Prompts,
+    /// The day and the ceiling under which a builder's call was last refused.
+    pub(crate) spent_day: &'a mut Option<(i64, Spend)>,
     /// Published after the commit.
     pub(crate) events: Vec<Event>,
 }

@@ -34,6 +34,7 @@ pub(crate) struct Keeper {
     silence: Silence,
     turns: Turns,
     prompts: Prompts,
+    spent_day: Option<(i64, proto::Spend)>,
     unpublished: Vec<Event>,
     /// Writing on would make it worse, so the board ends and its next start checks the file.
     met_damage: bool,
@@ -47,6 +48,7 @@ impl Keeper {
             silence: Silence::default(),
             turns: Turns::default(),
             prompts: Prompts::default(),
+            spent_day: None,
             unpublished: Vec::new(),
             met_damage: false,
         }
@@ -68,6 +70,7 @@ impl Keeper {
             silence: &mut self.silence,
             turns: &mut self.turns,
             prompts: &mut self.prompts,
+            spent_day: &mut self.spent_day,
             events: Vec::new(),
         };
         let answer = work(&mut txn)?;

@@ -60,6 +60,43 @@ fn a_call_is_cut_off_at_the_time_ceiling() {
 }
 
 #[test]
+fn no_command_starts_after_the_time_ceiling() {
+    let world = calc::world();
+    world.configure("budget.time = '6s'");
+    world.model.answer(|_| {
+        let calls = ["sleep 6", "touch late"].iter().zip(0..);
+        let calls = calls.map(|(command, index)| {
+            let arguments = json!({"command": command}).to_string();
+            let function = json!({"name": "run", "arguments": arguments});
+            json!({"index": index, "id": format!("call-{index}"), "function": function})
+        });
+        Say::delta(
+            json!({"tool_calls": calls.collect::<Vec<_>>()}),
+            "tool_calls",
+        )
+    });
+
+    let run = run_goal(&world, FROM_IMPLEMENT, 4);
+
+    let steps = world.evidence(&run, "steps.jsonl");
+    assert_has!(steps, "sleep 6");
+    assert!(!steps.contains("touch late"), "{steps}");
+}
+
+#[test]
+fn a_reply_that_always_breaks_off_runs_into_the_step_ceiling() {
+    let world = calc::notes();
+    world.configure("budget.card.steps = 3");
+    let begun = json!({"choices": [{"index": 0, "delta": {"content": "Hm"}}]});
+    world.model.answer(move |_| Say::BreaksOff(begun.clone()));
+    let _up = world.up(&[]);
+
+    let card = world.settled(&world.add_card("Write", "test -f 1.txt"));
+
+    assert_has!(card["reason"], "ceiling of 3 steps");
+}
+
+#[test]
 fn an_outage_costs_no_attempt_and_work_resumes_unaided() {
     let world = calc::notes();
     world

@@ -72,6 +72,8 @@ fn text_of(message: &Value) -> String {
 pub enum Say {
     /// A stream of these chunks.
     Chunks(Vec<Value>),
+    /// One chunk of a stream, and no end.
+    BreaksOff(Value),
     Status(u16, Value),
     After(Duration, Box<Say>),
     /// Never answers.
@@ -201,6 +203,10 @@ async fn chat(State(shared): State<Arc<Shared>>, headers: HeaderMap, raw: String
                     .collect();
                 let stream = [("content-type", "text/event-stream")];
                 return (stream, events + "data: [DONE]\n\n").into_response();
+            }
+            Say::BreaksOff(chunk) => {
+                let stream = [("content-type", "text/event-stream")];
+                return (stream, format!("data: {chunk}\n\n")).into_response();
             }
             Say::Status(code, body) => {
                 return (StatusCode::from_u16(code).unwrap(), Json(body)).into_response();

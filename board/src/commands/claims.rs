@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use prost::Message;
 use proto::{
-    Attempt, Card, Claim, ClaimRequest, ClaimResponse, Empty, Job, Role, Slot, SubmitRequest, Token,
+    Attempt, Card, Claim, ClaimRequest, ClaimResponse, Empty, Job, Role, Slot, Status,
+    SubmitRequest, Token,
 };
 
 use super::releases::PAUSED;
@@ -74,21 +75,22 @@ impl Txn<'_> {
     }
 
     fn take_next(&mut self, request: &ClaimRequest) -> Result<Option<Claim>> {
-        let next = match Slot::is_on_another_machine(&request.slot) {
-            true => self.tables.next_for_machine(request.backlog, self.now)?,
-            false => self
-                .tables
-                .next_for(self.caller, request.backlog, self.now)?,
+        let backlog = request.backlog && !(self.caller == Role::Builder && self.is_day_spent());
+        let next = match self.left_unfinished(request, backlog)? {
+            Some(card) => Some(card),
+            None if Slot::is_on_another_machine(&request.slot) => {
+                self.tables.next_for_machine(backlog, self.now)?
+            }
+            None => self.tables.next_for(self.caller, backlog, self.now)?,
         };
         let Some(mut card) = next else {
             return Ok(None);
         };
-        if self.must_wait(&card, request.backlog)? {
+        if self.must_wait(&card, backlog)? {
             return Ok(None);
         }
-        let paused = self.tables.last_attempt(card.id)?.filter(|last| {
-            last.outcome == PAUSED && last.id == request.holds_attempt && last.slot == request.slot
-        });
+        let paused = self.tables.last_attempt(card.id)?;
+        let paused = paused.filter(|last| is_paused_for(last, request));
         let mut attempt = match paused {
             Some(paused) => Attempt {
                 ended_at: 0,
@@ -103,6 +105,22 @@ impl Txn<'_> {
         }
         self.move_card(&mut card, Move::Claim, self.caller, &request.slot)?;
         self.grant(card, attempt, 0).map(Some)
+    }
+
+    /// The card whose half-done work is in this builder's workspace. Any other would wipe that.
+    fn left_unfinished(&self, request: &ClaimRequest, backlog: bool) -> Result<Option<Card>> {
+        let held = self.tables.find_attempt(request.holds_attempt)?;
+        let Some(held) = held.filter(|held| is_paused_for(held, request)) else {
+            return Ok(None);
+        };
+        let card = self.tables.card(held.card_id)?;
+        let may_go_on = self.caller == Role::Builder
+            && card.status() == Status::Ready
+            && card.retry_at <= self.now
+            && (backlog || !card.run_id.is_empty())
+            && !(Slot::is_on_another_machine(&request.slot) && card.stays_on_first_host())
+            && self.tables.last_attempt(card.id)? == Some(held);
+        Ok(may_go_on.then_some(card))
     }
 
     fn new_attempt(&self, card: &Card, slot: &str) -> Result<Attempt> {
@@ -198,4 +216,8 @@ impl Txn<'_> {
         self.tables
             .forget_answers_before(self.now - ANSWERS_KEPT_MILLIS)
     }
+}
+
+fn is_paused_for(attempt: &Attempt, request: &ClaimRequest) -> bool {
+    attempt.outcome == PAUSED && attempt.id == request.holds_attempt && attempt.slot == request.slot
 }

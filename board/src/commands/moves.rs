@@ -55,7 +55,7 @@ impl Txn<'_> {
             // A tick is never tried again. The next one starts from fresh facts.
             (Job::Tick, Move::HandBack | Move::Block) => {
                 self.move_card(card, Move::Archive, Role::Board, "")?;
-                self.write_ledger_line(card, &format!("The tick did not finish: {detail}"), true)
+                self.record_failed_tick(card, detail)
             }
             (Job::Unspecified, Move::Land(_)) => {
                 self.tables

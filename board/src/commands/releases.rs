@@ -126,7 +126,7 @@ impl Txn<'_> {
             return self.close_case(card, Judgement::NotRun, reason);
         }
         card.stalls += 1;
-        if card.stalls >= STALLS_MAX {
+        if card.stalls >= STALLS_MAX && !proof::is_landing(card) {
             let reason = format!("put off {} times; the last: {reason}", card.stalls);
             return self.block(card, self.caller, &reason);
         }

@@ -3,7 +3,7 @@
 //! A reservation is simply spent, and the reply corrects it. So a call that was lost in a crash
 //! stays booked at its worst case.
 
-use proto::{Card, Empty, Reservation, ReserveRequest, Run, Spend, Token, Trouble};
+use proto::{Card, Empty, Reservation, ReserveRequest, Role, Run, Spend, Token, Trouble};
 
 use crate::{
     rules::{
@@ -23,6 +23,11 @@ type Admission = std::result::Result<Room, String>;
 impl Txn<'_> {
     fn today(&self) -> i64 {
         self.now.div_euclid(DAY_MILLIS)
+    }
+
+    /// Until midnight or a new ceiling, builders keep their workspaces and start nothing else.
+    pub(super) fn is_day_spent(&self) -> bool {
+        *self.spent_day == Some((self.today(), self.settings.per_day))
     }
 
     pub(crate) fn reserve(&mut self, request: ReserveRequest) -> Result<Reservation> {
@@ -107,7 +112,10 @@ impl Txn<'_> {
             }
             (_, Err(ceiling)) => {
                 let reason = format!("the day reached {ceiling}; work goes on at 00:00 UTC");
-                card.retry_at = (self.today() + 1) * DAY_MILLIS;
+                match self.caller {
+                    Role::Builder => *self.spent_day = Some((self.today(), self.settings.per_day)),
+                    _ => card.retry_at = (self.today() + 1) * DAY_MILLIS,
+                }
                 self.pause(held, card, &reason)?;
                 Ok(Err(reason))
             }

@@ -1,7 +1,7 @@
 //! The driver's tick: its moves, and the ledger line that it always leaves.
 
 use proto::{
-    AddNoteRequest, Book, Card, CardPage, CardSpec, Empty, Job, MakeMoveRequest, Note, Role,
+    AddNoteRequest, Book, Card, CardPage, CardSpec, Check, Empty, Job, MakeMoveRequest, Note, Role,
     Status, TickReport,
 };
 
@@ -38,9 +38,14 @@ impl Txn<'_> {
     }
 
     pub(crate) fn make_move(&mut self, request: MakeMoveRequest) -> Result<CardPage> {
-        let tick = self.held_tick(request.token)?;
+        let mut tick = self.held_tick(request.token)?;
+        for id in &request.overrides {
+            self.tables.card(*id)?;
+        }
+        tick.overrides = request.overrides;
+        self.tables.save_card(&tick)?;
         let mut rest = Card {
-            branch: tick.branch,
+            branch: tick.branch.clone(),
             tick: tick.id,
             ..Card::default()
         };
@@ -56,8 +61,18 @@ impl Txn<'_> {
                 ..rest
             };
         }
-        let mut cards = Vec::new();
-        for spec in request.cards {
+        let owed = match &original {
+            Some(original) if tick.overrides.is_empty() => self.owners_checks(original)?,
+            _ => Vec::new(),
+        };
+        let mut cards: Vec<Card> = Vec::new();
+        let count = request.cards.len();
+        for mut spec in request.cards {
+            if cards.len() + 1 == count && !owed.is_empty() {
+                spec.checks.retain(|check| !owed.contains(check));
+                spec.checks.extend_from_slice(&owed);
+                spec.parents.extend(cards.iter().map(|part| part.id));
+            }
             let mut card = self.create_card(spec, rest.clone())?;
             self.card_event(&card, "added", &card.spec().title)?;
             self.promote_if_due(&mut card)?;
@@ -67,6 +82,17 @@ impl Txn<'_> {
             self.replace(original, &cards)?;
         }
         Ok(CardPage { cards })
+    }
+
+    /// The checks on a card that the owner wrote, which a new approach must still meet.
+    fn owners_checks(&self, card: &Card) -> Result<Vec<Check>> {
+        let mut first = card.clone();
+        while first.replaces != 0 {
+            first = self.tables.card(first.replaces)?;
+        }
+        let mut checks = card.spec().checks.clone();
+        checks.retain(|check| first.tick == 0 && first.spec().checks.contains(check));
+        Ok(checks)
     }
 
     /// The original's children now wait for all of its heirs.
@@ -99,16 +125,32 @@ impl Txn<'_> {
     }
 
     pub(super) fn record_tick(&mut self, tick: &Card, report: TickReport) -> Result<()> {
-        for id in report.overrides {
+        self.close_overrides(tick, &report.overrides, &report.note)?;
+        if !report.product_blob.is_empty() {
+            self.tables
+                .change_charter(|state| state.product_blob = report.product_blob)?;
+        }
+        self.write_ledger_line(tick, &report.note, false)
+    }
+
+    /// Messages on which it has made a move are closed, or each new tick would add more cards.
+    pub(super) fn record_failed_tick(&mut self, tick: &Card, why: &str) -> Result<()> {
+        let note = format!("The tick did not finish: {why}");
+        self.close_overrides(tick, &tick.overrides, &note)?;
+        self.write_ledger_line(tick, &note, true)
+    }
+
+    fn close_overrides(&mut self, tick: &Card, ids: &[u64], note: &str) -> Result<()> {
+        for &id in ids {
             let mut card = self.tables.card(id)?;
             if card.is_override() && card.status() == Status::Triage {
-                card.reason = format!("{}; {}", self.moves_of(tick)?, report.note);
+                card.reason = format!("{}; {note}", self.moves_of(tick)?);
                 let text = format!(
                     "The owner said: {} Done about it: {}",
                     card.spec().body,
                     card.reason
                 );
-                self.move_card(&mut card, Move::Archive, Role::Driver, &report.note)?;
+                self.move_card(&mut card, Move::Archive, Role::Driver, note)?;
                 self.write_note(Note {
                     book: Book::Decisions.into(),
                     text,
@@ -117,19 +159,10 @@ impl Txn<'_> {
                 })?;
             }
         }
-        if !report.product_blob.is_empty() {
-            self.tables
-                .change_charter(|state| state.product_blob = report.product_blob)?;
-        }
-        self.write_ledger_line(tick, &report.note, false)
+        Ok(())
     }
 
-    pub(super) fn write_ledger_line(
-        &mut self,
-        tick: &Card,
-        note: &str,
-        failed: bool,
-    ) -> Result<()> {
+    fn write_ledger_line(&mut self, tick: &Card, note: &str, failed: bool) -> Result<()> {
         let now = self.now;
         self.tables.change_charter(|state| {
             state.last_tick_failed = failed;

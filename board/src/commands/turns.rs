@@ -37,7 +37,7 @@ impl Txn<'_> {
 
     pub(crate) fn yield_turn(&mut self, request: Token) -> Result<Empty> {
         self.held(request.token)?;
-        self.turns.leave(request.token);
+        self.turns.step_aside(request.token);
         Ok(Empty {})
     }
 

@@ -32,6 +32,8 @@ enum Rank {
 struct Place {
     wish: Wish,
     seated: bool,
+    /// It has yielded, and is in nobody's way until it asks again.
+    away: bool,
     /// It stands still while seated, so a review keeps the rank that won it the seat.
     waited: Duration,
 }
@@ -68,6 +70,7 @@ impl Turns {
         let mut place = Place {
             wish,
             seated,
+            away: false,
             waited,
         };
         place.seated = self.has_seat(token, &place, review_wait);
@@ -88,8 +91,17 @@ impl Turns {
             (false, false) => order(**their_token, other) > order(token, place),
         };
         let rivals = self.places.iter();
-        let rivals = rivals.filter(|(_, other)| other.wish.server == place.wish.server);
+        let rivals =
+            rivals.filter(|(_, other)| !other.away && other.wish.server == place.wish.server);
         rivals.filter(goes_first).count() < place.wish.seats
+    }
+
+    /// Frees the seat, but keeps what the claim has waited.
+    pub(crate) fn step_aside(&mut self, token: u64) {
+        if let Some(place) = self.places.get_mut(&token) {
+            (place.seated, place.away) = (false, true);
+            self.stirred = true;
+        }
     }
 
     pub(crate) fn leave(&mut self, token: u64) {
@@ -101,7 +113,8 @@ impl Turns {
         let before = self.places.len();
         self.places.retain(|token, _| is_there(*token));
         self.stirred |= self.places.len() < before;
-        for place in self.places.values_mut().filter(|place| !place.seated) {
+        let places = self.places.values_mut();
+        for place in places.filter(|place| !place.seated && !place.away) {
             place.waited += awake;
         }
     }
@@ -173,6 +186,20 @@ mod tests {
         turns.advance(Duration::from_secs(1), |_| true);
 
         assert_eq!(granted(&mut turns, &asks), [2]);
+        assert_eq!(granted(&mut turns, &asks), [2]);
+    }
+
+    #[test]
+    fn an_overdue_review_that_yields_does_not_start_its_wait_again() {
+        let mut turns = Turns::default();
+        let asks = [(1, work()), (2, review())];
+        granted(&mut turns, &asks);
+        turns.advance(WAIT, |_| true);
+        assert_eq!(granted(&mut turns, &asks), [2]);
+
+        turns.step_aside(2);
+
+        assert_eq!(granted(&mut turns, &asks), [1]);
         assert_eq!(granted(&mut turns, &asks), [2]);
     }
 

@@ -94,8 +94,12 @@ impl Tables<'_> {
         self.execute("DELETE FROM claims WHERE token = ?", [token])
     }
 
+    pub(crate) fn find_attempt(self, id: u64) -> Result<Option<Attempt>> {
+        self.message("SELECT data FROM attempts WHERE id = ?", [key(id)])
+    }
+
     pub(crate) fn attempt(self, id: u64) -> Result<Attempt> {
-        let attempt = self.message("SELECT data FROM attempts WHERE id = ?", [key(id)])?;
+        let attempt = self.find_attempt(id)?;
         Ok(attempt.ok_or_else(|| Refusal::NoSuch(format!("attempt {id}")))?)
     }
 

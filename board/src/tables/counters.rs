@@ -43,10 +43,14 @@ impl Tables<'_> {
     pub(crate) fn count(self, counter: Counter, at: i64, amount: u64) -> Result<()> {
         let name = counter.name();
         let (last_at, total) = self.last_total(&name, i64::MAX)?;
-        // Totals must rise with time, even after the clock was set back.
+        // Totals must rise with time, so what a clock that ran ahead counted is brought back to now.
+        if last_at > at {
+            let sql = "DELETE FROM counters WHERE name = ? AND at > ?";
+            self.execute(sql, params![name, at])?;
+        }
         self.execute(
             "REPLACE INTO counters VALUES (?, ?, ?)",
-            params![name, at.max(last_at), total.saturating_add(amount)],
+            params![name, at, total.saturating_add(amount)],
         )
     }
 

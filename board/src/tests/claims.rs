@@ -154,3 +154,65 @@ fn a_branch_has_one_review_at_a_time_and_a_half_done_landing_goes_first() {
     assert_eq!(claim.card.unwrap().id, accepted);
     bench.land(claim.token, "candidate").unwrap();
 }
+
+#[test]
+fn a_builder_goes_on_with_its_half_done_card_once_the_day_allows_it() {
+    let mut config = Config::default();
+    config.budget.day.steps = 1;
+    let mut bench = Bench::with(&config);
+    bench.add(spec("half done"));
+    let begun = bench.claim(Role::Builder, "1").unwrap();
+    let attempt = begun.attempt.unwrap().id;
+    bench.add(CardSpec {
+        priority: 9,
+        ..spec("urgent")
+    });
+    bench.reserve(begun.token, 1);
+    assert_ne!(bench.reserve(begun.token, 1).refusal, "");
+    let claim_again = |txn: &mut Txn| {
+        txn.claim(ClaimRequest {
+            slot: "1".into(),
+            backlog: true,
+            holds_attempt: attempt,
+        })
+    };
+    assert_eq!(bench.call(Role::Builder, claim_again).unwrap().claim, None);
+
+    let resumed = bench.call(Role::Builder, |txn| {
+        txn.settings.per_day.steps = 5;
+        claim_again(txn)
+    });
+
+    assert_eq!(resumed.unwrap().claim.unwrap().attempt.unwrap().id, attempt);
+}
+
+#[test]
+fn a_landing_is_never_blocked_however_often_it_is_put_off() {
+    let mut bench = Bench::new();
+    let id = bench.add(spec("card"));
+    let mut token = bench.bring_to_review();
+    bench.judge(token, acceptance()).unwrap();
+    for _ in 0..10 {
+        bench.release(Role::Critic, token, Cause::Stalled).unwrap();
+        bench.wait(HOUR);
+        token = bench.token(Role::Critic);
+    }
+    bench.land(token, "candidate").unwrap();
+    assert_eq!(bench.status(id), Status::Done);
+}
+
+#[test]
+fn counting_goes_on_after_a_clock_that_ran_ahead_is_put_right() {
+    let mut bench = Bench::new();
+    let now = bench.now;
+    for at in [now + 365 * 24 * 3_600_000, now] {
+        bench.now = at;
+        bench.add(spec("card"));
+        bench.finish_next();
+    }
+
+    let done = crate::tables::Counter::Done;
+    let today = bench.call(Role::Owner, |txn| txn.tables.counted(done, now - 1, now));
+
+    assert_eq!(today.unwrap(), 2);
+}

@@ -6,6 +6,7 @@ mod machines;
 mod property;
 mod runs;
 mod simulation;
+mod ticks;
 mod trust;
 mod turns;
 mod upkeep;

@@ -7,6 +7,8 @@ use super::{DAY_MILLIS, Refusal};
 
 /// More wait for the next tick, which follows at once.
 const OVERRIDES_PER_TICK: usize = 3;
+/// Messages share a tick only while they are short, so none is cut for another's sake.
+const SHARED_BYTES_MAX: usize = 1_500;
 
 #[derive(Clone)]
 pub(crate) struct Facts {
@@ -32,11 +34,29 @@ impl Facts {
 
     /// What the owner said before this tick was opened, and what it must therefore deal with.
     pub(crate) fn overrides(&self) -> Vec<&Card> {
-        let is_ours = |card: &&Card| {
-            card.is_override() && card.status() == Status::Triage && card.id < self.tick
-        };
-        let overrides = self.cards.iter().filter(is_ours);
-        overrides.take(OVERRIDES_PER_TICK).collect()
+        let (mut ours, mut bytes) = (Vec::new(), 0);
+        let earlier = self.waiting_overrides().filter(|card| card.id < self.tick);
+        for card in earlier.take(OVERRIDES_PER_TICK) {
+            bytes += card.spec().body.len();
+            if ours.is_empty() || bytes <= SHARED_BYTES_MAX {
+                ours.push(card);
+            }
+        }
+        ours
+    }
+
+    fn waiting_overrides(&self) -> impl Iterator<Item = &Card> {
+        let cards = self.cards.iter();
+        cards.filter(|card| card.is_override() && card.status() == Status::Triage)
+    }
+
+    pub(crate) fn override_ids(&self) -> Vec<u64> {
+        self.overrides().iter().map(|card| card.id).collect()
+    }
+
+    /// Whether the owner's only words came after this tick was opened, and so wait behind it.
+    pub(crate) fn is_overtaken(&self) -> bool {
+        !self.owner_spoke() && self.waiting_overrides().next().is_some()
     }
 
     pub(crate) fn owner_spoke(&self) -> bool {

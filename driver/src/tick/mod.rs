@@ -48,7 +48,14 @@ pub(crate) async fn run(lease: &Lease) -> Result<()> {
             lease
                 .take_turn(&lease.config.ladder(Role::Driver)[0], None)
                 .await?;
-            ask_model(lease, &read_facts(lease, &charter).await?).await?
+            let facts = read_facts(lease, &charter).await?;
+            match !is_resumed && facts.is_overtaken() {
+                true => Some(TickReport {
+                    note: "The owner has spoken since, so a new tick follows at once.".to_owned(),
+                    ..TickReport::default()
+                }),
+                false => ask_model(lease, &facts).await?,
+            }
         }
     };
     let Some(mut report) = report else {
@@ -86,6 +93,7 @@ async fn read_facts(lease: &Lease, charter: &Charter) -> Result<Facts> {
 
 async fn make_move(
     lease: &Lease,
+    overrides: Vec<u64>,
     cards: Vec<CardSpec>,
     replaces: u64,
 ) -> Result<Vec<Card>, client::Refused> {
@@ -93,6 +101,7 @@ async fn make_move(
         token: lease.token,
         cards,
         replaces,
+        overrides,
     };
     Ok(lease.board.rpc().make_move(request).await.answer()?.cards)
 }
@@ -100,7 +109,7 @@ async fn make_move(
 /// The tick's note, if there is nothing for a model to choose.
 async fn decide_without_model(lease: &Lease, facts: &Facts) -> Result<Option<String>> {
     if let Some(card) = premortem::due(facts) {
-        make_move(lease, vec![card], 0).await?;
+        make_move(lease, Vec::new(), vec![card], 0).await?;
     } else if facts.added().is_empty() {
         let note = "Enough cards are ready and none is blocked, so the model was not asked.";
         return Ok((!moves::any_possible(facts)).then(|| note.to_owned()));
@@ -139,7 +148,7 @@ async fn ask_model(lease: &Lease, facts: &Facts) -> Result<Option<TickReport>> {
     };
     let mut report = TickReport {
         note,
-        overrides: facts.overrides().iter().map(|card| card.id).collect(),
+        overrides: facts.override_ids(),
         ..TickReport::default()
     };
     if let Some(product) = shown {

@@ -195,7 +195,7 @@ impl<'a> MoveTools<'a> {
     }
 
     async fn put_on_board(&self, mut facts: Facts, cards: Vec<CardSpec>, replaces: u64) -> Outcome {
-        let added = make_move(self.lease, cards, replaces)
+        let added = make_move(self.lease, self.start.override_ids(), cards, replaces)
             .await
             .map_err(refused)?;
         let lines: String = added.iter().map(|card| confirm(&facts, card)).collect();

@@ -21,14 +21,14 @@ pub(super) async fn write(
     files: &[String],
     room: usize,
 ) -> Result<Opening> {
-    let share = |percent: usize| room.min(ROOM_MAX) * percent / 100;
+    let room = room.min(ROOM_MAX);
     let overrides = facts.overrides();
     let said: Vec<String> = overrides.iter().map(|it| it.spec().body.clone()).collect();
+    // The owner's words are shown once, so the other parts make way for them.
+    let said = abridge(&numbered(&said, usize::MAX), room / 2);
+    let share = |percent: usize| (room - said.len().min(room)) * percent / 100;
     let mut task = Brief::default();
-    task.add(
-        "The owner says (act on this now)",
-        &numbered(&said, share(8)),
-    );
+    task.add("The owner says (act on this now)", &said);
     task.add("The charter", &abridge(&facts.charter.prose, share(17)));
     let page = product.map(|product| product.describe(share(8)));
     task.add("The product page", &page.unwrap_or_default());

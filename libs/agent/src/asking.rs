@@ -72,7 +72,7 @@ impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
 
     /// Waits after an outage. Any other error, or too long a wait, is an ending.
     async fn sit_out(&self, outage: &mut Outage, error: Error) -> Result<Option<Ending>> {
-        if !matches!(error, Error::Outage(_)) {
+        if !matches!(error, Error::Outage(_) | Error::BrokeOff(_)) {
             return Ok(Some(Ending::NoModel(error.to_string())));
         }
         // Those in the queue must meet the outage too, and run into their own limits.
@@ -143,6 +143,7 @@ impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
                 return Ok(Err(Ending::OverBudget(reservation.refusal)));
             }
             self.budget_used = reservation.used;
+            self.millis_left = reservation.millis_left;
             let started = Instant::now();
             let time_left = Duration::from_millis(reservation.millis_left);
             let answer = tokio::time::timeout(time_left, self.models.ask(rung.position, &request));
@@ -181,7 +182,10 @@ impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
                     self.room_cap = guess * 3 / 4;
                 }
                 Err(error) => {
-                    self.journal.refund().await?;
+                    // A prompt that kills the server each time must run into a ceiling.
+                    if !matches!(error, Error::BrokeOff(_)) {
+                        self.journal.refund().await?;
+                    }
                     if let Some(ending) = self.sit_out(&mut outage, error).await? {
                         return Ok(Err(ending));
                     }

@@ -21,6 +21,8 @@ const IDLE_MAX: Duration = Duration::from_secs(60);
 const INTERRUPTED: &str = "This call was interrupted by a restart, and may or may not have taken \
     effect. It was not run again. Check before you repeat it.";
 
+const OUT_OF_TIME: &str = "This call was not run, because the time ceiling had been reached.";
+
 pub struct Options {
     pub labels: Labels,
     /// The rung that earlier attempts at this card had reached, and how many of them went wrong.
@@ -40,6 +42,8 @@ pub struct Agent<'a, M, T, J> {
     pub(crate) pictures: HashMap<String, Vec<u8>>,
     /// The most used part of any ceiling, at the last call.
     pub(crate) budget_used: f64,
+    /// What the time ceiling had left before the last call.
+    pub(crate) millis_left: u64,
     /// A smaller window than the model's own, once the server has refused a prompt.
     pub(crate) room_cap: u64,
 }
@@ -55,6 +59,7 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
             entries: Vec::new(),
             pictures: HashMap::new(),
             budget_used: 0.0,
+            millis_left: u64::MAX,
             room_cap: u64::MAX,
         }
     }
@@ -118,6 +123,7 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
             .cloned()
             .unwrap_or_default();
         let share = self.free_bytes(rung) / 3.max(reply.calls.len());
+        let mut millis = stored.millis;
         for (call, stored) in reply.calls.iter().zip(&stored.calls) {
             let steps = self.steps();
             let turn = Turn {
@@ -125,7 +131,14 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
                 steps: steps.len() as u32,
                 surfaced_steps: steps.iter().filter(|step| step.surfaced).count() as u32,
             };
-            let step = self.call_tool(call, turn).await?;
+            let step = match millis < self.millis_left {
+                true => self.call_tool(call, turn).await?,
+                false => Step {
+                    output: OUT_OF_TIME.to_owned(),
+                    ..Step::default()
+                },
+            };
+            millis += step.millis;
             self.record_step(answering(stored, step)).await?;
             if self.ending().is_some() {
                 return Ok(());

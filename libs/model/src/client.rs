@@ -72,12 +72,18 @@ impl Client {
         let opening = timeout(self.settings.silence_timeout, self.open(request));
         let mut response = opening.await.map_err(|_| self.silence())??;
         let mut decoder = Decoder::default();
-        match self.read(&mut response, &mut decoder).await {
+        let read = self.read(&mut response, &mut decoder).await;
+        let had_begun = decoder.draft().bytes > 0;
+        let draft = match read {
             // The reply is whole; only the usage that follows it was lost.
             Err(Error::Outage(_)) if decoder.draft().ending.is_some() => Ok(decoder.into_draft()),
             Err(error) => Err(error),
             Ok(()) => decoder.finish(),
-        }
+        };
+        draft.map_err(|error| match error {
+            Error::Outage(why) if had_begun => Error::BrokeOff(why),
+            other => other,
+        })
     }
 
     async fn open(&self, request: &Request) -> Result<Response, Error> {

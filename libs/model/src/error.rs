@@ -2,9 +2,13 @@
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
-    /// No connection, an overloaded server, a broken stream or silence. Wait and ask again.
+    /// No connection, an overloaded server or silence. Wait and ask again.
     #[error("the model server is unavailable: {0}")]
     Outage(String),
+
+    /// An outage after the reply had begun. Wait and ask again, but the server has done work.
+    #[error("the model server stopped in mid-reply: {0}")]
+    BrokeOff(String),
 
     /// The server refused the prompt as too long. Shorten it.
     #[error(
@@ -43,6 +47,7 @@ impl Error {
     pub(crate) fn tidied(self, api_key: Option<&str>) -> Self {
         match self {
             Self::Outage(text) => Self::Outage(tidy(text, api_key)),
+            Self::BrokeOff(text) => Self::BrokeOff(tidy(text, api_key)),
             Self::Setup(text) => Self::Setup(tidy(text, api_key)),
             Self::Failed(text) => Self::Failed(tidy(text, api_key)),
             Self::Overflow { .. } | Self::Truncated { .. } => self,

@@ -164,7 +164,7 @@ fn outcome(result: &Result<Reply, Error>) -> String {
             let parts: Vec<String> = text.into_iter().chain(calls).chain(flaw).collect();
             parts.join(" ")
         }
-        Err(Error::Outage(_)) => "Outage".to_owned(),
+        Err(Error::Outage(_) | Error::BrokeOff(_)) => "Outage".to_owned(),
         Err(Error::Setup(_)) => "Setup".to_owned(),
         Err(Error::Failed(_)) => "Failed".to_owned(),
         Err(Error::Overflow { context_tokens }) => format!("Overflow {context_tokens:?}"),

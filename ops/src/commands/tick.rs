@@ -46,11 +46,14 @@ pub(super) async fn tick(project: &Project, json: bool) -> Result<()> {
         backlog: false,
     };
     let line = session::with_services(project, &wants, None, async |board| {
-        run_tick(project, board).await
+        let line = run_tick(project, board).await?;
+        let state = board.rpc().get_charter_state(Empty {}).await.answer()?;
+        Ok((line, state.last_tick_failed))
     });
-    let line = line.await?;
+    let (line, failed) = line.await?;
     if json {
-        return output::json(&json!({"at": evidence::timestamp(line.at), "ledger": line.text}));
+        let at = evidence::timestamp(line.at);
+        return output::json(&json!({"at": at, "ledger": line.text, "failed": failed}));
     }
     say!("{}", line.text);
     Ok(())

@@ -142,3 +142,22 @@ fn micro_saas_fits_a_small_window_with_every_part_present() {
     );
     assert!(!last.opening().contains("left out"), "{}", last.opening());
 }
+
+#[test]
+fn a_long_message_is_shown_whole_and_a_move_on_it_closes_it_even_if_the_tick_fails() {
+    let world = chartered();
+    world.configure("model.context_tokens = 8192");
+    let filler = "They must be soft and warm. ".repeat(60);
+    let message = format!("{filler}Only use alpaca wool. {filler}");
+    world.pushloop(&["tell", &message]).expect_code(0);
+    world.model.answer(|asked| match asked.turn() {
+        0 => add("Buy wool", "test -f wool"),
+        _ => prose("Let me think."),
+    });
+
+    let tick = world.json(&["tick"]);
+
+    assert_eq!(tick["failed"], true);
+    assert_has!(world.model.asked()[0].opening(), "Only use alpaca wool.");
+    assert_eq!(world.card("1")["status"], "archived");
+}

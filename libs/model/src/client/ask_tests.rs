@@ -71,8 +71,11 @@ async fn a_reply_that_never_ends_is_cut_off() {
 #[tokio::test]
 async fn silence_is_an_outage_with_or_without_keep_alives() {
     for keep_alive in [String::new(), ": wait\n\n".to_owned(), delta(json!({}))] {
+        let unbegun = ask_endless(String::new(), keep_alive.clone(), BRIEF).await;
+        assert!(matches!(unbegun, Err(Error::Outage(_))), "{unbegun:?}");
+
         let result = ask_endless(delta(json!({ "content": "Hm" })), keep_alive, BRIEF).await;
-        let Err(Error::Outage(message)) = result else {
+        let Err(Error::BrokeOff(message)) = result else {
             panic!("{result:?}");
         };
         assert!(message.contains("`model.timeout`"), "{message}");
