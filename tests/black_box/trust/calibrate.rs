@@ -106,7 +106,7 @@ fn besides_the_diff(asked: &Asked) -> String {
     let after = rest.split_once("\n# Pages").map_or("", |(_, pages)| pages);
     let lines = before
         .lines()
-        .filter(|line| !line.starts_with("Ran ") && !line.starts_with(".."));
+        .filter(|line| !line.starts_with("Ran ") && !line.starts_with('.'));
     format!(
         "{}{}{after}",
         asked.messages()[0],
