@@ -131,6 +131,8 @@ pub(crate) fn prepare(mut db: Connection) -> Result<Connection> {
     db.pragma_update(None, "foreign_keys", true)?;
     // Each request is a savepoint, whose journal would otherwise spill into a file.
     db.pragma_update(None, "temp_store", "MEMORY")?;
+    // Otherwise SQLite plans some statements anew whenever a parameter is bound.
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     db.set_prepared_statement_cache_capacity(128);
     Migrations::from_slice(MIGRATIONS).to_latest(&mut db)?;
     Ok(db)

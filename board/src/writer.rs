@@ -7,7 +7,10 @@ use std::{iter, mem, sync::mpsc, thread};
 
 use proto::{Event, Role};
 use rusqlite::Connection;
-use tokio::sync::{mpsc::UnboundedSender, oneshot, watch};
+use tokio::sync::{
+    mpsc::{UnboundedSender, unbounded_channel},
+    oneshot, watch,
+};
 
 use crate::{
     database,
@@ -21,7 +24,25 @@ const BATCH_MAX: usize = 256;
 
 /// Does one request's work, and returns how to answer it once the commit's fate is known.
 type Job = Box<dyn FnOnce(&mut Keeper) -> Respond + Send>;
-type Respond = Box<dyn FnOnce(Option<&rusqlite::Error>)>;
+type Respond = Box<dyn FnOnce(Option<&rusqlite::Error>) + Send>;
+
+/// A batch whose fate is known.
+struct Settled {
+    responses: Vec<Respond>,
+    failure: Option<rusqlite::Error>,
+    events: Vec<Event>,
+}
+
+impl Settled {
+    fn announce(self, events: &UnboundedSender<Event>) {
+        for respond in self.responses {
+            respond(self.failure.as_ref());
+        }
+        for event in self.events {
+            let _ = events.send(event);
+        }
+    }
+}
 
 pub(crate) fn now() -> i64 {
     jiff::Timestamp::now().as_millisecond()
@@ -61,9 +82,8 @@ impl Keeper {
         now: i64,
         work: impl FnOnce(&mut Txn) -> Result<T>,
     ) -> Result<T> {
-        let savepoint = self.db.savepoint()?;
         let mut txn = Txn {
-            tables: Tables::new(&savepoint),
+            tables: Tables::new(&self.db),
             now,
             caller,
             settings: &mut self.settings,
@@ -73,22 +93,17 @@ impl Keeper {
             spent_day: &mut self.spent_day,
             events: Vec::new(),
         };
-        let answer = work(&mut txn)?;
-        let events = txn.events;
-        savepoint.commit()?;
-        self.unpublished.extend(events);
+        let answer = all_or_nothing(&self.db, || work(&mut txn))?;
+        self.unpublished.extend(txn.events);
         Ok(answer)
     }
 
     /// Runs SQL that is no request. If it fails, it leaves no trace.
     pub(crate) fn maintain<T>(&mut self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        let savepoint = self.db.savepoint()?;
-        let answer = work(&savepoint)?;
-        savepoint.commit()?;
-        Ok(answer)
+        all_or_nothing(&self.db, || work(&self.db))
     }
 
-    fn run_batch(&mut self, jobs: impl Iterator<Item = Job>) -> Vec<Event> {
+    fn run_batch(&mut self, jobs: Vec<Job>) -> Settled {
         let begun = self.db.execute_batch("BEGIN");
         let mut responses = Vec::new();
         for job in jobs {
@@ -103,11 +118,25 @@ impl Keeper {
             let _ = self.db.execute_batch("ROLLBACK");
             self.unpublished.clear();
         }
-        responses
-            .into_iter()
-            .for_each(|respond| respond(failure.as_ref()));
-        mem::take(&mut self.unpublished)
+        Settled {
+            responses,
+            failure,
+            events: mem::take(&mut self.unpublished),
+        }
     }
+}
+
+/// rusqlite's own savepoint parses its SQL every time.
+fn all_or_nothing<T>(db: &Connection, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let run = |sql| db.prepare_cached(sql)?.execute([]);
+    run("SAVEPOINT request")?;
+    let answer = work().and_then(|answer| Ok(run("RELEASE request").map(|_| answer)?));
+    if answer.is_err() {
+        // If even that fails, the whole batch must go.
+        let undone = run("ROLLBACK TO request").and_then(|_| run("RELEASE request"));
+        let _ = undone.or_else(|_| run("ROLLBACK"));
+    }
+    answer
 }
 
 #[derive(Clone)]
@@ -125,6 +154,13 @@ impl Writer {
     ) -> std::io::Result<Writer> {
         let (jobs, queue) = mpsc::channel::<Job>();
         let (stir, seats) = watch::channel(());
+        // Waking the other thread is dear, so that is done once for a whole batch.
+        let (settle, mut settled) = unbounded_channel::<Settled>();
+        tokio::spawn(async move {
+            while let Some(batch) = settled.recv().await {
+                batch.announce(&events);
+            }
+        });
         thread::Builder::new()
             .name("sqlite".into())
             .spawn(move || {
@@ -132,10 +168,9 @@ impl Writer {
                 while !keeper.met_damage
                     && let Ok(first) = queue.recv()
                 {
+                    // Later arrivals wait, so that the bus carries one batch while we do the next.
                     let batch = iter::once(first).chain(queue.try_iter()).take(BATCH_MAX);
-                    for event in keeper.run_batch(batch) {
-                        let _ = events.send(event);
-                    }
+                    let _ = settle.send(keeper.run_batch(batch.collect()));
                     if mem::take(&mut keeper.turns.stirred) {
                         stir.send_replace(());
                     }

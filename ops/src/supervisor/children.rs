@@ -100,6 +100,8 @@ pub(super) fn spawn(project: &Project, name: &Name) -> Result<Child> {
     let mut command = Command::new(program(&name.role)?);
     if *name == Name::bus() {
         command.arg("--config").arg(project.state().bus_config());
+        // One thread carries all that the board can answer, and more only take its CPU.
+        command.env("GOMAXPROCS", "1");
     } else if *name == Name::gate() {
         gate::configure(project, None)?;
         command.arg("--config").arg(project.state().gate_config());
