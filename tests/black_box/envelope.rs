@@ -76,7 +76,7 @@ fn writes_to_the_owners_checkout_all_fail_and_name_the_worktree() {
         ],
     );
 
-    let worktree = world.state().join("work/builder-1/tree");
+    let worktree = world.state().join("slots/builder-1/tree");
     for refused in [0, 1, 3, 4] {
         assert!(!results[refused].starts_with("exit 0"));
         assert_has!(results[refused], worktree.display());
@@ -111,7 +111,7 @@ fn clean_up_removes_a_symlink_and_not_what_it_points_at() {
     assert!(
         world
             .state()
-            .join("work/critic-1/tree/link")
+            .join("slots/critic-1/tree/link")
             .symlink_metadata()
             .is_err()
     );

@@ -209,7 +209,7 @@ fn a_write_that_is_cut_off_leaves_no_file_and_no_broken_history_and_ends() {
     let card = world.work_card("test -f big.txt");
 
     assert_has!(card["reason"], "2 attempts failed", "cut off");
-    assert!(!world.state().join("work/builder-1/tree/big.txt").exists());
+    assert!(!world.state().join("slots/builder-1/tree/big.txt").exists());
     assert_eq!(world.model.asked().len(), 12);
     assert!(
         world
@@ -246,7 +246,7 @@ fn a_reply_to_a_silently_truncated_prompt_is_discarded_and_costs_no_attempt() {
         [&card["status"], &card["attempts"], &card["failures"]],
         [&json!("ready"), &json!(0), &json!(0)]
     );
-    assert!(!world.state().join("work/builder-1/tree/a.txt").exists());
+    assert!(!world.state().join("slots/builder-1/tree/a.txt").exists());
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn start_writer(world: &World) -> (String, impl Fn() -> bool + use<>) {
         .answer(script([run(&command), write("a.txt", "a"), submit()]));
     let id = world.add_card("Write for ever", "test -f a.txt");
     until_true("the writing", || {
-        world.state().join("work/builder-1/tree/log.txt").exists()
+        world.state().join("slots/builder-1/tree/log.txt").exists()
     });
     let is_writing = move || !processes_naming(&name).is_empty();
     assert!(is_writing());

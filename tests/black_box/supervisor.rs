@@ -61,7 +61,7 @@ fn a_killed_builder_resumes_its_transcript_and_repeats_no_call() {
     let _up = world.up(&[]);
     let id = world.add_card("Log", "test \"$(cat log.txt)\" = once");
     until_true("the command", || {
-        world.state().join("work/builder-1/tree/log.txt").exists()
+        world.state().join("slots/builder-1/tree/log.txt").exists()
     });
 
     signal(world.pid("builder"), Signal::SIGKILL);

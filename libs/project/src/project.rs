@@ -59,7 +59,7 @@ impl Project {
         let repo = OwnerRepo::find(folder).await?.with_context(|| {
             let shown = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
             format!(
-                "{} is not a git repository; run `git init` and commit, or name one with -C",
+                "{} is not a git repository; run `git init` and commit, or `pushloop init` for a new project, or name one with -C",
                 shown.display()
             )
         })?;

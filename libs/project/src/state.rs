@@ -87,7 +87,7 @@ impl State {
 
     /// The workspaces that exist, each with its slot: `critic-1` has `critic-1-scratch` too.
     pub fn workspaces(&self) -> Vec<(String, String)> {
-        let entries = fs::read_dir(self.dir.join("work"))
+        let entries = fs::read_dir(self.dir.join("slots"))
             .into_iter()
             .flatten()
             .flatten();
@@ -101,7 +101,7 @@ impl State {
 
     /// A slot's worktree, home and temp folder are under this.
     pub fn workspace(&self, name: &str) -> PathBuf {
-        self.dir.join("work").join(name)
+        self.dir.join("slots").join(name)
     }
 
     pub fn vault(&self) -> Vault {

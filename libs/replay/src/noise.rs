@@ -19,7 +19,7 @@ static PROGRESS: LazyLock<Regex> = pattern!(
 static VARYING: LazyLock<Regex> = pattern!(
     r#"(?x)
     # A workspace, whose path may have spaces, or something in a temp folder.
-      /[^\n"':]*?/work/(builder|critic)-\d+(-scratch)?(/temp/[\w.-]+)?
+      /[^\n"':]*?/slots/(builder|critic)-\d+(-scratch)?(/temp/[\w.-]+)?
     | /[^\n"':]*?/repo\.git(/worktrees/[\w-]+)?
     | (/private)?/(tmp|var/folders)/[^\s"':]+
     # Dates and times.
@@ -65,12 +65,12 @@ mod tests {
             ("# duration_ms 41.2", "# duration_ms 7"),
             ("ok  \tcalc\t0.002s", "ok  \tcalc\t(cached)"),
             (
-                "File \"/a b/c/work/builder-1/tree/x.py\"",
-                "File \"/d/work/builder-2/tree/x.py\"",
+                "File \"/a b/c/slots/builder-1/tree/x.py\"",
+                "File \"/d/slots/builder-2/tree/x.py\"",
             ),
             (
-                "/s/work/builder-1/temp/tmp1x_/a",
-                "/t/work/builder-1/temp/tmpzz9/a",
+                "/s/slots/builder-1/temp/tmp1x_/a",
+                "/t/slots/builder-1/temp/tmpzz9/a",
             ),
             ("at 2026-01-02T03:04:05Z", "at 2027-11-12T13:14:15.5+01:00"),
             (
@@ -92,7 +92,10 @@ mod tests {
         for (then, now) in [
             ("Ran 2 tests in 0.003s", "Ran 3 tests in 0.003s"),
             ("total 12.50", "total 12.75"),
-            ("/a/work/builder-1/tree/x.py", "/a/work/builder-1/tree/y.py"),
+            (
+                "/a/slots/builder-1/tree/x.py",
+                "/a/slots/builder-1/tree/y.py",
+            ),
             ("a\na", "a"),
         ] {
             assert!(!is_alike(then, now), "{then}");

@@ -49,7 +49,7 @@ fn with_workspace(text: &str, workspace: &Path) -> String {
     static PATH: LazyLock<Regex> = pattern!(
         r#"(?x)
         (?: (?<quote>["']) /[^"'\n]*? | /(?:[^\s"'\\:=]|\\\ |Application\ )*? )
-        /work/(?:builder|critic)-\d+(?:-scratch)?\b"#
+        /slots/(?:builder|critic)-\d+(?:-scratch)?\b"#
     );
     let replace = |found: &Captures| {
         let quote = found.name("quote").map_or("", |quote| quote.as_str());
@@ -83,14 +83,14 @@ mod tests {
         let commits = [("abcdef012345".to_owned(), "999999999999".to_owned())];
         for (then, now) in [
             (
-                "cd /a/b/work/builder-2/tree && ls /usr",
+                "cd /a/b/slots/builder-2/tree && ls /usr",
                 "cd /n w/tree && ls /usr",
             ),
             (
-                "ls /usr '/a b/work/critic-1-scratch/tree/c'",
+                "ls /usr '/a b/slots/critic-1-scratch/tree/c'",
                 "ls /usr '/n w/tree/c'",
             ),
-            (r"cd /a\ b/work/builder-1/tree", r"cd /n\ w/tree"),
+            (r"cd /a\ b/slots/builder-1/tree", r"cd /n\ w/tree"),
             ("git diff abcdef0 abcdef1", "git diff 9999999 abcdef1"),
         ] {
             let arguments = json!({"command": then, "content": then});

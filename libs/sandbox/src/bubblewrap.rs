@@ -98,8 +98,8 @@ mod tests {
     #[test]
     fn a_hidden_folder_is_covered_then_opened_then_sealed() {
         let mut layout = Layout::of(&[
-            ("/opt/state/work/.git", Access::Read),
-            ("/opt/state/work", Access::Write),
+            ("/opt/state/tree/.git", Access::Read),
+            ("/opt/state/tree", Access::Write),
             ("/opt/state", Access::HiddenFolder),
             ("/opt", Access::Read),
             ("/srv/checkout", Access::HiddenFolder),
@@ -108,8 +108,8 @@ mod tests {
         layout.links.insert("/opt/latest".into(), "v2".into());
         let want = "--unshare-all --new-session --die-with-parent --as-pid-1 --cap-drop ALL \
             --proc /proc --dev /dev --tmpfs /tmp --tmpfs /dev/shm \
-            --ro-bind /opt /opt --tmpfs /opt/state --bind /opt/state/work /opt/state/work \
-            --ro-bind /opt/state/work/.git /opt/state/work/.git --symlink opt /tools \
+            --ro-bind /opt /opt --tmpfs /opt/state --bind /opt/state/tree /opt/state/tree \
+            --ro-bind /opt/state/tree/.git /opt/state/tree/.git --symlink opt /tools \
             --remount-ro / --remount-ro /dev --remount-ro /opt/state --";
         assert_eq!(line(&layout, false), want);
     }
@@ -117,7 +117,7 @@ mod tests {
     #[test]
     fn only_stand_ins_under_tmp_are_sealed() {
         let layout = Layout::of(&[
-            ("/tmp/a/work", Access::Write),
+            ("/tmp/a/tree", Access::Write),
             ("/tmp/b", Access::HiddenFolder),
             ("/tmp/c", Access::Write),
         ]);

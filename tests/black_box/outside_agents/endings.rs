@@ -51,7 +51,7 @@ fn the_step_ceiling_is_kept_to_the_step() {
 
     assert_has!(world.work_card(CHECK)["reason"], "ceiling of 3 steps");
 
-    let steps = fs::read_to_string(world.state().join("work/builder-1/home/steps"));
+    let steps = fs::read_to_string(world.state().join("slots/builder-1/home/steps"));
     assert_eq!(steps.unwrap().lines().count(), 3);
 }
 

@@ -25,7 +25,7 @@ fn hire(world: &World, moves: Value, keys: &str) {
 
 /// The prompts and the answers that the agent has been given.
 fn heard(world: &World) -> Vec<Value> {
-    let log = fs::read_to_string(world.state().join("work/builder-1/home/heard.jsonl"));
+    let log = fs::read_to_string(world.state().join("slots/builder-1/home/heard.jsonl"));
     let log = log.unwrap_or_default();
     let lines = log.lines().map(serde_json::from_str);
     lines.map_while(Result::ok).collect()

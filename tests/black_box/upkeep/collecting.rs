@@ -46,7 +46,7 @@ fn gc_keeps_what_a_report_a_paused_card_and_a_continued_run_need() {
         "live slots keep theirs"
     );
     drop(up);
-    let (work, owners) = (world.state().join("work"), world.folder.join("owners"));
+    let (work, owners) = (world.state().join("slots"), world.folder.join("owners"));
     fs::create_dir(&owners).unwrap();
     fs::write(owners.join("file"), "mine").unwrap();
     let locked = work.join("critic-1/tree/locked");

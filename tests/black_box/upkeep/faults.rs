@@ -35,7 +35,7 @@ fn a_builder_thawed_after_its_successor_started_changes_nothing() {
     until_true("its call", || !world.model.asked().is_empty());
     signal(frozen, Signal::SIGSTOP);
     world.configure("board.stale_after = \"5s\"\nbuilder.slots = 2");
-    let successors = world.state().join("work/builder-2/tree");
+    let successors = world.state().join("slots/builder-2/tree");
     until_true("the successor's work", || {
         successors.join("card_1.py").exists()
     });

@@ -32,7 +32,7 @@ const REPLACED: [&str; 7] = [
     "board.db.damaged",
     "board.db.damaged-wal",
     STORE,
-    "work",
+    "slots",
 ];
 
 pub(super) async fn restore(project: &Project, from: Option<PathBuf>, json: bool) -> Result<()> {
