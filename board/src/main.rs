@@ -32,8 +32,8 @@ fn main() -> ExitCode {
         [_, flag, path] if flag == "--ready-to-restore" => {
             service::exit_code(upkeep::make_ready_to_restore(Path::new(path)))
         }
-        [_, flag, path] if flag == "--read-hermes" => {
-            service::exit_code(hermes::print(Path::new(path)))
+        [_, flag, path, project] if flag == "--read-hermes" => {
+            service::exit_code(hermes::print(Path::new(path), Path::new(project)))
         }
         _ => service::run(Role::Board, serve),
     }

@@ -221,7 +221,8 @@ fn what_cannot_be_brought_is_named_and_the_rest_arrives() {
         INSERT INTO tasks (id, title, status, priority, body) VALUES
             ('a', '', 'paused', 1e12, hex(zeroblob(100000))),
             ('b', char(27) || '[2J' || hex(zeroblob(400)), 'Done', 'high', x'ff41'),
-            ('c', 'Use sk-0123456789abcdef', 'ready', NULL, NULL);
+            ('c', 'Use sk-0123456789abcdef', 'ready', NULL, NULL),
+            ('', hex(zeroblob(44)) || 'sk-0123456789abcdef', 'ready', NULL, NULL);
         INSERT INTO task_links VALUES ('a', 'c'), ('c', 'a'), ('gone', 'a');
         INSERT INTO task_comments (task_id, author, body) VALUES ('gone', 'x', 'Hello');
         WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 60)
@@ -231,8 +232,11 @@ fn what_cannot_be_brought_is_named_and_the_rest_arrives() {
 
     let printed = world.pushloop(&["import", "hermes", database(&world).to_str().unwrap()]);
 
+    let printed = printed.expect_code(0).stdout;
+    assert!(!printed.contains("sk-0123"), "{printed}");
     assert_has!(
-        printed.expect_code(0).stdout,
+        printed,
+        "which has no id",
         "2  open cards",
         "60  comments",
         "middle of a's body",

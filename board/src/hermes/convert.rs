@@ -16,7 +16,7 @@ const TOOL: &str = "hermes";
 /// In Hermes, either lets a card's children start.
 const FINISHED: [&str; 2] = ["done", "archived"];
 const NAME_CHARS_MAX: usize = 100;
-/// These leave room for a card's checks, and for secrets to be masked.
+/// These leave room for a card's checks, and for labels.
 const BODY_BYTES: usize = CARD_BYTES_MAX * 3 / 4;
 const COMMENT_BYTES: usize = COMMENT_BYTES_MAX * 3 / 4;
 const TITLE_CHARS: usize = TITLE_CHARS_MAX * 3 / 4;

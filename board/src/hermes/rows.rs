@@ -25,6 +25,23 @@ pub(super) struct Rows {
     pub(super) not_brought: Vec<(&'static str, u64)>,
 }
 
+impl Rows {
+    pub(super) fn free_texts(&mut self) -> impl Iterator<Item = &mut String> {
+        let of_tasks = self.tasks.iter_mut().flat_map(|task| {
+            [
+                &mut task.title,
+                &mut task.body,
+                &mut task.status,
+                &mut task.assignee,
+                &mut task.tenant,
+                &mut task.result,
+            ]
+        });
+        let remarks = self.comments.iter_mut().chain(&mut self.summaries);
+        of_tasks.chain(remarks.flat_map(|remark| [&mut remark.author, &mut remark.text]))
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Task {
     pub(super) id: String,

@@ -8,7 +8,6 @@ use client::{Answer, Board};
 use project::Project;
 use prost::Message;
 use proto::{ForeignBoard, ForeignCard, Imported};
-use secrets::Masker;
 use serde::Serialize;
 use tokio::process::Command;
 
@@ -51,11 +50,7 @@ struct Brought {
 
 pub(super) async fn import(project: &Project, source: Source, json: bool) -> Result<()> {
     let Source::Hermes { database } = source;
-    let mut foreign = read_hermes(&database).await?;
-    let masker = project.masker();
-    for card in &mut foreign.cards {
-        mask(card, &masker);
-    }
+    let foreign = read_hermes(project, &database).await?;
     let report = session::with_board(project, async |board| {
         let mut report = Report {
             left: foreign.left.clone(),
@@ -79,9 +74,10 @@ pub(super) async fn import(project: &Project, source: Source, json: bool) -> Res
 }
 
 /// Only the board's program opens SQLite.
-async fn read_hermes(database: &Path) -> Result<ForeignBoard> {
+async fn read_hermes(project: &Project, database: &Path) -> Result<ForeignBoard> {
     let mut board = Command::new(supervisor::program("board")?);
-    let read = board.arg("--read-hermes").arg(database).output().await?;
+    board.arg("--read-hermes").args([database, project.root()]);
+    let read = board.output().await?;
     let complaint = String::from_utf8_lossy(&read.stderr);
     ensure!(
         read.status.success(),
@@ -89,15 +85,6 @@ async fn read_hermes(database: &Path) -> Result<ForeignBoard> {
         complaint.trim_start_matches("error: ").trim()
     );
     Ok(ForeignBoard::decode(read.stdout.as_slice())?)
-}
-
-fn mask(card: &mut ForeignCard, masker: &Masker) {
-    let spec = card.spec.get_or_insert_default();
-    let comments = card.comments.iter_mut().flat_map(|it| &mut it.comment);
-    let texts = comments.map(|comment| &mut comment.text);
-    for text in texts.chain([&mut spec.title, &mut spec.body]) {
-        *text = masker.mask(text);
-    }
 }
 
 async fn send(board: &Board, card: &ForeignCard) -> Result<Imported> {
