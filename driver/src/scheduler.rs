@@ -81,7 +81,7 @@ impl Scheduler<'_> {
         let is_unattended = config.run.mode != Mode::ApproveEveryStep;
         if is_unattended && calibrating::is_due(&state, config.calibration.every, moment.now) {
             let plan = Calibration {
-                follows: state.calibration.map_or(0, |last| last.ended_at),
+                follows: state.calibrated_at,
                 ..calibration::plan(&[])
             };
             rpc.start_calibration(plan).await.answer()?;

@@ -3,7 +3,8 @@
 
 use prost::Message;
 use proto::{
-    Calibration, Card, CardSpec, Empty, Entry, FinishCaseRequest, Job, Judgement, Role, Status,
+    Calibration, Card, CardSpec, CaseReview, Empty, Entry, FinishCaseRequest, Job, Judgement,
+    Reply, Role, Status,
 };
 
 use crate::{
@@ -34,8 +35,7 @@ impl Txn<'_> {
             CARD_BYTES_MAX,
         )?;
         calibration.scheduled = self.caller == Role::Driver;
-        let last = self.tables.charter()?.calibration.unwrap_or_default();
-        if calibration.scheduled && calibration.follows != last.ended_at {
+        if calibration.scheduled && calibration.follows != self.tables.charter()?.calibrated_at {
             return Err(Refusal::Invalid("a calibration has just ended".into()).into());
         }
         for mut open in self.tables.open_jobs(Job::Calibrate)? {
@@ -81,7 +81,7 @@ impl Txn<'_> {
         if let Some(case) = calibration.cases.get_mut(position) {
             case.set_judgement(judgement);
             case.detail = proto::one_line(detail, DETAIL_CHARS_MAX);
-            case.model = self.last_model(job)?;
+            case.model = self.last_reply(job)?.unwrap_or_default().model;
         }
         let progress = format!("case {} of {}", position + 1, calibration.cases.len());
         let is_last = calibration.next_case().is_none();
@@ -94,11 +94,10 @@ impl Txn<'_> {
         }
     }
 
-    fn last_model(&self, job: &Card) -> Result<String> {
+    pub(super) fn last_reply(&self, job: &Card) -> Result<Option<Reply>> {
         let attempt = self.tables.last_attempt(job.id)?.unwrap_or_default();
         let entries = self.tables.last_entries(attempt.id)?;
-        let reply = entries.iter().rev().find_map(Entry::reply);
-        Ok(reply.map(|reply| reply.model.clone()).unwrap_or_default())
+        Ok(entries.iter().rev().find_map(Entry::reply).cloned())
     }
 
     /// The owner waits at a terminal, so their calibration ends where other work would be put off.
@@ -113,12 +112,18 @@ impl Txn<'_> {
         let calibration = job.calibration.get_or_insert_default();
         calibration.ended_at = self.now;
         calibration.abandoned = abandoned.to_owned();
-        let is_whole = calibration.next_case().is_none() && !calibration.partial;
-        if is_whole && calibration.candidate.is_empty() {
+        let tried_every_case = calibration.next_case().is_none() && !calibration.partial;
+        if tried_every_case && calibration.candidate.is_empty() {
             let mut kept = calibration.clone();
             kept.cases.iter_mut().for_each(|case| case.detail.clear());
-            self.tables
-                .change_charter(|state| state.calibration = Some(kept))?;
+            let mut judgements = kept.cases.iter().map(CaseReview::judgement);
+            let is_whole = judgements.all(|it| it != Judgement::NotRun);
+            self.tables.change_charter(|state| {
+                state.calibrated_at = kept.ended_at;
+                if is_whole {
+                    state.calibration = Some(kept);
+                }
+            })?;
         }
         self.move_card(job, Move::Archive, Role::Board, "")?;
         self.card_event(job, "calibrated", abandoned).map(drop)

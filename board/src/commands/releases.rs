@@ -95,7 +95,11 @@ impl Txn<'_> {
 
     pub(super) fn block(&mut self, card: &mut Card, by: Role, reason: &str) -> Result<()> {
         if card.job() == Job::Calibrate {
-            return self.close_case(card, Judgement::NoVerdict, reason);
+            let judgement = match self.last_reply(card)? {
+                Some(_) => Judgement::NoVerdict,
+                None => Judgement::NotRun,
+            };
+            return self.close_case(card, judgement, reason);
         }
         card.reason = reason.to_owned();
         self.move_card(card, Move::Block, by, reason)

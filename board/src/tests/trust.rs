@@ -97,13 +97,11 @@ fn a_case_that_goes_wrong_costs_only_that_case_and_is_no_setback() {
     bench.token(Role::Critic);
     bench.wait(DAY);
 
-    let cases = bench.last_calibration().unwrap().cases;
+    let card = bench.call(Role::Owner, |txn| txn.tables.card(job));
+    let cases = card.unwrap().calibration.unwrap().cases;
     let judgements: Vec<Judgement> = cases.iter().map(CaseReview::judgement).collect();
     use Judgement::{NoVerdict, NotRun};
-    assert_eq!(
-        judgements,
-        [NoVerdict, NoVerdict, NoVerdict, NotRun, NotRun]
-    );
+    assert_eq!(judgements, [NoVerdict, NoVerdict, NotRun, NotRun, NotRun]);
     assert_eq!(bench.status(job), Status::Archived);
     for trouble in [Trouble::Crash, Trouble::Outage, Trouble::GaveUp] {
         assert_eq!(bench.week_of(trouble), (0, 0));
@@ -134,4 +132,25 @@ fn only_a_whole_calibration_of_the_configured_critic_becomes_the_metric() {
 
     assert_eq!(bench.status(stopped), Status::Archived);
     assert_eq!(bench.last_calibration(), None);
+}
+
+#[test]
+fn a_calibration_with_an_unrun_case_leaves_the_last_score_and_is_not_started_again() {
+    let mut bench = Bench::new();
+    bench.calibrate(Role::Owner, cases(1)).unwrap();
+    let token = bench.token(Role::Critic);
+    bench.reject_case(token).unwrap();
+    let score = bench.last_calibration().unwrap();
+    bench.wait(7 * DAY);
+    let weekly = Calibration {
+        follows: score.ended_at,
+        ..cases(1)
+    };
+
+    bench.calibrate(Role::Driver, weekly.clone()).unwrap();
+    let token = bench.token(Role::Critic);
+    bench.release(Role::Critic, token, Cause::Stalled).unwrap();
+
+    assert_eq!(bench.last_calibration(), Some(score));
+    assert!(bench.calibrate(Role::Driver, weekly).is_err());
 }

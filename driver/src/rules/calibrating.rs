@@ -13,16 +13,15 @@ pub(crate) fn is_due(state: &CharterState, every: Duration, now: i64) -> bool {
     if every.is_zero() || state.started_at == 0 {
         return false;
     }
-    match &state.calibration {
+    match state.calibrated_at {
+        0 => now - state.started_at >= millis(every.min(FIRST_WAIT)),
         // A clock that was set far back must not put it off for that long.
-        Some(last) => (now - last.ended_at).abs() >= millis(every),
-        None => now - state.started_at >= millis(every.min(FIRST_WAIT)),
+        last => (now - last).abs() >= millis(every),
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use proto::Calibration;
 
     use super::*;
 
@@ -35,10 +34,7 @@ mod tests {
         assert!(!is_due(&state, week, 101 * day - 1));
         assert!(is_due(&state, week, 101 * day));
         assert!(!is_due(&state, Duration::ZERO, 101 * day));
-        state.calibration = Some(Calibration {
-            ended_at: 102 * day,
-            ..Calibration::default()
-        });
+        state.calibrated_at = 102 * day;
         assert!(!is_due(&state, week, 109 * day - 1));
         assert!(is_due(&state, week, 109 * day));
     }

@@ -88,6 +88,10 @@ fn a_calibration_that_cannot_finish_says_so_and_prints_what_it_has() {
         "the day reached its ceiling of 2 steps"
     );
 
+    world.configure("budget.card.tokens = 100");
+    let unasked = world.pushloop(CITATIONS).expect_code(1);
+    assert_has!(unasked.stdout, "Not run: 4 of 4");
+
     world.configure("");
     world.model.answer(|_| Say::Nothing);
     let waiting = world.start(CITATIONS);
