@@ -10,7 +10,7 @@ use acp::{Agent, Stop, Tokens};
 use agent::{Journal, Tools};
 use anyhow::Result;
 use files::Tree;
-use proto::{Cause, Entry, Finish, Opening, Step, check::Kind, entry};
+use proto::{Cause, Entry, Finish, Opening, Step, Trouble, check::Kind, entry};
 use serde_json::json;
 use worker::{Brief, Lease, Workspace};
 
@@ -50,26 +50,32 @@ impl<T: Tools> Attempt<'_, T> {
     /// If it does not finish, the claim is ended here.
     pub(crate) async fn run(mut self) -> Result<Option<Finish>> {
         match self.work().await {
-            Ok(Ok(finish)) => Ok(Some(finish)),
-            Ok(Err((cause, reason))) => self.lease.release(cause, &reason).await.map(|()| None),
             // The board ended the claim when it refused the step.
             Err(error) if error.is::<OverBudget>() => Ok(None),
-            Err(error) => Err(error),
+            other => other,
         }
     }
 
-    async fn work(&mut self) -> Result<Result<Finish, (Cause, String)>> {
+    async fn release(&self, cause: Cause, reason: &str) -> Result<Option<Finish>> {
+        match cause {
+            Cause::Failed => self.lease.fail(Trouble::Crash, reason).await?,
+            _ => self.lease.release(cause, reason).await?,
+        }
+        Ok(None)
+    }
+
+    async fn work(&mut self) -> Result<Option<Finish>> {
         let (lease, workspace) = (self.lease, self.workspace);
         let earlier = lease.read().await?;
         let mut steps = earlier.iter().filter_map(Entry::step);
         if let Some(finish) = steps.find_map(|step| step.finish.clone()) {
-            return Ok(Ok(finish));
+            return Ok(Some(finish));
         }
         let mut recorder = Recorder::resume(lease, &earlier).await?;
         let installed = workspace.prepare(&self.start.work.commit).await;
         let mut agent = match Agent::start(&lease.project, &lease.config, workspace).await {
             Ok(agent) => agent,
-            Err(error) => return Ok(Err((Cause::NoModel, format!("{error:#}")))),
+            Err(error) => return self.release(Cause::NoModel, &format!("{error:#}")).await,
         };
         recorder.agent.clone_from(&agent.name);
         agent.prompt(self.first_prompt(&earlier, &agent.name, installed).await?);
@@ -78,14 +84,17 @@ impl<T: Tools> Attempt<'_, T> {
         let last_words = agent.end().await?;
         let (summary, tokens) = match ending? {
             Ending::Finished(summary, tokens) => (summary, tokens),
-            Ending::Released(cause, reason) => return Ok(Err((cause, reason))),
+            Ending::Released(cause, reason) => return self.release(cause, &reason).await,
             Ending::Gone => {
                 let reason = format!("the agent ended in mid-turn{last_words}");
-                return Ok(Err((Cause::Failed, reason)));
+                return self.release(Cause::Failed, &reason).await;
             }
         };
         let step = self.hand_in(&mut recorder, &summary, tokens).await?;
-        Ok(step.finish.ok_or((Cause::Failed, step.output)))
+        if step.finish.is_none() {
+            lease.fail(Trouble::Denial, &step.output).await?;
+        }
+        Ok(step.finish)
     }
 
     async fn first_prompt(
@@ -202,12 +211,12 @@ async fn unfinished(end: TurnEnd, is_idle: bool, recorder: &mut Recorder<'_>) ->
         said => Ending::Released(cause, format!("the agent {what}. It said: {said}")),
     };
     let (ending, tokens) = match end {
-        TurnEnd::NeedsLogin(why) => return Ok(released(Cause::NoModel, &format!("failed: {why}"))),
+        TurnEnd::NeedsLogin(why) => (released(Cause::NoModel, &format!("failed: {why}")), None),
         // This is how an agent reports that its model is down, and an outage is free.
         TurnEnd::Failed(why) if is_idle => {
-            return Ok(released(Cause::Stalled, &format!("failed: {why}")));
+            (released(Cause::Stalled, &format!("failed: {why}")), None)
         }
-        TurnEnd::Ended(Stop::Done, _) => return Ok(released(Cause::Stalled, "did nothing")),
+        TurnEnd::Ended(Stop::Done, tokens) => (released(Cause::Stalled, "did nothing"), tokens),
         TurnEnd::Ended(Stop::Refused, tokens) => (released(Cause::Blocked, "refused"), tokens),
         TurnEnd::Ended(Stop::Early, tokens) => (
             released(Cause::Failed, "stopped at a limit of its own"),
@@ -220,7 +229,11 @@ async fn unfinished(end: TurnEnd, is_idle: bool, recorder: &mut Recorder<'_>) ->
         }
         TurnEnd::Gone => (Ending::Gone, None),
     };
-    recorder.book_rest(tokens).await?;
+    let is_outage = matches!(ending, Ending::Released(Cause::NoModel | Cause::Stalled, _));
+    let has_used_tokens = tokens.is_some_and(|it| it.read > 0 || it.written > 0);
+    if !is_outage || has_used_tokens || recorder.has_unbooked_cost() {
+        recorder.book_rest(tokens).await?;
+    }
     Ok(ending)
 }
 

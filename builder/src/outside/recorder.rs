@@ -100,6 +100,10 @@ impl<'a> Recorder<'a> {
         *self.usd.get_or_insert(0.0) += usd;
     }
 
+    pub(super) fn has_unbooked_cost(&self) -> bool {
+        self.usd.is_some_and(|usd| usd > 0.0)
+    }
+
     pub(super) fn time_left(&self) -> Duration {
         self.time_left.saturating_sub(self.since.elapsed())
     }

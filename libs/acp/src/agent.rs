@@ -34,7 +34,7 @@ pub enum Event {
     Thought(String),
     /// A tool call has begun, moved on or ended.
     Acts(Action),
-    Asks(Action, Permission),
+    Asks(Action, Box<Permission>),
     /// What the session has cost since the last such event.
     Spent {
         usd: f64,
@@ -147,7 +147,7 @@ impl Agent {
             None => Event::Gone,
             Some(Message::Update(update)) => self.updated(update),
             Some(Message::Asks(call, permission)) => {
-                Event::Asks(self.actions.asked(call), permission)
+                Event::Asks(self.actions.asked(call), Box::new(permission))
             }
             Some(Message::TurnEnded(response)) => self.turn_ended(&response),
             Some(Message::Failed(error)) => Event::Failed {

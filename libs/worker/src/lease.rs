@@ -109,6 +109,12 @@ impl Lease {
             .await
     }
 
+    /// For a failure whose class the attempt's steps do not show.
+    pub async fn fail(&self, trouble: Trouble, reason: &str) -> Result<()> {
+        self.hand_back(Cause::Failed, trouble, reason, String::new())
+            .await
+    }
+
     pub async fn give_up(&self, why: GiveUp) -> Result<()> {
         let reason = format!("the {} gave up: {}", self.role, why.reason);
         self.hand_back(

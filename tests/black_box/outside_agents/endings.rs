@@ -11,13 +11,15 @@ fn agents_running(world: &World) -> usize {
     processes_naming(&format!("scripted-agent {}", world.folder.display())).len()
 }
 
-/// The card, once the agent's moves have blocked it.
+/// The card, once the agent's moves have blocked it, with the `cause` that `explain` gives.
 fn blocked_by(moves: Value, keys: &str) -> Value {
     let world = calc::notes();
     hire(&world, moves, keys);
     let _up = world.up(&["--only", "builder"]);
-    let card = world.settled(&world.add_card("Do the work", CHECK));
+    let id = world.add_card("Do the work", CHECK);
+    let mut card = world.settled(&id);
     assert_eq!(card["status"], "blocked");
+    card["cause"] = world.json(&["explain", &id])["cause"].clone();
     until_true("the agent to end", || agents_running(&world) == 0);
     card
 }
@@ -29,6 +31,24 @@ fn a_crash_is_a_failure_with_the_agents_last_words() {
         "",
     );
     assert_has!(card["reason"], "2 attempts failed", "exit 7: out of memory");
+    assert_eq!(card["cause"], "crash");
+}
+
+#[test]
+fn work_that_the_commit_guard_keeps_refusing_is_a_denial() {
+    let card = blocked_by(json!([{"run": "echo x > id.$(echo pem)"}]), "");
+    assert_has!(card["reason"], "2 attempts failed", "id.pem");
+    assert_eq!(card["cause"], "denial");
+}
+
+#[test]
+fn what_an_idle_turn_cost_is_booked() {
+    let world = calc::notes();
+    let cost = json!({"used": 1, "size": 9, "cost": {"amount": 0.25, "currency": "USD"}});
+    let moves = json!([{"update": "usage_update", "fields": cost}, {"say": "Shall I begin?"}]);
+    hire(&world, moves, "budget.card.usd = 0.2");
+
+    assert_has!(world.work_card(CHECK)["reason"], "budget.card");
 }
 
 #[test]
