@@ -111,10 +111,12 @@ async fn record_attempt(
         Some(verdict) => Some(record_review(board, verdict).await?),
         None => None,
     };
+    let opening = entries.first().and_then(Entry::opening);
+    let agent = opening.map(|opening| opening.agent.clone());
     Ok(replay::Attempt {
         phase: attempt.phase.clone(),
         role: attempt.role.clone(),
-        agent: None,
+        agent: agent.filter(|name| !name.is_empty()),
         steps,
         review,
     })

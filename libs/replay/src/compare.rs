@@ -14,7 +14,7 @@ const DIFF_TIME_MAX: Duration = Duration::from_secs(1);
 pub struct Comparison {
     /// The first step or review that came out otherwise.
     pub divergence: Option<Difference>,
-    /// Steps before it that ended alike and printed something else.
+    /// Steps before it that ended alike, and printed or left something else.
     pub other_output: Vec<Difference>,
 }
 
@@ -56,6 +56,7 @@ pub fn compare(then: &RecordedRun, now: &RecordedRun, until: Option<usize>) -> C
     let mut found = Finder {
         run: then,
         pairs: Vec::new(),
+        reviewed: 0,
         comparison: Comparison::default(),
     };
     for (position, &moment) in recorded.iter().enumerate() {
@@ -64,6 +65,7 @@ pub fn compare(then: &RecordedRun, now: &RecordedRun, until: Option<usize>) -> C
             (Moment::Trial(then), Some(Moment::Trial(now))) => found.in_check(moment, then, now),
             (Moment::Step(then), Some(Moment::Step(now))) => found.in_step(then, now),
             (Moment::Review(then, _), Some(Moment::Review(now, _))) => {
+                found.reviewed = found.pairs.len();
                 found.in_review(moment, then, now)
             }
             // The checks passed in the run, which is why its critic took this step.
@@ -87,6 +89,9 @@ pub fn compare(then: &RecordedRun, now: &RecordedRun, until: Option<usize>) -> C
             break;
         }
     }
+    if found.comparison.divergence.is_none() {
+        found.note_unreviewed_files();
+    }
     let Comparison {
         divergence,
         other_output,
@@ -103,6 +108,8 @@ struct Finder<'a> {
     run: &'a RecordedRun,
     /// The steps so far: the run's, and the replay's.
     pairs: Vec<(&'a Step, &'a Step)>,
+    /// How many of them came before the last review.
+    reviewed: usize,
     comparison: Comparison,
 }
 
@@ -180,21 +187,32 @@ impl<'a> Finder<'a> {
         found.or_else(|| Some(self.difference(moment, how, diff("", &now.findings.join("\n")))))
     }
 
+    /// Work that was never submitted has no tree to compare, only its commands' digests.
+    fn note_unreviewed_files(&mut self) {
+        let pairs = &self.pairs[self.reviewed..];
+        let steps = pairs.iter().flat_map(|&(then, now)| [then, now]);
+        let paths: BTreeSet<&String> = steps.flat_map(|step| step.changed_files.keys()).collect();
+        let blamed = paths
+            .into_iter()
+            .filter_map(|path| Some((differs_since(pairs, path)?, path)));
+        let Some((step, path)) = blamed.min_by_key(|(step, _)| step.index) else {
+            return;
+        };
+        let how = format!("it left other content in {path}");
+        let note = self.difference(Moment::Step(step), &how, String::new());
+        let notes = &mut self.comparison.other_output;
+        if let Err(place) = notes.binary_search_by_key(&note.step, |other| other.step) {
+            notes.insert(place, note);
+        }
+    }
+
     /// Blames the step since which one of the files that differ has differed.
     fn in_tree(&self, review: Moment, then: &Review, now: &Review) -> Difference {
         let paths = differing_paths(&then.diff, &now.diff);
-        let since = |path: &String| {
-            let mut first = None;
-            for &(then, now) in &self.pairs {
-                match leaves_alike(then, now, path) {
-                    Some(true) => first = None,
-                    Some(false) => first = first.or(Some(then)),
-                    None => {}
-                }
-            }
-            first
-        };
-        let first = paths.iter().filter_map(since).min_by_key(|step| step.index);
+        let first = paths
+            .iter()
+            .filter_map(|path| differs_since(&self.pairs, path));
+        let first = first.min_by_key(|step| step.index);
         let how = match paths.is_empty() {
             true => "it left other files".to_owned(),
             false => format!(
@@ -208,6 +226,18 @@ impl<'a> Finder<'a> {
             diff(&without_ids(&then.diff), &without_ids(&now.diff)),
         )
     }
+}
+
+fn differs_since<'a>(pairs: &[(&'a Step, &'a Step)], path: &str) -> Option<&'a Step> {
+    let mut first = None;
+    for &(then, now) in pairs {
+        match leaves_alike(then, now, path) {
+            Some(true) => first = None,
+            Some(false) => first = first.or(Some(then)),
+            None => {}
+        }
+    }
+    first
 }
 
 /// Whether the file is the same after both steps, where they show that.

@@ -99,6 +99,9 @@ fn the_commit_guard_is_answered_in_the_session_and_reported_figures_are_booked()
     );
     let files = world.git(&["ls-tree", "--name-only", run["commit"].as_str().unwrap()]);
     assert_eq!(files, "a.py\ncalc.py\ntest_calc.py");
+    world
+        .pushloop(&["replay", run["id"].as_str().unwrap()])
+        .expect_refusal(&["the outside agent scripted-agent", "change.diff"]);
 }
 
 #[test]

@@ -127,6 +127,11 @@ fn the_command_that_left_other_files_is_named_and_until_leaves_its_worktree() {
     assert_has!(differs, "printed something else: 1. The first is step 2");
 
     let paused = replay(&world, &[id(&run), "--until", "3"], 0);
+    assert_has!(
+        paused["other_output"][1],
+        "step 3",
+        "other content in seed.txt"
+    );
     let worktree = PathBuf::from(paused["worktree"].as_str().unwrap());
     let exists = ["done.txt", "seed.txt", "later.txt"].map(|name| worktree.join(name).exists());
     assert_eq!(

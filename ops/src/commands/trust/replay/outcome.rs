@@ -99,11 +99,14 @@ impl fmt::Display for Outcome {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(self.headline().trim_end())?;
         if let Some(first) = self.other_output.first() {
-            let (count, place, diff) =
-                (self.other_output.len(), &first.place, first.diff.trim_end());
+            let (count, place) = (self.other_output.len(), &first.place);
+            let shown = match first.diff.trim_end() {
+                "" => &first.how,
+                diff => diff,
+            };
             write!(
                 formatter,
-                "\n\nSteps that ended alike and printed something else: {count}. The first is {place}:\n\n{diff}"
+                "\n\nSteps that ended alike and left or printed something else: {count}. The first is {place}:\n\n{shown}"
             )?;
         }
         for hint in &self.hints {
