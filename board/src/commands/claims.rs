@@ -109,13 +109,15 @@ impl Txn<'_> {
 
     /// The card whose half-done work is in this builder's workspace. Any other would wipe that.
     fn left_unfinished(&self, request: &ClaimRequest, backlog: bool) -> Result<Option<Card>> {
+        if self.caller != Role::Builder || request.holds_attempt == 0 {
+            return Ok(None);
+        }
         let held = self.tables.find_attempt(request.holds_attempt)?;
         let Some(held) = held.filter(|held| is_paused_for(held, request)) else {
             return Ok(None);
         };
         let card = self.tables.card(held.card_id)?;
-        let may_go_on = self.caller == Role::Builder
-            && card.status() == Status::Ready
+        let may_go_on = card.status() == Status::Ready
             && card.retry_at <= self.now
             && (backlog || !card.run_id.is_empty())
             && !(Slot::is_on_another_machine(&request.slot) && card.stays_on_first_host())

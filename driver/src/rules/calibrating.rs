@@ -22,7 +22,6 @@ pub(crate) fn is_due(state: &CharterState, every: Duration, now: i64) -> bool {
 
 #[cfg(test)]
 mod tests {
-
     use super::*;
 
     #[test]

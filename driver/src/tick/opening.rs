@@ -26,7 +26,7 @@ pub(super) async fn write(
     let said: Vec<String> = overrides.iter().map(|it| it.spec().body.clone()).collect();
     // The owner's words are shown once, so the other parts make way for them.
     let said = abridge(&numbered(&said, usize::MAX), room / 2);
-    let share = |percent: usize| (room - said.len().min(room)) * percent / 100;
+    let share = |percent: usize| room.saturating_sub(said.len()) * percent / 100;
     let mut task = Brief::default();
     task.add("The owner says (act on this now)", &said);
     task.add("The charter", &abridge(&facts.charter.prose, share(17)));
