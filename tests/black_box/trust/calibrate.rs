@@ -92,6 +92,11 @@ fn a_calibration_that_cannot_finish_says_so_and_prints_what_it_has() {
     let unasked = world.pushloop(CITATIONS).expect_code(1);
     assert_has!(unasked.stdout, "Not run: 4 of 4");
 
+    world.configure("budget.card.steps = 1");
+    world.model.answer(|_| prose("Let me think."));
+    let cut_short = &world.json(CITATIONS)["results"][0];
+    assert_eq!(counts(cut_short), ["0/2", "0/2", "4/4"]);
+
     world.configure("");
     world.model.answer(|_| Say::Nothing);
     let waiting = world.start(CITATIONS);
