@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand};
 use policy::Mode;
 use proto::{Phase, Status};
 
-use crate::commands::{bench, machines, reporting, trust, upkeep};
+use crate::commands::{bench, eval, machines, reporting, trust, upkeep};
 
 pub(crate) const ROLES: [&str; 4] = ["driver", "builder", "critic", "reporter"];
 
@@ -37,6 +37,8 @@ pub(crate) enum Command {
     },
     /// Check everything that a run needs, and name the remedy for what is missing
     Doctor,
+    /// Measure your model on tasks with hidden tests
+    Eval(eval::Arguments),
     /// Take a goal through research, PRD, implement, test and ship
     Run(RunArgs),
     /// Work the board's cards until interrupted
@@ -93,7 +95,7 @@ pub(crate) enum Command {
     Supervise,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(crate) struct RunArgs {
     /// What to build, in a sentence or a few
     #[arg(required_unless_present = "continues", conflicts_with = "continues")]

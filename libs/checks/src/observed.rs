@@ -63,7 +63,7 @@ impl Observed {
     }
 
     /// The detail, with the part of the output that explains it.
-    pub(crate) fn explanation(&self) -> String {
+    pub fn explanation(&self) -> String {
         let explanation = format!("{}\n{}", self.result.detail, excerpt(&self.output));
         explanation.trim_end().to_owned()
     }

@@ -14,7 +14,7 @@ pub(crate) struct Circumstances<'a> {
     pub(crate) owner_refused: bool,
 }
 
-pub(crate) fn name(trouble: Trouble) -> String {
+pub fn name(trouble: Trouble) -> String {
     trouble.to_string().replace('_', " ")
 }
 

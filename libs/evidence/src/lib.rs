@@ -15,6 +15,7 @@ mod report;
 mod steps;
 mod summary;
 
+pub use advice::name as trouble_name;
 pub use amounts::{amounts, exposure, timestamp};
 pub use explanation::Explanation;
 pub use history::History;

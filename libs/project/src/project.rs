@@ -50,6 +50,18 @@ impl Project {
         Project::open_in(folder, &identity::home()?).await
     }
 
+    /// For a command that needs settings and no code: a folder outside any repository will do.
+    pub async fn open_anywhere(folder: &Path) -> Result<Project> {
+        if OwnerRepo::find(folder).await?.is_some() {
+            return Project::open(folder).await;
+        }
+        let state = State::create(&identity::home()?.join("no-repository"))?;
+        Ok(Project::new(
+            OwnerRepo::absent(&folder.canonicalize()?),
+            state,
+        ))
+    }
+
     pub(crate) async fn open_in(folder: &Path, home: &Path) -> Result<Project> {
         ensure!(
             !joined::is_joined(folder),
@@ -118,9 +130,13 @@ impl Project {
             .unwrap_or_else(|| DEFAULT_RUBRIC.to_owned()))
     }
 
+    pub fn config_text(&self) -> Result<String> {
+        Ok(self.owner_file(CONFIG_FILE)?.unwrap_or_default())
+    }
+
     /// The config as the file has it now, or what is wrong with the file.
     pub fn check_config(&self) -> Result<Config> {
-        let text = self.owner_file(CONFIG_FILE)?.unwrap_or_default();
+        let text = self.config_text()?;
         let config = Config::parse(&text)?;
         let saved = self.state.last_good_config();
         if fs::read_to_string(&saved).ok().as_ref() != Some(&text) {

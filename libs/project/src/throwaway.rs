@@ -14,16 +14,27 @@ use crate::{Project, write_atomically};
 const OUTER_FILE: &str = "outer-folders.json";
 
 impl Project {
-    /// An empty repository with a board of its own, all under `folder`.
-    pub async fn throwaway(&self, folder: &Path) -> Result<Project> {
+    /// An empty repository with a board of its own, all under `folder`. Its commands see neither
+    /// what this project's cannot, nor the `secret` folders.
+    pub async fn throwaway(&self, folder: &Path, secret: &[&Path]) -> Result<Project> {
         let root = folder.join("project");
         repo::remove_tree(folder)?;
         fs::create_dir_all(&root)?;
-        OwnerRepo::create(&root, "unused").await?;
+        OwnerRepo::create(&root, "work").await?;
         let inner = Project::open_in(&root, folder).await?;
-        let outer = serde_json::to_vec(&self.private_folders()?)?;
+        let mut outer = self.private_folders()?;
+        outer.extend(secret.iter().map(PathBuf::from));
+        let outer = serde_json::to_vec(&outer)?;
         write_atomically(&inner.state().path().join(OUTER_FILE), &outer)?;
         Ok(inner)
+    }
+
+    /// A path from this project's config, as it must stand in a throwaway one's.
+    pub fn anchored(&self, path: &Path) -> String {
+        match path.starts_with("~") {
+            true => path.display().to_string(),
+            false => self.root().join(path).display().to_string(),
+        }
     }
 
     /// What no command may see. A throwaway project keeps its outer one's secrets too.

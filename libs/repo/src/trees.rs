@@ -1,8 +1,10 @@
 //! Commits as bare sets of files.
 
+use std::path::Path;
+
 use anyhow::Result;
 
-use crate::Store;
+use crate::{Store, program::Program};
 
 impl Store {
     /// The id of a commit's files, which no date or message changes.
@@ -10,6 +12,22 @@ impl Store {
         let tree = format!("{commit}^{{tree}}");
         self.git()
             .args(["rev-parse", "--verify", &tree])
+            .text()
+            .await
+    }
+
+    /// A child of `commit` with a folder's files laid over it, less those that it ignores.
+    pub async fn overlay_folder(&self, commit: &str, folder: &Path) -> Result<String> {
+        let scratch = tempfile::tempdir()?;
+        let git = || {
+            Program::isolated_git(self.path(), folder)
+                .env("GIT_WORK_TREE", folder)
+                .env("GIT_INDEX_FILE", scratch.path().join("index"))
+        };
+        git().args(["read-tree", commit]).run().await?;
+        git().args(["add", "--ignore-removal", "."]).run().await?;
+        let tree = git().arg("write-tree").text().await?;
+        self.commit_tree(&tree, &[commit], "Add the files")
             .text()
             .await
     }

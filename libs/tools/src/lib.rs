@@ -20,4 +20,4 @@ pub use command::command_step;
 pub use outcome::{Failure, Outcome};
 pub use spec::{Parameter, tool};
 pub use toolbox::{Access, RoleTools, Toolbox};
-pub use web_tools::search_engine;
+pub use web_tools::{SEARCH_KEY, search_engine};

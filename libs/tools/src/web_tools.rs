@@ -12,12 +12,15 @@ use crate::{
     tool,
 };
 
+/// The name of the secret that Brave Search takes.
+pub const SEARCH_KEY: &str = "BRAVE_API_KEY";
+
 /// The search engine that is set up, if any.
 pub fn search_engine(project: &Project, config: &Config) -> Result<Option<Search>> {
     if let Some(url) = &config.web.searxng_url {
         return Ok(Some(Search::Searxng { url: url.clone() }));
     }
-    let api_key = project.state().vault().get("BRAVE_API_KEY")?;
+    let api_key = project.state().vault().get(SEARCH_KEY)?;
     Ok(api_key.map(|api_key| Search::Brave {
         url: config.web.brave_url.clone(),
         api_key,

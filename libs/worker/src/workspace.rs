@@ -5,10 +5,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use charter::{Charter, Grant};
-use checks::{Examiner, Records};
+use checks::{Examiner, Observed, Records};
 use project::{Config, Project, SandboxBackend};
+use proto::{Check, check::Kind};
 use repo::{Store, Worktree};
 use sandbox::{Backend, Output, Sandbox, Spec};
 use url::Url;
@@ -206,6 +207,15 @@ impl Workspace {
         Ok(Sandbox::new(spec)?)
     }
 
+    /// Runs a command as a check would be run, on a clean checkout of `commit`.
+    pub async fn try_command(&self, commit: &str, command: &str) -> Result<Observed> {
+        let check = Check {
+            kind: Some(Kind::Command(command.to_owned())),
+        };
+        let mut observed = self.examiner(&NoRecords).observe(commit, &[check]).await?;
+        observed.pop().context("the command gave no result")
+    }
+
     pub fn examiner<'a, R: Records>(&'a self, records: &'a R) -> Examiner<'a, R> {
         Examiner {
             store: &self.store,
@@ -216,6 +226,19 @@ impl Workspace {
             setup: self.setup.as_deref(),
             keep: &self.keep,
         }
+    }
+}
+
+/// A command check asks the board nothing.
+struct NoRecords;
+
+impl Records for NoRecords {
+    async fn fetched(&self, _: &[String]) -> Result<Vec<String>> {
+        bail!("only commands are run here")
+    }
+
+    async fn proved_cards(&self, _: &str) -> Result<u32> {
+        bail!("only commands are run here")
     }
 }
 

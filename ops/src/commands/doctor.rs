@@ -3,10 +3,10 @@
 use std::{path::Path, process::ExitCode};
 
 use anyhow::{Context, Result, bail, ensure};
-use checks::{Records, Toolchain};
+use checks::Toolchain;
 use model::{Labels, Message, Request};
 use project::{Config, ModelConfig, Project, SandboxBackend};
-use proto::{Check, Outcome, check::Kind};
+use proto::Outcome;
 use serde::Serialize;
 use tools::Parameter;
 use worker::Workspace;
@@ -146,19 +146,6 @@ async fn sandbox(config: &Config) -> Result<Found> {
     })
 }
 
-/// A command check asks the board nothing.
-struct NoRecords;
-
-impl Records for NoRecords {
-    async fn fetched(&self, _: &[String]) -> Result<Vec<String>> {
-        bail!("doctor runs only commands")
-    }
-
-    async fn proved_cards(&self, _: &str) -> Result<u32> {
-        bail!("doctor runs only commands")
-    }
-}
-
 async fn tests(project: &Project, config: &Config) -> Result<Found> {
     let turn = std::fs::File::create(project.state().lock("doctor"))?;
     turn.lock()?;
@@ -173,16 +160,7 @@ async fn tests(project: &Project, config: &Config) -> Result<Found> {
             "no test command was found, and a run needs one; set `run.test_command`".into(),
         ));
     };
-    let check = Check {
-        kind: Some(Kind::Command(command.clone())),
-    };
-    let observed = workspace
-        .examiner(&NoRecords)
-        .observe(&commit, &[check])
-        .await?;
-    let observed = observed
-        .first()
-        .context("the test command gave no result")?;
+    let observed = &workspace.try_command(&commit, &command).await?;
     if let Some(why) = checks::cannot_start(observed) {
         bail!(why);
     }

@@ -5,6 +5,7 @@ pub(crate) mod bench;
 mod card;
 mod card_view;
 mod doctor;
+pub(crate) mod eval;
 pub(crate) mod import;
 mod init;
 pub(crate) mod machines;
@@ -41,6 +42,7 @@ pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Run(arguments) => return run::run(&project().await?, arguments, json).await,
         Command::Doctor => return doctor::doctor(&folder, json).await,
         Command::Trust(command) => return trust::dispatch(&folder, command, json).await,
+        Command::Eval(arguments) => eval::eval(&folder, arguments, json).await?,
         Command::Init { template } => init::init(&folder, &template, json).await?,
         Command::Up { only } => up::up(&project().await?, &only, json).await?,
         Command::Card(command) => card::card(&project().await?, command, json).await?,

@@ -12,14 +12,14 @@ use evidence::RunSummary;
 use project::{Config, Project, Wants};
 use proto::{Phase, Run, RunSpec};
 use tokio::time::{Instant, sleep_until, timeout};
-use tokio_util::sync::CancellationToken;
 
 use super::answer::{self, Prompt};
 use crate::{
     cli::{ROLES, RunArgs},
     output, preflight, session,
 };
-use rail::Rail;
+pub(super) use rail::Rail;
+pub(super) use spec::write_spec;
 
 const EXIT_BLOCKED: u8 = 3;
 const EXIT_STOPPED: u8 = 4;
@@ -29,19 +29,19 @@ const INTERRUPT_LIMIT: Duration = Duration::from_secs(20);
 
 pub(super) async fn run(project: &Project, arguments: RunArgs, json: bool) -> Result<ExitCode> {
     let config = project.check_config()?;
-    let spec = spec::write(project, &config, &arguments).await?;
+    let spec = write_spec(project, &config, &arguments).await?;
     if arguments.dry_run {
         plan::print(project, &config, &spec, json).await?;
         return Ok(ExitCode::SUCCESS);
     }
     check(project, &config, &spec).await?;
     let interrupted = service::on_termination()?;
-    let wants = Wants {
-        roles: ROLES.map(String::from).into(),
-        backlog: false,
+    let halted = async {
+        interrupted.cancelled().await;
+        "it was interrupted"
     };
-    let run = session::with_services(project, &wants, None, async |board| {
-        carry_out(project, board, spec, &interrupted, json).await
+    let run = with_roles(project, async |board| {
+        carry_out(project, board, spec, halted, Rail::new(json)).await
     });
     let run = run.await?;
     if json {
@@ -73,12 +73,25 @@ async fn check(project: &Project, config: &Config, spec: &RunSpec) -> Result<()>
     Ok(())
 }
 
-async fn carry_out(
+/// Holds the services that a run needs.
+pub(super) async fn with_roles<T>(
+    project: &Project,
+    work: impl AsyncFnOnce(&Board) -> Result<T>,
+) -> Result<T> {
+    let wants = Wants {
+        roles: ROLES.map(String::from).into(),
+        backlog: false,
+    };
+    session::with_services(project, &wants, None, work).await
+}
+
+/// Takes the run to its end and its report. `halted` gives a reason to stop it sooner.
+pub(super) async fn carry_out(
     project: &Project,
     board: &Board,
     spec: RunSpec,
-    interrupted: &CancellationToken,
-    json: bool,
+    halted: impl Future<Output = &'static str>,
+    mut rail: Rail,
 ) -> Result<Run> {
     for other in board
         .unreported_runs()
@@ -97,20 +110,17 @@ async fn carry_out(
     }
     let mut events = Events::follow(board, None).await?;
     let run = board.rpc().start_run(spec).await.answer()?;
-    let mut rail = Rail::new(json);
     rail.line(&format!(
         "Run {} on the branch {}",
         run.id(),
         run.spec().branch
     ));
-    let followed = interrupted.run_until_cancelled(follow(board, run.id(), &mut events, &mut rail));
-    if let Some(ended) = followed.await {
-        return ended;
-    }
+    let reason = tokio::select! {
+        ended = follow(board, run.id(), &mut events, &mut rail) => return ended,
+        reason = halted => reason,
+    };
     let stop = async {
-        board
-            .end_run(run.id(), Phase::Stopped, "it was interrupted")
-            .await?;
+        board.end_run(run.id(), Phase::Stopped, reason).await?;
         follow(board, run.id(), &mut events, &mut rail).await
     };
     timeout(INTERRUPT_LIMIT, stop)

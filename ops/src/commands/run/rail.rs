@@ -5,8 +5,9 @@ use proto::{Event, Phase, Run};
 
 use crate::output;
 
-pub(super) struct Rail {
+pub(crate) struct Rail {
     terminal: Term,
+    has_lines: bool,
     drawn: bool,
 }
 
@@ -15,11 +16,23 @@ impl Rail {
     pub(super) fn new(json: bool) -> Rail {
         Rail {
             terminal: if json { Term::stderr() } else { Term::stdout() },
+            has_lines: true,
             drawn: false,
         }
     }
 
+    /// Only the live rail, for one run among many.
+    pub(crate) fn alone() -> Rail {
+        Rail {
+            has_lines: false,
+            ..Rail::new(true)
+        }
+    }
+
     pub(super) fn line(&mut self, text: &str) {
+        if !self.has_lines {
+            return;
+        }
         if std::mem::take(&mut self.drawn) {
             let _ = self.terminal.clear_line();
         }

@@ -10,7 +10,7 @@ use crate::{cli::RunArgs, session};
 
 const SLUG_CHARS_MAX: usize = 40;
 
-pub(super) async fn write(
+pub(crate) async fn write_spec(
     project: &Project,
     config: &Config,
     arguments: &RunArgs,

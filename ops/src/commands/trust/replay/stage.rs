@@ -44,17 +44,10 @@ impl Stage {
         let lock = owners.state().try_lock(&format!("replay-{id}"))?;
         let lock = lock
             .with_context(|| format!("run {id} is being replayed already; wait for that to end"))?;
-        let readable = config
-            .sandbox
-            .read
-            .iter()
-            .map(|path| match path.starts_with("~") {
-                true => path.display().to_string(),
-                false => owners.root().join(path).display().to_string(),
-            });
+        let readable = config.sandbox.read.iter().map(|path| owners.anchored(path));
         let folder = owners.state().path().join("replays").join(id);
         let stage = Stage {
-            project: owners.throwaway(&folder).await?,
+            project: owners.throwaway(&folder, &[]).await?,
             readable: readable.collect(),
             network,
             folder,

@@ -1,0 +1,68 @@
+//! The runs of a suite so far, kept so that an interrupted suite goes on where it was.
+
+use std::{fs, io::ErrorKind, path::PathBuf};
+
+use anyhow::{Context, Result};
+use project::write_atomically;
+use suite::{Task, Trial};
+
+use super::{Arguments, Eval};
+
+const UNFINISHED: &str = "unfinished.json";
+const FINISHED: &str = "results.json";
+
+pub(super) struct Ledger {
+    folder: PathBuf,
+    pub(super) trials: Vec<Trial>,
+}
+
+impl Ledger {
+    /// Runs are added only to those of the same tasks, models and settings.
+    pub(super) fn open(eval: &Eval, models: &[String]) -> Result<Ledger> {
+        let Arguments {
+            repeat,
+            from,
+            time_limit,
+            fresh,
+            ..
+        } = eval.arguments;
+        let tasks = eval.suite.tasks.iter();
+        let tasks = Vec::from_iter(tasks.map(|task| (&task.name, &task.source)));
+        let version = env!("CARGO_PKG_VERSION");
+        let settings = (eval.settings()?, models, repeat, from, time_limit, version);
+        let key = proto::blob_hash(format!("{tasks:?} {settings:?}").as_bytes());
+        let folder = eval.owners.state().path().join("eval").join(&key[..8]);
+        let path = folder.join(UNFINISHED);
+        let trials = match fs::read(&path) {
+            _ if fresh => Vec::new(),
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            read => serde_json::from_slice(&read?)
+                .with_context(|| format!("{} is damaged; add --fresh", path.display()))?,
+        };
+        if trials.is_empty() {
+            repo::remove_tree(&folder)?;
+            fs::create_dir_all(&folder)?;
+        }
+        Ok(Ledger { folder, trials })
+    }
+
+    pub(super) fn has(&self, task: &Task, repeat: u32) -> bool {
+        let is_it = |trial: &Trial| trial.task == task.name && trial.repeat == repeat;
+        self.trials.iter().any(is_it)
+    }
+
+    pub(super) fn evidence_dir(&self, task: &Task, repeat: u32) -> PathBuf {
+        self.folder.join(format!("{}-{repeat}", task.name))
+    }
+
+    pub(super) fn add(&mut self, trial: Trial) -> Result<()> {
+        self.trials.push(trial);
+        let json = serde_json::to_vec(&self.trials)?;
+        write_atomically(&self.folder.join(UNFINISHED), &json)
+    }
+
+    pub(super) fn close(self) -> Result<Vec<Trial>> {
+        fs::rename(self.folder.join(UNFINISHED), self.folder.join(FINISHED))?;
+        Ok(self.trials)
+    }
+}
