@@ -1,12 +1,15 @@
 //! One attempt at a card.
 
 use anyhow::{Result, bail};
+use checks::SuiteRun;
 use proto::{Submission, finish::Kind};
 use repo::{Merge, Store};
 use tools::{Access, Toolbox};
 use worker::{Lease, Workspace};
 
-use crate::{away, charter_tools::CharterTools, hand_in::HandIn, opening, outside};
+use crate::{
+    away, charter_tools::CharterTools, guided::Guidance, hand_in::HandIn, opening, outside, testing,
+};
 
 /// Where an attempt begins.
 pub(crate) struct Start {
@@ -20,7 +23,8 @@ pub(crate) struct Start {
 pub(crate) async fn build(lease: &Lease) -> Result<Option<Submission>> {
     let workspace = Workspace::open(&lease.project, &lease.config, &lease.attempt.slot).await?;
     let start = start(lease, &workspace.store).await?;
-    if !workspace.holds(lease.attempt.id) {
+    let is_resumed = workspace.holds(lease.attempt.id);
+    if !is_resumed {
         workspace
             .start(lease.attempt.id, &start.work.commit)
             .await?;
@@ -31,7 +35,7 @@ pub(crate) async fn build(lease: &Lease) -> Result<Option<Submission>> {
         start: &start,
         charter: CharterTools::of(lease, &workspace)?,
     };
-    let tools = Toolbox::new(
+    let mut tools = Toolbox::new(
         lease,
         &workspace,
         &start.work.commit,
@@ -47,8 +51,21 @@ pub(crate) async fn build(lease: &Lease) -> Result<Option<Submission>> {
         };
         attempt.run().await?
     } else {
+        if let (Some(command), Some(usual)) =
+            (testing::command(&lease.card), testing::usual_time(lease))
+        {
+            let failure = testing::failure_at_start(lease).await?;
+            let at_start = SuiteRun::read(failure.is_none(), &failure.unwrap_or_default());
+            let is_untouched = !is_resumed && start.work.commit == start.tip;
+            tools.watch_tests(&command, usual, is_untouched.then_some(at_start));
+        }
         let open = async |room| opening::write(lease, &workspace, &start, room).await;
-        lease.run_agent(tools, open).await?
+        let guide = Guidance {
+            lease,
+            workspace: &workspace,
+            start: &start,
+        };
+        lease.run_agent(tools, open, guide).await?
     };
     match finish.and_then(|finish| finish.kind) {
         None => Ok(None),

@@ -2,20 +2,23 @@
 
 use std::fmt::Display;
 
+use anyhow::Result;
 use files::Tree;
 use model::ToolSpec;
 use proto::{Finish, GiveUp, Step, Submission, finish::Kind};
 use repo::Pending;
 use tools::{
-    Arguments, Failure, Outcome,
+    Arguments, Failure, LastResort, Outcome,
     Parameter::{OptionalText, Text},
     RoleTools, tool,
 };
 use worker::{Lease, Workspace};
 
-use crate::{away, build::Start, charter_tools::CharterTools, commit_guard};
+use crate::{away, build::Start, charter_tools::CharterTools, commit_guard, testing};
 
 const SUMMARY_BYTES_MAX: usize = 4_000;
+const SALVAGED: &str =
+    "The model got stuck. Its work passes the checks, so the harness submitted it.";
 
 pub(crate) struct HandIn<'a> {
     pub(crate) lease: &'a Lease,
@@ -49,6 +52,21 @@ impl RoleTools for HandIn<'_> {
             ("use_grant", Some(charter)) => charter.use_grant(arguments).await,
             _ => self.give_up(arguments),
         }
+    }
+
+    /// A run's tests that passed before say nothing of half-done work, unless it brought its own.
+    async fn last_resort(&self) -> Result<Option<LastResort>> {
+        let Workspace { worktree, keep, .. } = self.workspace;
+        let paths = worktree.pending(keep).await?.paths;
+        let tests = paths.iter().filter(|it| checks::is_test_file(it)).count();
+        let were_green =
+            self.lease.run.is_some() && testing::failure_at_start(self.lease).await?.is_none();
+        let is_worth_it = paths.len() > tests && (tests > 0 || !were_green);
+        let command = testing::command(&self.lease.card).filter(|_| is_worth_it);
+        Ok(command.map(|command| LastResort {
+            command,
+            call: ("submit", serde_json::json!({ "summary": SALVAGED })),
+        }))
     }
 }
 

@@ -4,12 +4,14 @@ mod away;
 mod build;
 mod charter_tools;
 mod commit_guard;
+mod guided;
 mod hand_in;
 mod opening;
 mod outside;
 mod recurring;
 mod relay;
 mod ship;
+mod testing;
 
 use std::{env, process::ExitCode};
 

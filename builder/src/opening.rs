@@ -6,12 +6,13 @@ use files::Tree;
 use proto::{ListReviewsRequest, Opening, Phase, check::Kind};
 use worker::{Brief, Lease, Workspace, numbered};
 
-use crate::{build::Start, recurring};
+use crate::{build::Start, recurring, testing};
 
 const INSTRUCTIONS: &str = include_str!("../prompts/builder.md");
 
 const RECENT_COMMITS: usize = 15;
 const REVIEWS_LOOKED_AT: u32 = 60;
+const FAILURE_BYTES_MAX: usize = 2_400;
 const FILES_BYTES_MAX: usize = 36_000;
 
 /// From this many bounces on, the prompt carries the whole diff so far.
@@ -45,6 +46,14 @@ pub(crate) async fn write(
             title,
             &format!("`git diff {}` shows it all.\n\n{shown}", &start.tip[..12]),
         );
+    } else if lease.card.run_phase() == Some(Phase::Implement)
+        && let Some(output) = testing::failure_at_start(lease).await?
+    {
+        let shown = checks::excerpt(&output, FAILURE_BYTES_MAX.min(left(&context) / 3));
+        context.add(
+            "How the tests fail now",
+            &proto::fenced(&proto::printable(&shown)),
+        );
     }
     context
         .add_run_document(lease, store, &start.tip, left(&context) / 2)
@@ -69,13 +78,9 @@ pub(crate) async fn write(
 
 /// The words to pick files by. A run card's body is the same for every goal, so it gives none.
 fn clues(lease: &Lease, context: &Brief) -> String {
-    let spec = lease.card.spec();
-    let asked = match &lease.run {
-        Some(run) => run.spec().goal.clone(),
-        None => format!("{}\n{}", spec.title, spec.body),
-    };
     format!(
-        "{asked}\n{}\n{}",
+        "{}\n{}\n{}",
+        lease.goal(),
         context.text(),
         lease.card.findings().join("\n")
     )

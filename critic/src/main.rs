@@ -2,6 +2,7 @@
 
 mod calibrate;
 mod declared;
+mod guided;
 mod landing;
 mod measure;
 mod mirror;

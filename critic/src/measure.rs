@@ -24,7 +24,7 @@ pub(crate) async fn measure(lease: &Lease) -> Result<()> {
         .map(|charter| charter.measures())
         .unwrap_or_default();
     let checks: Vec<_> = measures.iter().map(|(_, _, check)| check.clone()).collect();
-    let records = BoardRecords(lease.board.clone());
+    let records = BoardRecords::new(lease);
     let observed = workspace
         .examiner(&records)
         .observe(&commit, &checks)

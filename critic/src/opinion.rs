@@ -9,7 +9,7 @@ use proto::{Finish, Opening, Opinion, Step, Verdict, finish::Kind};
 use tools::{Access, Arguments, Failure, Outcome, Parameter, RoleTools, Toolbox, tool};
 use worker::{Brief, Lease, Workspace, numbered};
 
-use crate::records::Background;
+use crate::{guided::Guidance, records::Background};
 
 const INSTRUCTIONS: &str = include_str!("../prompts/critic.md");
 
@@ -41,8 +41,13 @@ pub(crate) async fn ask(
         let steps = background.builders_steps(lease).await?;
         opening(lease, &scratch, verdict, observed, steps, room).await
     };
+    let guide = Guidance {
+        lease,
+        store: &scratch.store,
+        verdict,
+    };
     match lease
-        .run_agent(tools, open)
+        .run_agent(tools, open, guide)
         .await?
         .and_then(|finish| finish.kind)
     {
@@ -192,6 +197,10 @@ impl RoleTools for VerdictTool {
             "Accept or reject the work. Ends your turn.",
             &parameters,
         )]
+    }
+
+    fn expected(&self) -> Option<&'static str> {
+        Some("verdict")
     }
 
     async fn call(&mut self, _: &str, arguments: Arguments<'_>) -> Outcome {

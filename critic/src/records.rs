@@ -3,7 +3,7 @@
 use anyhow::Result;
 use checks::{Observed, Records};
 use client::{Answer, Board};
-use proto::{CheckResult, CountCardsRequest, Entry, Role, Step, Urls};
+use proto::{CheckResult, CountCardsRequest, Entry, Phase, Role, Step, Urls};
 use worker::{Lease, Workspace};
 
 const UNVERIFIED_URLS_KEPT: usize = 50;
@@ -17,26 +17,59 @@ pub(crate) trait Background: Records + Sync {
     fn equip(&self, _: &mut Workspace) {}
 }
 
-pub(crate) struct BoardRecords(pub(crate) Board);
+pub(crate) struct BoardRecords {
+    board: Board,
+    lacked_web: bool,
+}
+
+impl BoardRecords {
+    pub(crate) fn new(lease: &Lease) -> BoardRecords {
+        BoardRecords {
+            board: lease.board.clone(),
+            lacked_web: false,
+        }
+    }
+
+    /// The web was out of reach if none is set up, or if the builder tried it and got no page.
+    pub(crate) async fn for_review(lease: &Lease) -> Result<BoardRecords> {
+        let mut records = BoardRecords::new(lease);
+        if lease.card.run_phase() == Some(Phase::Research) {
+            let steps = records.builders_steps(lease).await?;
+            let is_in_vain = |step: &Step| match step.tool.as_str() {
+                "web_search" => step.failed || checks::cited_urls(&step.output).is_empty(),
+                tool => tool == "fetch_url" && step.failed,
+            };
+            let got_no_page = steps.iter().all(|step| step.fetched.is_empty());
+            records.lacked_web = !lease.config.sandbox.network
+                || tools::search_engine(&lease.project, &lease.config)?.is_none()
+                || (got_no_page && steps.iter().any(is_in_vain));
+        }
+        Ok(records)
+    }
+}
 
 impl Background for BoardRecords {
     async fn builders_steps(&self, lease: &Lease) -> Result<Vec<Step>> {
-        let attempts = self.0.card(lease.card.id).await?.attempts;
+        let attempts = self.board.card(lease.card.id).await?.attempts;
         let Some(attempt) = attempts
             .iter()
             .rfind(|attempt| attempt.role == Role::Builder.name())
         else {
             return Ok(Vec::new());
         };
-        let transcript = self.0.transcript(attempt.id).await?;
+        let transcript = self.board.transcript(attempt.id).await?;
         Ok(transcript.iter().filter_map(Entry::step).cloned().collect())
     }
 }
 
 impl Records for BoardRecords {
+    fn lacked_web(&self) -> bool {
+        self.lacked_web
+    }
+
     async fn fetched(&self, urls: &[String]) -> Result<Vec<String>> {
         Ok(self
-            .0
+            .board
             .rpc()
             .find_fetched(Urls {
                 urls: urls.to_vec(),
@@ -50,7 +83,7 @@ impl Records for BoardRecords {
         let request = CountCardsRequest {
             kind: kind.to_owned(),
         };
-        let proved = self.0.rpc().count_cards(request).await.answer()?.proved;
+        let proved = self.board.rpc().count_cards(request).await.answer()?.proved;
         Ok(u32::try_from(proved).unwrap_or(u32::MAX))
     }
 }

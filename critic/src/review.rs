@@ -43,7 +43,7 @@ pub(crate) async fn review(lease: &Lease) -> Result<()> {
         candidate: candidate.commit,
         ..Verdict::default()
     };
-    let records = BoardRecords(lease.board.clone());
+    let records = BoardRecords::for_review(lease).await?;
     if !candidate.conflicts.is_empty() {
         let files = candidate.conflicts.join(", ");
         verdict.set_judge(Judge::Conflict);

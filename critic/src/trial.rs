@@ -9,7 +9,7 @@ use crate::records::{BoardRecords, keep_result};
 pub(crate) async fn try_test_command(lease: &Lease) -> Result<()> {
     let workspace = Workspace::open(&lease.project, &lease.config, &lease.attempt.slot).await?;
     let tip = worker::branch_tip(lease, &workspace.store).await?;
-    let records = BoardRecords(lease.board.clone());
+    let records = BoardRecords::new(lease);
     let observed = workspace
         .examiner(&records)
         .observe(&tip, &lease.card.spec().checks)

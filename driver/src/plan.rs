@@ -55,6 +55,7 @@ fn card(run: &Run, phase: Phase) -> CardSpec {
             vec![Kind::Citations(CitationsCheck {
                 path: research,
                 min: 1,
+                or_own_files: true,
             })],
         ),
         Phase::Prd => (

@@ -207,6 +207,8 @@ impl Calibration {
 impl Step {
     /// The `tool` of a step that answers a reply with no usable call.
     pub const NO_CALL: &str = "none";
+    /// The `tool` of a step that closes a question of a guided attempt.
+    pub const ANSWER: &str = "answer";
     /// Two of the subjects that such a step may have.
     pub const CUT_OFF: &str = "cut off";
     pub const SERVER_ERROR: &str = "server error";

@@ -23,6 +23,7 @@ impl Txn<'_> {
         )?;
         self.tables.append_entry(held.attempt_id, &entry)?;
         match &entry.kind {
+            Some(Kind::Reply(reply)) if reply.by_harness => return Ok(Empty {}),
             Some(Kind::Reply(reply)) => self.settle(&mut held, &mut card, reply)?,
             Some(Kind::Step(step)) => self.note_step(&mut held, &mut card, step)?,
             _ => return Ok(Empty {}),

@@ -158,6 +158,7 @@ impl<'a> Recorder<'a> {
             arguments: arguments.to_string(),
         };
         let turn = Turn {
+            is_last: false,
             output_bytes: 1_000,
             steps: self.tally.steps,
             surfaced_steps: self.tally.surfaced_by_judge,

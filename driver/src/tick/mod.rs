@@ -134,7 +134,9 @@ async fn ask_model(lease: &Lease, facts: &Facts) -> Result<Option<TickReport>> {
         shown = product;
         opening
     };
-    let finish = lease.run_agent(StepCap(tools), open).await?;
+    let finish = lease
+        .run_agent(StepCap(tools), open, agent::NoGuide)
+        .await?;
     let Some(finish) = finish else {
         return Ok(None);
     };

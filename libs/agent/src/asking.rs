@@ -6,13 +6,15 @@ use std::{
 };
 
 use anyhow::Result;
-use model::{Error, Request, Usage};
-use proto::{Call, Entry, Spend, Step, entry::Kind};
+use model::{Error, Flaw, Request, Sampling, Usage};
+use proto::{Call, Entry, Spend, entry::Kind};
 
-use crate::{Agent, Ending, Journal, Models, Rung, Tools, attempt::no_call, ladder, prompt, trim};
+use crate::{Agent, Ending, Journal, Models, Rung, Tools, ladder, prompt, trim};
 
 const OUTAGE_PAUSE_MIN: Duration = Duration::from_millis(250);
 const OUTAGE_PAUSE_MAX: Duration = Duration::from_secs(10);
+/// A server that fails on one request this often will go on doing so.
+const SERVER_FAILURES_MAX: u32 = 7;
 
 /// The value, or the ending that came first.
 type Unless<T> = Result<Result<T, Ending>>;
@@ -22,6 +24,7 @@ type Unless<T> = Result<Result<T, Ending>>;
 struct Outage {
     since: Option<Instant>,
     pause: Duration,
+    failures: u32,
 }
 
 impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
@@ -45,9 +48,13 @@ impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
         self.current_rung(&mut Outage::default()).await
     }
 
-    async fn current_rung(&mut self, outage: &mut Outage) -> Unless<Rung> {
+    pub(crate) fn position(&self) -> u32 {
         let last = self.entries.iter().rev().find_map(Entry::reply);
-        let mut position = last.map_or(self.options.rung, |reply| reply.rung);
+        last.map_or(self.options.rung, |reply| reply.rung)
+    }
+
+    async fn current_rung(&mut self, outage: &mut Outage) -> Unless<Rung> {
+        let mut position = self.position();
         loop {
             match self.models.rung(position).await {
                 Ok(rung) if self.should_leave(&rung) => position += 1,
@@ -70,10 +77,13 @@ impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
         ladder::should_climb(rung, &self.entries, setbacks)
     }
 
-    /// Waits after an outage. Any other error, or too long a wait, is an ending.
+    /// Waits after an outage or a server's failure. Any other error, or too long a wait, is an ending.
     async fn sit_out(&self, outage: &mut Outage, error: Error) -> Result<Option<Ending>> {
-        if !matches!(error, Error::Outage(_) | Error::BrokeOff(_)) {
-            return Ok(Some(Ending::NoModel(error.to_string())));
+        match error {
+            Error::Outage(_) | Error::BrokeOff(_) => {}
+            Error::Failed(_) if outage.failures + 1 < SERVER_FAILURES_MAX => outage.failures += 1,
+            Error::Failed(_) => return Ok(Some(Ending::ServerFailed(error.to_string()))),
+            _ => return Ok(Some(Ending::NoModel(error.to_string()))),
         }
         // Those in the queue must meet the outage too, and run into their own limits.
         self.models.yield_turn().await?;
@@ -123,22 +133,37 @@ impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
             messages,
             tools: self.specs.clone(),
             labels: self.options.labels.clone(),
+            shape: self.shape(),
+            sampling: Sampling {
+                seed: Some(self.options.seed),
+                ..Sampling::default()
+            },
         }))
     }
 
-    pub(crate) async fn ask(&mut self) -> Unless<(Rung, model::Reply)> {
+    /// Sends a guide's `question`, or else the transcript.
+    pub(crate) async fn ask(&mut self, question: Option<&Request>) -> Unless<(Rung, model::Reply)> {
         let mut outage = Outage::default();
         loop {
             let rung = match self.current_rung(&mut outage).await? {
                 Ok(rung) => rung,
                 Err(ending) => return Ok(Err(ending)),
             };
-            let Some(request) = self.fit(&rung).await? else {
+            let fits =
+                |it: &&Request| model::estimate_tokens(&it.messages, &[]) <= self.room(&rung);
+            let request = match question {
+                Some(_) => question.filter(fits).cloned(),
+                None => self.fit(&rung).await?,
+            };
+            let Some(request) = request else {
                 return Ok(Err(self.too_large(&rung)));
             };
             let guess = model::estimate_tokens(&request.messages, &request.tools);
             self.models.take_turn(rung.position, &request).await?;
-            let reservation = self.journal.reserve(self.worst_case(&rung, guess)).await?;
+            let reservation = self
+                .journal
+                .reserve(self.worst_case(&rung, &request, guess))
+                .await?;
             if !reservation.refusal.is_empty() {
                 return Ok(Err(Ending::OverBudget(reservation.refusal)));
             }
@@ -147,39 +172,35 @@ impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
             let started = Instant::now();
             let time_left = Duration::from_millis(reservation.millis_left);
             let answer = tokio::time::timeout(time_left, self.models.ask(rung.position, &request));
-            match answer
-                .await
-                .unwrap_or_else(|_| Err(Error::Failed("its time ran out".into())))
-            {
+            let flawed = |flaw| model::Reply {
+                usage: Usage {
+                    prompt_tokens: guess,
+                    estimated: true,
+                    ..Usage::default()
+                },
+                flaw: Some(flaw),
+                ..model::Reply::default()
+            };
+            let answer = match answer.await {
+                // The time is booked, so the next call is refused.
+                Err(_) => Ok(flawed(Flaw::Empty)),
+                Ok(Err(Error::Garbled(_))) => Ok(flawed(Flaw::BrokenArguments {
+                    tool: String::new(),
+                })),
+                Ok(answer) => answer,
+            };
+            match answer {
                 Ok(reply) => {
                     self.record_reply(&rung, &reply, guess, started).await?;
                     return Ok(Ok((rung, reply)));
-                }
-                Err(error @ Error::Failed(_)) => {
-                    let usage = Usage {
-                        prompt_tokens: guess,
-                        estimated: true,
-                        ..Usage::default()
-                    };
-                    let nothing = model::Reply {
-                        usage,
-                        ..model::Reply::default()
-                    };
-                    self.record_reply(&rung, &nothing, guess, started).await?;
-                    let output = format!("No reply came through: {error}. Call one tool, simply.");
-                    self.record_step(no_call(Step::SERVER_ERROR, output))
-                        .await?;
-                    if let Some(ending) = self.ending() {
-                        return Ok(Err(ending));
-                    }
                 }
                 // The server did the work, so the call stays booked.
                 Err(error @ Error::Truncated { .. }) => {
                     return Ok(Err(Ending::NoRoom(error.to_string())));
                 }
-                Err(Error::Overflow { .. }) => {
+                Err(Error::Overflow { context_tokens }) => {
                     self.journal.refund().await?;
-                    self.room_cap = guess * 3 / 4;
+                    self.room_cap = context_tokens.map_or(guess, |it| guess.min(it.into())) * 3 / 4;
                 }
                 Err(error) => {
                     // A prompt that kills the server each time must run into a ceiling.
@@ -208,14 +229,18 @@ impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
         ))
     }
 
-    fn worst_case(&self, rung: &Rung, guess: u64) -> Spend {
-        let prompt = (guess as f64 * self.undercount()).ceil() as u64;
-        let output = u64::from(rung.max_output_tokens);
+    fn worst_case(&self, rung: &Rung, request: &Request, guess: u64) -> Spend {
+        let longest = request.sampling.max_tokens.unwrap_or(u32::MAX);
+        let usage = Usage {
+            prompt_tokens: (guess as f64 * self.undercount()).ceil() as u64,
+            completion_tokens: longest.min(rung.max_output_tokens).into(),
+            ..Usage::default()
+        };
         Spend {
             steps: 1,
-            tokens: prompt + output,
+            tokens: usage.prompt_tokens + usage.completion_tokens,
             millis: 0,
-            usd: rung.cost(prompt, output),
+            usd: rung.cost(&usage),
         }
     }
 
@@ -241,10 +266,12 @@ impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
             completion_tokens: usage.completion_tokens,
             cached_tokens: usage.cached_tokens,
             estimated: usage.estimated,
-            cost_usd: rung.cost(usage.prompt_tokens, usage.completion_tokens),
+            cost_usd: rung.cost(usage),
             millis: started.elapsed().as_millis() as u64,
             rung: rung.position,
             guessed_prompt_tokens: guess,
+            opaque: reply.opaque.clone(),
+            by_harness: false,
         };
         self.record(Kind::Reply(stored)).await
     }

@@ -3,10 +3,11 @@
 use std::{collections::HashMap, pin::pin, time::Duration};
 
 use anyhow::Result;
-use model::{Flaw, Labels, ToolSpec};
-use proto::{Call, Entry, Opening, Step, entry::Kind};
+use model::{Flaw, Labels, Shape, ToolSpec};
+use proto::{Call, Entry, Opening, Reply, Step, entry::Kind};
+use serde_json::Value;
 
-use crate::{Ending, Journal, Models, NO_CALL, Rung, Tools, Turn, detectors, prompt, trim};
+use crate::{Ending, Guide, Journal, Models, NO_CALL, Rung, Tools, Turn, detectors, prompt, trim};
 
 /// A fair figure for code, used only to size things before they are counted.
 const BYTES_PER_TOKEN: u64 = 3;
@@ -18,7 +19,7 @@ const OPENING_ROOM_BYTES_MAX: usize = 240_000;
 const IDLE_MIN: Duration = Duration::from_secs(1);
 const IDLE_MAX: Duration = Duration::from_secs(60);
 
-const INTERRUPTED: &str = "This call was interrupted by a restart, and may or may not have taken \
+pub(crate) const INTERRUPTED: &str = "This call was interrupted by a restart, and may or may not have taken \
     effect. It was not run again. Check before you repeat it.";
 
 const OUT_OF_TIME: &str = "This call was not run, because the time ceiling had been reached.";
@@ -28,6 +29,8 @@ pub struct Options {
     /// The rung that earlier attempts at this card had reached, and how many of them went wrong.
     pub rung: u32,
     pub setbacks: u32,
+    /// Another for each attempt, so that it does not go the way of the last.
+    pub seed: u32,
     /// How long to wait for a model server that is down. `None` waits for ever.
     pub outage_limit: Option<Duration>,
 }
@@ -65,15 +68,25 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
     }
 
     /// Runs to an ending. `open` writes a new attempt's first prompt, given how many bytes the
-    /// window has for it and for all that follows.
-    pub async fn run(mut self, open: impl AsyncFnOnce(usize) -> Result<Opening>) -> Result<Ending> {
+    /// window has for it and for all that follows. For a model that needs it, `guide` leads.
+    pub async fn run(
+        mut self,
+        open: impl AsyncFnOnce(usize) -> Result<Opening>,
+        guide: impl Guide,
+    ) -> Result<Ending> {
         self.entries = self.journal.read().await?;
         if self.entries.is_empty() {
             let rung = match self.reach_model().await? {
                 Ok(rung) => rung,
                 Err(ending) => return Ok(ending),
             };
-            let opening = open(self.free_bytes(&rung).min(OPENING_ROOM_BYTES_MAX)).await?;
+            let opening = if rung.is_guided
+                && let Some(opening) = guide.open().await?
+            {
+                opening
+            } else {
+                open(self.free_bytes(&rung).min(OPENING_ROOM_BYTES_MAX)).await?
+            };
             self.record(Kind::Opening(opening)).await?;
         }
         for call in prompt::unanswered(&self.entries) {
@@ -83,14 +96,45 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
             };
             self.record_step(answering(&call, step)).await?;
         }
+        if let Some(opening) = self.guided_opening().cloned() {
+            return self.be_led(guide, &opening).await;
+        }
+        let ending = self.let_model_lead().await?;
+        if let Ending::Stuck(_) = ending
+            && let Some((tool, arguments)) = self.tools.last_resort().await?
+        {
+            self.make_call(tool, arguments).await?;
+            return Ok(self.finish().unwrap_or(ending));
+        }
+        Ok(ending)
+    }
+
+    async fn let_model_lead(&mut self) -> Result<Ending> {
         loop {
             if let Some(ending) = self.ending() {
                 return Ok(ending);
             }
-            match self.ask().await? {
+            match self.ask(None).await? {
                 Ok((rung, reply)) => self.act(&rung, reply).await?,
                 Err(ending) => return Ok(ending),
             }
+        }
+    }
+
+    fn guided_opening(&self) -> Option<&Opening> {
+        self.entries.first()?.opening().filter(|it| it.guided)
+    }
+
+    /// After a reply with no usable call, the server is asked to allow nothing else.
+    pub(crate) fn shape(&self) -> Shape {
+        let steps = self.steps();
+        let Some(last) = steps.last().filter(|it| it.tool == NO_CALL || it.malformed) else {
+            return Shape::Free;
+        };
+        let only = self.tools.expected();
+        let only = only.filter(|tool| last.tool == NO_CALL || last.tool == *tool);
+        Shape::Call {
+            only: only.map(str::to_owned),
         }
     }
 
@@ -98,12 +142,14 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
         self.entries.iter().filter_map(Entry::step).collect()
     }
 
-    pub(crate) fn ending(&self) -> Option<Ending> {
-        let steps = self.steps();
-        let finish = steps.iter().find_map(|step| step.finish.clone());
-        finish
-            .map(Ending::Finished)
-            .or_else(|| detectors::stuck(&steps).map(Ending::Stuck))
+    fn finish(&self) -> Option<Ending> {
+        let finish = self.steps().iter().find_map(|step| step.finish.clone());
+        finish.map(Ending::Finished)
+    }
+
+    fn ending(&self) -> Option<Ending> {
+        let stuck = || detectors::stuck(&self.steps()).map(Ending::Stuck);
+        self.finish().or_else(stuck)
     }
 
     /// What the window holds besides the tools and, once there is one, the task.
@@ -124,13 +170,8 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
             .unwrap_or_default();
         let share = self.free_bytes(rung) / 3.max(reply.calls.len());
         let mut millis = stored.millis;
-        for (call, stored) in reply.calls.iter().zip(&stored.calls) {
-            let steps = self.steps();
-            let turn = Turn {
-                output_bytes: share.clamp(OUTPUT_BYTES_MIN, OUTPUT_BYTES_MAX),
-                steps: steps.len() as u32,
-                surfaced_steps: steps.iter().filter(|step| step.surfaced).count() as u32,
-            };
+        for (number, (call, stored)) in (1..).zip(reply.calls.iter().zip(&stored.calls)) {
+            let turn = self.turn(share, number == reply.calls.len());
             let step = match millis < self.millis_left {
                 true => self.call_tool(call, turn).await?,
                 false => Step {
@@ -150,6 +191,40 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
         Ok(())
     }
 
+    fn turn(&self, output_bytes: usize, is_last: bool) -> Turn {
+        let steps = self.steps();
+        Turn {
+            output_bytes: output_bytes.clamp(OUTPUT_BYTES_MIN, OUTPUT_BYTES_MAX),
+            steps: steps.len() as u32,
+            surfaced_steps: steps.iter().filter(|step| step.surfaced).count() as u32,
+            is_last,
+        }
+    }
+
+    /// A call of the harness's own, stored and supervised like any other.
+    pub(crate) async fn make_call(&mut self, tool: &str, arguments: Value) -> Result<()> {
+        let stored = Call {
+            id: format!("harness-{}", self.entries.len()),
+            tool: tool.to_owned(),
+            arguments: arguments.to_string(),
+        };
+        let reply = Reply {
+            calls: vec![stored.clone()],
+            by_harness: true,
+            rung: self.position(),
+            ..Reply::default()
+        };
+        self.record(Kind::Reply(reply)).await?;
+        let call = model::Call {
+            id: stored.id.clone(),
+            name: stored.tool.clone(),
+            arguments,
+        };
+        let turn = self.turn(OUTPUT_BYTES_MAX, false);
+        let step = self.call_tool(&call, turn).await?;
+        self.record_step(answering(&stored, step)).await
+    }
+
     /// Giving up the turn costs a fresh reading of the prompt, which takes about as long as the
     /// slowest call so far. So the model is kept idle that long, and no longer.
     async fn call_tool(&mut self, call: &model::Call, turn: Turn) -> Result<Step> {
@@ -164,7 +239,11 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
     }
 
     pub(crate) async fn record_step(&mut self, mut step: Step) -> Result<()> {
-        let signals = detectors::signals(&self.steps(), &step, self.budget_used);
+        // A guide fails and repeats on purpose, and has its own limits.
+        let signals = match self.guided_opening() {
+            Some(_) => Vec::new(),
+            None => detectors::signals(&self.steps(), &step, self.budget_used),
+        };
         step.advice = detectors::advice(&signals, self.budget_used);
         step.signals = signals.into_iter().map(i32::from).collect();
         self.record(Kind::Step(step)).await
@@ -194,6 +273,10 @@ fn nudge(reply: &model::Reply) -> Step {
             "Your reply hit the output limit, so its last call was not run. Work in smaller \
              pieces: write a short file first, then add to it with edit_file.",
         ),
+        Some(Flaw::Overthought) => (
+            "thought too long",
+            "You have thought for long enough. Make your next call now.",
+        ),
         Some(Flaw::BrokenArguments { .. }) => (
             "broken arguments",
             "A call's arguments were not a valid JSON object, so it was not run. Send it again.",
@@ -207,14 +290,10 @@ fn nudge(reply: &model::Reply) -> Step {
             "Words change nothing here and nobody reads them. Call one of the listed tools.",
         ),
     };
-    no_call(subject, output.to_owned())
-}
-
-pub(crate) fn no_call(subject: &str, output: String) -> Step {
     Step {
         tool: NO_CALL.to_owned(),
         subject: subject.to_owned(),
-        output,
+        output: output.to_owned(),
         failed: true,
         ..Step::default()
     }

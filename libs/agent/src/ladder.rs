@@ -1,5 +1,6 @@
 //! The ladder of models: start on the cheapest, and climb when it is not coping.
 
+use model::Usage;
 use proto::{Entry, entry::Kind};
 
 #[derive(Clone, Debug, Default)]
@@ -10,8 +11,9 @@ pub struct Rung {
     pub context_tokens: u32,
     pub max_output_tokens: u32,
     pub can_see: bool,
-    /// USD per million tokens read, and per million written.
-    pub price: Option<(f64, f64)>,
+    /// The harness leads, where it can.
+    pub is_guided: bool,
+    pub price: Option<Price>,
     /// `None` on the top rung.
     pub climb: Option<Climb>,
 }
@@ -24,10 +26,21 @@ pub struct Climb {
     pub step_usd: Option<f64>,
 }
 
+/// USD per million tokens.
+#[derive(Clone, Copy, Debug)]
+pub struct Price {
+    pub input: f64,
+    pub cached: f64,
+    pub output: f64,
+}
+
 impl Rung {
-    pub(crate) fn cost(&self, read: u64, written: u64) -> Option<f64> {
-        let (input, output) = self.price?;
-        Some((read as f64 * input + written as f64 * output) / 1e6)
+    pub(crate) fn cost(&self, usage: &Usage) -> Option<f64> {
+        let price = self.price?;
+        let cached = usage.cached_tokens.unwrap_or(0).min(usage.prompt_tokens);
+        let read =
+            (usage.prompt_tokens - cached) as f64 * price.input + cached as f64 * price.cached;
+        Some((read + usage.completion_tokens as f64 * price.output) / 1e6)
     }
 }
 
@@ -44,7 +57,7 @@ pub(crate) fn should_climb(rung: &Rung, entries: &[Entry], setbacks: u32) -> boo
     };
     for entry in entries.iter().skip_while(|entry| !here(entry)) {
         match &entry.kind {
-            Some(Kind::Reply(reply)) => {
+            Some(Kind::Reply(reply)) if !reply.by_harness => {
                 steps += 1;
                 dearest = dearest.max(reply.cost_usd.unwrap_or(0.0));
             }

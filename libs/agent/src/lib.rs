@@ -9,6 +9,7 @@
 mod asking;
 mod attempt;
 mod detectors;
+mod guided;
 mod ladder;
 mod prompt;
 mod trim;
@@ -18,7 +19,8 @@ use model::{Request, ToolSpec};
 use proto::{Entry, Finish, Reservation, Spend, Step};
 
 pub use attempt::{Agent, Options};
-pub use ladder::{Climb, Rung};
+pub use guided::{Guide, Halt, NoGuide, Question, Session};
+pub use ladder::{Climb, Price, Rung};
 
 /// The tool named in the step that answers a reply with no usable call.
 pub const NO_CALL: &str = Step::NO_CALL;
@@ -40,6 +42,16 @@ pub trait Tools {
 
     /// A mistake in the call is a failed step. An error means that the harness itself broke.
     async fn call(&mut self, call: &model::Call, turn: Turn) -> Result<Step>;
+
+    /// The one call that a reply without any is taken to have meant, such as a verdict.
+    fn expected(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// For a model that is stuck: the call that hands in its work, if that is sound after all.
+    async fn last_resort(&mut self) -> Result<Option<(&'static str, serde_json::Value)>> {
+        Ok(None)
+    }
 }
 
 /// What a tool needs to know about the attempt so far.
@@ -49,6 +61,8 @@ pub struct Turn {
     pub output_bytes: usize,
     pub steps: u32,
     pub surfaced_steps: u32,
+    /// The model reads this call's result before any other call is made.
+    pub is_last: bool,
 }
 
 /// Where the transcript and the budget are kept.
@@ -68,6 +82,10 @@ pub enum Ending {
     Finished(Finish),
     /// The model went round in circles.
     Stuck(String),
+    /// A guide tried all that it may, and nothing passed the checks.
+    Exhausted(String),
+    /// The server keeps failing on this attempt's requests.
+    ServerFailed(String),
     /// The journal refused the next call.
     OverBudget(String),
     /// The model cannot be used, through no fault of the card.

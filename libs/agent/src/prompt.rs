@@ -112,6 +112,7 @@ fn assistant(reply: &Reply, short: bool) -> Message {
         text,
         reasoning,
         calls: calls.collect(),
+        opaque: reply.opaque.clone(),
     }
 }
 
@@ -125,10 +126,7 @@ fn result(step: &Step, short: bool) -> Message {
         text = format!("{text}\n\n{}", step.advice);
     }
     if step.call_id.is_empty() {
-        return Message::User {
-            text,
-            images: Vec::new(),
-        };
+        return Message::user(text);
     }
     Message::Tool {
         call_id: step.call_id.clone(),

@@ -10,7 +10,7 @@ use anyhow::Result;
 use repo::{Store, Worktree};
 use sandbox::{Output, Sandbox};
 
-use crate::excerpt::excerpt;
+use crate::excerpt::{FINDING_BYTES, excerpt};
 use crate::guard::runs_nothing;
 use crate::toolchain::{DEFAULT_KEEP, Step, Toolchain, quote};
 
@@ -64,7 +64,7 @@ pub async fn prepare(
         Ok(Some(failed)) => Err(format!(
             "{}\n{}",
             failed.ending(),
-            excerpt(&failed.output.text)
+            excerpt(&failed.output.text, FINDING_BYTES)
         )),
         Err(error) => Err(format!("{error:#}")),
     }

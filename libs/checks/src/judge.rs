@@ -105,6 +105,31 @@ pub(crate) fn citations(check: &CitationsCheck, fetched: u32, unfetched: &[Strin
     ))
 }
 
+/// For work that had no web. `paths` are the repository's files before that work.
+pub(crate) fn own_citations(
+    check: &CitationsCheck,
+    document: &Document,
+    paths: &[String],
+    unfetched: &[String],
+) -> Judgement {
+    let cited = Vec::from_iter(paths.iter().filter(|path| document.paths.contains(*path)));
+    let never = match unfetched {
+        [] => String::new(),
+        urls => format!("; never fetched: {}", some_of(urls)),
+    };
+    let path = &check.path;
+    if cited.len() < check.min as usize {
+        return Err(format!(
+            "{path} cites no fetched URL and no file of the repository{never}; name each file that \
+             you read by its path, or cite a page that you read with fetch_url"
+        ));
+    }
+    Ok(format!(
+        "with no search service or no network, {path} cites only the repository's own files: {}{never}",
+        some_of(cited)
+    ))
+}
+
 /// The last line that is just a number, or else the only number on the last line.
 pub(crate) fn printed_number(output: &str) -> Option<f64> {
     let number = pattern!(r"-?(?:\d{1,3}(?:,\d{3})+\b|\d+|\B\.\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?");

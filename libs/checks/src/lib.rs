@@ -9,6 +9,7 @@
 mod checkout;
 mod examine;
 mod excerpt;
+mod failures;
 mod guard;
 mod judge;
 mod markdown;
@@ -24,8 +25,12 @@ mod urls;
 
 pub use checkout::{prepare, with_project_tools};
 pub use examine::{Examination, Submission};
+pub use excerpt::excerpt;
+pub use failures::SuiteRun;
+pub use guard::is_test_file;
 pub use observe::{Examiner, Records};
 pub use observed::{Observed, cannot_start};
+pub use path_set::is_covered;
 pub use syntax::{ParseError, describe, parse};
 pub use toolchain::{DEFAULT_KEEP, Toolchain};
 pub use urls::{cited_urls, normalize_url};

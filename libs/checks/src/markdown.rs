@@ -1,5 +1,7 @@
 //! The headings, tables and URLs of Markdown as people and models type it.
 
+use std::collections::BTreeSet;
+
 use linkify::{LinkFinder, LinkKind};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream};
 
@@ -11,6 +13,8 @@ pub(crate) struct Document {
     /// Each table's rows of cells, the header first.
     pub tables: Vec<Vec<Vec<String>>>,
     pub urls: Vec<String>,
+    /// The words and link targets that could be paths.
+    pub paths: BTreeSet<String>,
 }
 
 impl Document {
@@ -27,6 +31,13 @@ impl Document {
         let mut reader = Reader::default();
         TextMergeStream::new(parser).for_each(|event| reader.take(event));
         reader.document.urls.extend(defined);
+        let words = pattern!(r"[\w@+./-]+").find_iter(&text);
+        let paths = words.map(|word| word.as_str().trim_end_matches('.'));
+        let paths = paths.map(|path| path.trim_start_matches("../").trim_start_matches("./"));
+        reader.document.paths = paths
+            .filter(|it| it.contains(['.', '/']))
+            .map(String::from)
+            .collect();
         reader.document
     }
 }

@@ -24,6 +24,11 @@ pub trait Records {
     fn fetched(&self, urls: &[String]) -> impl Future<Output = Result<Vec<String>>> + Send;
 
     fn proved_cards(&self, kind: &str) -> impl Future<Output = Result<u32>> + Send;
+
+    /// Whether the work was done with no search service or no network.
+    fn lacked_web(&self) -> bool {
+        false
+    }
 }
 
 /// Runs checks in one worktree, which `sandbox` must start its commands in.
@@ -93,7 +98,7 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
             }
             Some(Kind::Citations(citations)) => match self.document(commit, &citations.path).await?
             {
-                Ok(document) => return self.citations(check, citations, &document).await,
+                Ok(document) => return self.citations(check, citations, &document, base).await,
                 Err(missing) => {
                     count = Some(0);
                     Err(missing)
@@ -134,6 +139,7 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
         check: &Check,
         wanted: &CitationsCheck,
         document: &Document,
+        base: &str,
     ) -> Result<Observed> {
         let cited = judge::cited(document);
         let urls: Vec<String> = cited.iter().map(|it| it.normalized.clone()).collect();
@@ -143,7 +149,12 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
             .filter(|it| !fetched.contains(&it.normalized));
         let unfetched: Vec<String> = unfetched.map(|it| it.as_typed).collect();
         let verified = (urls.len() - unfetched.len()) as u32;
-        let mut observed = Observed::judged(check, judge::citations(wanted, verified, &unfetched));
+        let mut judgement = judge::citations(wanted, verified, &unfetched);
+        if judgement.is_err() && wanted.or_own_files && self.records.lacked_web() {
+            let paths = self.store.paths(base).await?;
+            judgement = judge::own_citations(wanted, document, &paths, &unfetched);
+        }
+        let mut observed = Observed::judged(check, judgement);
         observed.result.unverified_urls = unfetched;
         observed.result.value = Some(verified.into());
         Ok(observed)

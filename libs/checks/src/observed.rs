@@ -4,7 +4,7 @@ use proto::check::Kind;
 use proto::{Check, CheckResult, Outcome};
 
 use crate::checkout::Trial;
-use crate::excerpt::excerpt;
+use crate::excerpt::{FINDING_BYTES, excerpt};
 use crate::guard::Tally;
 use crate::judge::{self, Judgement};
 use crate::syntax::describe;
@@ -64,7 +64,11 @@ impl Observed {
 
     /// The detail, with the part of the output that explains it.
     pub fn explanation(&self) -> String {
-        let explanation = format!("{}\n{}", self.result.detail, excerpt(&self.output));
+        let explanation = format!(
+            "{}\n{}",
+            self.result.detail,
+            excerpt(&self.output, FINDING_BYTES)
+        );
         explanation.trim_end().to_owned()
     }
 

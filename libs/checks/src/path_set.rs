@@ -33,6 +33,11 @@ impl PathSet {
     }
 }
 
+/// Whether one of these paths, folders and globs takes in `path`.
+pub fn is_covered(path: &str, entries: &[String]) -> bool {
+    PathSet::new(entries).contains(path)
+}
+
 #[cfg(test)]
 mod tests {
     use super::PathSet;

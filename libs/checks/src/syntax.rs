@@ -94,6 +94,7 @@ fn from_table(table: Table) -> Result<Kind, ParseError> {
         "citations" => Kind::Citations(CitationsCheck {
             path: fields.path(name)?,
             min: fields.count("min")?,
+            or_own_files: false,
         }),
         "table" => Kind::Table(TableCheck {
             path: fields.path(name)?,
@@ -213,8 +214,16 @@ pub fn describe(check: &Check) -> String {
             file.path,
             file.headings.join(", ")
         ),
-        Kind::Citations(CitationsCheck { path, min }) => {
-            format!("{path} cites at least {}", counted(*min, "fetched URL"))
+        Kind::Citations(CitationsCheck {
+            path,
+            min,
+            or_own_files,
+        }) => {
+            let or = match or_own_files {
+                true => ", or files of the repository if there is no search service or no network",
+                false => "",
+            };
+            format!("{path} cites at least {}{or}", counted(*min, "fetched URL"))
         }
         Kind::Table(TableCheck { path, columns, min }) => {
             let table = format!("{path} has a table of at least {}", counted(*min, "row"));

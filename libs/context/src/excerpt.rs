@@ -78,6 +78,15 @@ pub(crate) fn ranges(
     merged(chosen)
 }
 
+/// The best line of each block that is worth showing, best first.
+pub(crate) fn best_lines(pick: &Pick, text: &str) -> Vec<usize> {
+    let mut blocks = scored_blocks(pick, &Vec::from_iter(text.split_inclusive('\n')));
+    blocks.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let least = blocks.first().map_or(0.0, |best| best.score * OF_BEST_MIN);
+    blocks.retain(|block| block.score > 0.0 && block.score >= least);
+    blocks.iter().map(|block| block.best_line).collect()
+}
+
 /// The lines of `bounds` around `seed` that fit, leaning to what follows it.
 fn grow(lines: &[&str], bounds: Range<usize>, seed: usize, room: usize) -> Option<Range<usize>> {
     let mut room = room.checked_sub(lines.get(seed)?.len())?;

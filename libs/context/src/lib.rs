@@ -1,7 +1,7 @@
 //! Picks the files that a model sees first.
 //!
 //! [`select`] indexes the worktree's identifiers, ranks its files against a task, and shows the
-//! best of them, whole or as line ranges. Only `select` reads files; the rest is pure.
+//! best of them, whole or as line ranges. Only this file reads any; the rest is pure.
 
 mod excerpt;
 mod index;
@@ -20,10 +20,12 @@ use files::Tree;
 
 use index::Index;
 use kind::Kind;
+use rank::{Pick, Ranking};
 use render::Section;
 
 /// Anything larger is data rather than source.
 const FILE_BYTES_MAX: usize = 2 << 20;
+const OTHER_TESTS_MAX: usize = 20;
 
 /// Markdown for the first prompt, never over `max_bytes`, and the same for the same inputs.
 ///
@@ -31,21 +33,7 @@ const FILE_BYTES_MAX: usize = 2 << 20;
 /// 30, 25, 20, 15 and 10 per cent. A share with nothing relevant stays unspent. The first line of
 /// `task` counts most; `history` is commit subjects, newest first, one a line.
 pub fn select(tree: &Tree, task: &str, history: &str, max_bytes: usize) -> String {
-    let read = |path: &str| {
-        let bytes = tree.read_bytes(path, FILE_BYTES_MAX).ok()?;
-        String::from_utf8(bytes).ok()
-    };
-    let mut paths = tree.paths();
-    paths.retain(|path| Kind::of(path).is_some());
-
-    let mut index = Index::default();
-    for path in &paths {
-        if let Some(text) = read(path) {
-            index.add(path, &text, task);
-        }
-    }
-    let ranking = rank::rank(&index, task);
-
+    let (paths, ranking) = survey(tree, task);
     let share = |per_cent: usize| max_bytes.saturating_mul(per_cent) / 100;
     let mut markdown = String::new();
     for (section, picks, per_cent) in [
@@ -56,9 +44,63 @@ pub fn select(tree: &Tree, task: &str, history: &str, max_bytes: usize) -> Strin
     ] {
         let files: Vec<_> = picks
             .iter()
-            .filter_map(|pick| Some((pick, read(&pick.path)?)))
+            .filter_map(|pick| Some((pick, read(tree, &pick.path)?)))
             .collect();
         markdown.push_str(&render::files(section, &files, share(per_cent)));
     }
     markdown + &render::overview(&paths, history, share(10))
+}
+
+/// A file, with the lines (from 0) that a task is most likely about, best first.
+pub struct Likely {
+    pub path: String,
+    pub lines: Vec<usize>,
+}
+
+pub struct Ranked {
+    pub sources: Vec<Likely>,
+    pub tests: Vec<Likely>,
+}
+
+/// The code that [`select`] would show, for a caller that shows it in its own way. Some other
+/// test files follow the likely ones.
+pub fn rank(tree: &Tree, task: &str) -> Ranked {
+    let (paths, ranking) = survey(tree, task);
+    let picks = || (ranking.targets.iter().chain(&ranking.related)).chain(&ranking.tests);
+    let of_kind = |kind| {
+        let picks = picks().filter(|pick| Kind::of(&pick.path) == Some(kind));
+        let likely = |pick: &Pick| Likely {
+            path: pick.path.clone(),
+            lines: excerpt::best_lines(pick, &read(tree, &pick.path).unwrap_or_default()),
+        };
+        Vec::from_iter(picks.map(likely))
+    };
+    let mut tests = of_kind(Kind::Test);
+    let others = paths
+        .into_iter()
+        .filter(|it| Kind::of(it) == Some(Kind::Test));
+    tests.extend(others.take(OTHER_TESTS_MAX).map(|path| Likely {
+        path,
+        lines: Vec::new(),
+    }));
+    let sources = of_kind(Kind::Code);
+    Ranked { sources, tests }
+}
+
+fn read(tree: &Tree, path: &str) -> Option<String> {
+    let bytes = tree.read_bytes(path, FILE_BYTES_MAX).ok()?;
+    String::from_utf8(bytes).ok()
+}
+
+fn survey(tree: &Tree, task: &str) -> (Vec<String>, Ranking) {
+    let mut paths = tree.paths();
+    paths.retain(|path| Kind::of(path).is_some());
+    let mut index = Index::default();
+    for path in &paths {
+        if let Some(text) = read(tree, path) {
+            index.add(path, &text, task);
+        }
+    }
+    let ranking = rank::rank(&index, task);
+    (paths, ranking)
 }

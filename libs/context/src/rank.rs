@@ -82,8 +82,11 @@ impl<'a> Ranker<'a> {
 
     fn targets(&mut self) -> Vec<FileId> {
         let mut targets = self.named_of(&[Kind::Code, Kind::Other]);
-        // Beside files that the task names, a guess must be a strong one.
-        let fit_min = if self.named.is_empty() { 0.2 } else { 0.8 };
+        // Beside files that the task names, a guess must be a strong one. A failing test is
+        // named, and is not where the change belongs.
+        let mut kinds = self.named.iter().map(|it| self.index.files[it.file].kind);
+        let names_only_tests = kinds.all(|kind| kind == Kind::Test);
+        let fit_min = if names_only_tests { 0.2 } else { 0.8 };
         let guesses = self.best(TARGETS_MAX.saturating_sub(targets.len()), |id, file| {
             let is_source = matches!(file.kind, Kind::Code | Kind::Other);
             (is_source && self.fit[id] >= fit_min).then_some(self.fit[id])

@@ -35,7 +35,10 @@ pub struct PhaseSummary {
 /// What must hold for a run to leave the phase.
 pub fn gate(spec: &RunSpec, phase: Phase) -> String {
     match phase {
-        Phase::Research => format!("{} cites at least 1 fetched URL", spec.research_path),
+        Phase::Research => format!(
+            "{} cites at least 1 fetched URL or, with no web, a file of the repository",
+            spec.research_path
+        ),
         Phase::Prd => format!("{} has its five headings", spec.prd_path),
         Phase::Implement => "at least 1 source file changed".to_owned(),
         Phase::Test => format!("`{}` exits 0; tamper guard; rubric", spec.test_command),

@@ -78,6 +78,7 @@ pub(crate) fn never_returned(call: &Call) -> Step {
 }
 
 fn line(index: usize, attempt: &Attempt, reply: Option<&Reply>, step: &Step) -> StepLine {
+    let reply = reply.filter(|reply| !reply.by_harness);
     let files = step.evidence.iter().map(|artifact| Artifact {
         name: format!(
             "artifacts/steps/{index:03}-{}",

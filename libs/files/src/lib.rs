@@ -14,6 +14,7 @@ mod open;
 mod outline;
 mod read;
 mod replace;
+mod reshape;
 mod search;
 mod suggest;
 #[cfg(test)]
@@ -26,5 +27,6 @@ mod write;
 pub use error::Error;
 pub use outline::outline;
 pub use replace::Mismatch;
+pub use text::plain;
 pub use tree::Tree;
 pub use write::Change;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use similar::{DiffTag, TextDiff};
 
 use crate::closest::closest;
+use crate::reshape::{self, Edit};
 use crate::text::{line_ending, plain, split_bom};
 
 /// Enough to show that `old` is ambiguous, and where.
@@ -58,12 +59,51 @@ pub(crate) fn replace(file: &str, old: &str, new: &str) -> Result<String, Mismat
     let body = format!("{body}{lent}");
     let text = body.replace("\r\n", "\n");
 
+    let (old, new) = as_meant(&text, old, new)?;
     let place = only_place(&text, &old, &new)?;
     let edited = splice(&body, &place, &old, &new, ending);
     Ok(format!(
         "{bom}{}",
         edited.strip_suffix(lent).unwrap_or(&edited)
     ))
+}
+
+/// The edit as it was given if `old` is in the text, and otherwise as a person would read it.
+fn as_meant(text: &str, old: String, new: String) -> Result<Edit, Mismatch> {
+    let is_there = |old: &str| !places(text, old).is_empty();
+    let unnumbered = reshape::without_line_numbers(&old, &new).filter(|_| !is_there(&old));
+    let (bare_old, bare_new) = unnumbered.unwrap_or((old.clone(), new.clone()));
+    let mut shifted = reshape::shifted(text, &bare_old, &bare_new);
+    if is_there(&bare_old) && !is_outdented(text, &bare_old, &bare_new) {
+        return Ok((bare_old, bare_new));
+    }
+    if shifted.len() > 1 {
+        let lines = shifted.iter().take(MATCHES_MAX).map(|(line, _)| *line);
+        return Err(Mismatch::Several {
+            lines: lines.collect(),
+        });
+    }
+    match shifted.pop().and_then(|(_, edit)| edit) {
+        // Whole lines that are deleted take their line break with them.
+        Some((found, moved)) if moved.is_empty() && bare_old.ends_with('\n') => {
+            Ok((found + "\n", moved))
+        }
+        Some(edit) => Ok(edit),
+        None => Ok((old, new)),
+    }
+}
+
+/// One line without its indentation matches as it is. If `new` goes on just as far left, all of
+/// it was meant to move in.
+fn is_outdented(text: &str, old: &str, new: &str) -> bool {
+    let found = places(text, old);
+    let [Place { lead, .. }] = found.as_slice() else {
+        return false;
+    };
+    let own = &old[..old.len() - old.trim_start().len()];
+    let margin = format!("{lead}{own}");
+    let mut later = new.lines().skip(1).filter(|line| !line.trim().is_empty());
+    !lead.is_empty() && lead.trim().is_empty() && later.any(|line| !line.starts_with(&margin))
 }
 
 /// A match, with the rest of the lines that it starts and ends on.

@@ -11,7 +11,7 @@ pub(crate) fn split_bom(text: &str) -> (&str, &str) {
 }
 
 /// `text` as a model thinks of it: no byte order mark, and LF endings.
-pub(crate) fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     split_bom(text).1.replace("\r\n", "\n")
 }
 

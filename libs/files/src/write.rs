@@ -18,12 +18,16 @@ const OVERWRITE_LINES_LIMIT: usize = 200;
 /// After this the diff is still right, only not the shortest.
 const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Change {
     /// One line for the model.
     pub summary: String,
     /// Unified; empty when nothing changed.
     pub diff: String,
+    pub path: String,
+    /// The file's text, which is empty where there was no file.
+    pub before: String,
+    pub after: String,
 }
 
 impl Tree {
@@ -51,8 +55,9 @@ impl Tree {
         update(&folder, &path, &head, &in_style_of(&before, content))
     }
 
-    /// Replaces the one place where `old` occurs. Line endings, a byte order mark and trailing
-    /// whitespace need not match, and lines that stay the same keep their bytes.
+    /// Replaces the one place where `old` occurs. Line endings, a byte order mark, trailing
+    /// whitespace, a uniform indentation and pasted line numbers need not match, and lines that
+    /// stay the same keep their bytes.
     pub fn edit(&self, path: &str, old: &str, new: &str) -> Result<Change, Error> {
         let path = self.resolve(path)?;
         let explained = |error| self.with_near_names(error);
@@ -88,7 +93,7 @@ fn update(folder: &Dir, path: &str, before: &Head, after: &str) -> Result<Change
         let summary = format!("No change: {path} already has this text.");
         return Ok(Change {
             summary,
-            diff: String::new(),
+            ..Change::default()
         });
     }
     store(folder, path, after, Some(&before.permissions))
@@ -123,6 +128,9 @@ impl Change {
                 counted(content.lines().count(), "line")
             ),
             diff: format!("--- /dev/null\n+++ b/{path}\n{hunks}"),
+            path: path.to_owned(),
+            before: String::new(),
+            after: content.to_owned(),
         }
     }
 
@@ -143,6 +151,9 @@ impl Change {
         Self {
             summary: format!("Changed {path} at line {line} (+{added} -{removed} lines)."),
             diff: format!("--- a/{path}\n+++ b/{path}\n{}", diff.unified_diff()),
+            path: path.to_owned(),
+            before: before.to_owned(),
+            after: after.to_owned(),
         }
     }
 }

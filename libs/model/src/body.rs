@@ -1,46 +1,122 @@
 //! Writes a request in a server's wire format.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+mod messages;
+
 use serde_json::{Value, json};
 
 use crate::discovery::{Dialect, Profile};
-use crate::{Call, Message, Request, ToolSpec};
+use crate::optional::Refused;
+use crate::{Request, Settings, Shape, ToolSpec};
 
-/// `messages` comes last, so a longer conversation repeats a shorter one up to its closing `]}`.
-pub(crate) fn encode(profile: &Profile, request: &Request) -> String {
-    let messages: Value = request
-        .messages
-        .iter()
-        .map(|message| encode_message(profile, message))
-        .collect();
-    let mut body = encode_options(profile, &request.tools).to_string();
-    // A JSON map chooses its own key order, so the object is reopened to append to it.
-    body.pop();
-    format!("{body},\"messages\":{messages}}}")
+/// Ollama's own 5 minutes would unload the model, and its cache, during a long test run.
+const KEEP_ALIVE: &str = "30m";
+
+/// The `reasoning_effort` that turns thinking off.
+const NO_EFFORT: &str = "none";
+
+pub(crate) struct Body<'a> {
+    pub(crate) profile: &'a Profile,
+    pub(crate) settings: &'a Settings,
+    pub(crate) refused: &'a Refused,
+    pub(crate) request: &'a Request,
 }
 
-fn encode_options(profile: &Profile, tools: &[ToolSpec]) -> Value {
-    let mut body = json!({ "model": profile.name, "stream": true });
-    if !tools.is_empty() {
-        body["tools"] = tools.iter().map(encode_tool).collect();
-    }
-    let (sampling, limit_key) = if profile.dialect == Dialect::Ollama {
-        body["truncate"] = json!(false);
-        body["shift"] = json!(false);
-        body["options"] = json!({ "num_ctx": profile.context_tokens });
-        (&mut body["options"], "num_predict")
-    } else {
-        body["stream_options"] = json!({ "include_usage": true });
-        match profile.dialect {
-            Dialect::OpenAi => (&mut body, "max_completion_tokens"),
-            _ => (&mut body, "max_tokens"),
+impl Body<'_> {
+    /// `messages` comes last, so a longer conversation repeats a shorter one up to its closing `]}`.
+    pub(crate) fn encode(&self) -> String {
+        let mut body = json!({ "model": self.profile.name, "stream": true });
+        if !self.request.tools.is_empty() {
+            body["tools"] = self.request.tools.iter().map(encode_tool).collect();
         }
-    };
-    sampling[limit_key] = json!(profile.max_output_tokens);
-    if let Some(temperature) = profile.temperature {
-        // Widening alone would send 0.2 as 0.20000000298023224.
-        sampling["temperature"] = json!((f64::from(temperature) * 1e4).round() / 1e4);
+        self.add_sampling(&mut body);
+        self.add_thinking(&mut body);
+        let instruction = self.add_constraint(&mut body);
+        if let Some(fields) = body.as_object_mut() {
+            fields.retain(|key, _| !self.refused.contains(key.as_str()));
+        }
+        merge(&mut body, &self.settings.extra.clone().into());
+        body["messages"] = self.messages(instruction);
+        body.to_string()
     }
+
+    fn add_sampling(&self, body: &mut Value) {
+        let (profile, wanted) = (self.profile, self.request.sampling);
+        let (sampling, limit_key) = match profile.dialect {
+            Dialect::Ollama => {
+                body["truncate"] = json!(false);
+                body["shift"] = json!(false);
+                body["keep_alive"] =
+                    json!(self.settings.keep_alive.as_deref().unwrap_or(KEEP_ALIVE));
+                body["options"] = json!({ "num_ctx": profile.context_tokens });
+                (&mut body["options"], "num_predict")
+            }
+            Dialect::OpenAi => (body_with_usage(body), "max_completion_tokens"),
+            Dialect::Llama | Dialect::Compatible => (body_with_usage(body), "max_tokens"),
+        };
+        let limit = profile.max_output_tokens;
+        sampling[limit_key] = json!(wanted.max_tokens.map_or(limit, |tokens| tokens.min(limit)));
+        if let Some(temperature) = self.settings.temperature.or(wanted.temperature) {
+            // Widening alone would send 0.2 as 0.20000000298023224.
+            sampling["temperature"] = json!((f64::from(temperature) * 1e4).round() / 1e4);
+        }
+        // Hosted models draw afresh each time anyway, and several refuse a seed.
+        if let Some(seed) = wanted.seed.filter(|_| !self.settings.is_hosted()) {
+            sampling["seed"] = json!(seed);
+        }
+    }
+
+    /// On a local server, thinking would get round a grammar or use up a short reply.
+    fn add_thinking(&self, body: &mut Value) {
+        let effort = self.settings.reasoning_effort.as_deref();
+        let is_off = effort == Some(NO_EFFORT) || self.request.shape != Shape::Free;
+        match (self.profile.dialect, effort) {
+            (Dialect::Ollama, _) if is_off => body["think"] = json!(false),
+            (Dialect::Ollama, Some(effort)) => body["think"] = json!(effort),
+            (Dialect::Llama, _) if is_off => {
+                body["chat_template_kwargs"] = json!({ "enable_thinking": false });
+            }
+            (Dialect::Llama, Some(effort)) => {
+                body["reasoning_effort"] = json!(effort);
+                body["chat_template_kwargs"] = json!({ "reasoning_effort": effort });
+            }
+            (Dialect::Compatible | Dialect::OpenAi, Some(effort)) => {
+                body["reasoning_effort"] = json!(effort);
+            }
+            (_, None) => {}
+        }
+    }
+
+    /// Returns what the model must be told of the constraint.
+    fn add_constraint(&self, body: &mut Value) -> Option<String> {
+        let Request { shape, tools, .. } = self.request;
+        let schema = shape.schema(tools)?;
+        let is_call = matches!(shape, Shape::Call { .. });
+        let format =
+            json!({ "type": "json_schema", "json_schema": { "name": "reply", "schema": schema } });
+        let (key, constraint) = match self.profile.dialect {
+            Dialect::Ollama => ("format", schema),
+            Dialect::Compatible | Dialect::OpenAi
+                if is_call && shape.only_tool(tools).is_none() =>
+            {
+                body["tool_choice"] = json!("required");
+                return None;
+            }
+            Dialect::Llama | Dialect::Compatible | Dialect::OpenAi => ("response_format", format),
+        };
+        if self.refused.contains(key) {
+            return None;
+        }
+        body[key] = constraint;
+        // Only llama-server takes both. There the tools stay, and so does the cached prefix.
+        if self.profile.dialect != Dialect::Llama {
+            body.as_object_mut()?.shift_remove("tools");
+        }
+        is_call.then(|| shape.in_words(tools))
+    }
+}
+
+fn body_with_usage(body: &mut Value) -> &mut Value {
+    body["stream_options"] = json!({ "include_usage": true });
     body
 }
 
@@ -48,70 +124,16 @@ fn encode_tool(tool: &ToolSpec) -> Value {
     json!({ "type": "function", "function": tool })
 }
 
-fn encode_message(profile: &Profile, message: &Message) -> Value {
-    let native = profile.dialect == Dialect::Ollama;
-    match message {
-        Message::System(text) => json!({ "role": "system", "content": text }),
-        Message::User { text, images } if profile.can_see && !images.is_empty() => {
-            encode_pictures(native, text, images)
-        }
-        Message::User { text, .. } => json!({ "role": "user", "content": text }),
-        Message::Assistant {
-            text,
-            reasoning,
-            calls,
-        } => {
-            let mut encoded = json!({ "role": "assistant", "content": text });
-            // Thinking models expect their reasoning back during a tool loop.
-            if !reasoning.is_empty() {
-                let key = if native {
-                    "thinking"
-                } else {
-                    "reasoning_content"
-                };
-                encoded[key] = json!(reasoning);
+/// Tables are merged key by key, and any other value replaces ours.
+fn merge(ours: &mut Value, theirs: &Value) {
+    match (ours, theirs) {
+        (Value::Object(ours), Value::Object(theirs)) => {
+            for (key, value) in theirs {
+                merge(ours.entry(key).or_insert(Value::Null), value);
             }
-            if !calls.is_empty() {
-                encoded["tool_calls"] =
-                    calls.iter().map(|call| encode_call(native, call)).collect();
-            }
-            encoded
         }
-        Message::Tool {
-            call_id,
-            name,
-            text,
-        } => {
-            let mut encoded = json!({ "role": "tool", "tool_call_id": call_id, "content": text });
-            if native {
-                encoded["tool_name"] = json!(name);
-            }
-            encoded
-        }
+        (ours, theirs) => ours.clone_from(theirs),
     }
-}
-
-fn encode_pictures(native: bool, text: &str, pngs: &[Vec<u8>]) -> Value {
-    let images = pngs.iter().map(|png| BASE64_STANDARD.encode(png));
-    if native {
-        return json!({ "role": "user", "content": text, "images": images.collect::<Value>() });
-    }
-    let mut parts = vec![json!({ "type": "text", "text": text })];
-    for image in images {
-        let url = format!("data:image/png;base64,{image}");
-        parts.push(json!({ "type": "image_url", "image_url": { "url": url } }));
-    }
-    json!({ "role": "user", "content": parts })
-}
-
-fn encode_call(native: bool, call: &Call) -> Value {
-    let arguments = if native {
-        call.arguments.clone()
-    } else {
-        Value::from(call.arguments.to_string())
-    };
-    let function = json!({ "name": call.name, "arguments": arguments });
-    json!({ "id": call.id, "type": "function", "function": function })
 }
 
 #[cfg(test)]

@@ -1,20 +1,30 @@
 //! One call: send the request, read the stream, judge the reply.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use reqwest::header::HeaderValue;
 use reqwest::{RequestBuilder, Response};
 use tokio::time::{Instant, timeout};
 
+use crate::body::Body;
 use crate::decoder::Decoder;
 use crate::discovery::{self, Dialect, Profile};
-use crate::draft::Draft;
+use crate::draft::{Draft, Ending};
+use crate::optional::{self, Refused};
 use crate::server::Server;
-use crate::{Error, Reply, Request, Settings, body, reply, truncation};
+use crate::{Error, Reply, Request, Settings, reply, truncation};
+
+/// Below this a model writes fair code and poor tool calls.
+const SMALL_PARAMETERS: u64 = 5_000_000_000;
+/// A fair figure for prose, which is what thinking is.
+const BYTES_PER_TOKEN: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Client {
     server: Server,
     profile: Profile,
     settings: Settings,
+    refused: Arc<Mutex<Refused>>,
 }
 
 impl Client {
@@ -28,6 +38,7 @@ impl Client {
             server,
             profile,
             settings,
+            refused: Arc::default(),
         })
     }
 
@@ -48,7 +59,18 @@ impl Client {
         self.profile.can_see
     }
 
-    /// Makes one call and never retries. Dropping the future closes the connection, which is how
+    /// Neither the server nor the settings gave the context size.
+    pub fn is_context_assumed(&self) -> bool {
+        self.profile.is_context_assumed
+    }
+
+    /// By the server's count of its parameters. Without one, it is taken to be large.
+    pub fn is_small(&self) -> bool {
+        let parameters = self.profile.parameters;
+        parameters.is_some_and(|count| count < SMALL_PARAMETERS)
+    }
+
+    /// Makes one call. Dropping the future closes the connection, which is how
     /// a server is told to stop generating.
     pub async fn ask(&self, request: &Request) -> Result<Reply, Error> {
         if self.profile.drops_tools && !request.tools.is_empty() {
@@ -72,7 +94,7 @@ impl Client {
         let opening = timeout(self.settings.silence_timeout, self.open(request));
         let mut response = opening.await.map_err(|_| self.silence())??;
         let mut decoder = Decoder::default();
-        let read = self.read(&mut response, &mut decoder).await;
+        let read = self.read(request, &mut response, &mut decoder).await;
         let had_begun = decoder.draft().bytes > 0;
         let draft = match read {
             // The reply is whole; only the usage that follows it was lost.
@@ -86,21 +108,49 @@ impl Client {
         })
     }
 
+    /// Leaves out, from now on, each optional field that the server refuses.
     async fn open(&self, request: &Request) -> Result<Response, Error> {
-        let response = self.server.send(self.prepare(request)).await?;
-        if response.status().is_success() {
-            Ok(response)
-        } else {
-            Err(self.server.read(response).await?.refusal())
+        loop {
+            let body = self.encode(request);
+            let response = self.server.send(self.prepare(request, &body)).await?;
+            if response.status().is_success() {
+                return Ok(response);
+            }
+            let answer = self.server.read(response).await?;
+            let refusal = answer.refusal();
+            let is_about_form =
+                matches!(answer.status, 400 | 422) && matches!(refusal, Error::Failed(_));
+            match optional::blamed(&answer.text(), &body) {
+                Some(field) if is_about_form && self.refused().insert(field) => {
+                    tracing::info!(field, "the server refuses this field, so it is left out");
+                }
+                _ => return Err(refusal),
+            }
         }
     }
 
-    fn prepare(&self, request: &Request) -> RequestBuilder {
+    fn refused(&self) -> MutexGuard<'_, Refused> {
+        self.refused.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn encode(&self, request: &Request) -> String {
+        let body = Body {
+            profile: &self.profile,
+            settings: &self.settings,
+            refused: &self.refused(),
+            request,
+        };
+        body.encode()
+    }
+
+    fn prepare(&self, request: &Request, body: &str) -> RequestBuilder {
         let url = match self.profile.dialect {
             Dialect::Ollama => self.server.native("api/chat"),
-            Dialect::Compatible | Dialect::OpenAi => self.server.compatible("chat/completions"),
+            Dialect::Llama | Dialect::Compatible | Dialect::OpenAi => {
+                self.server.compatible("chat/completions")
+            }
         };
-        let mut builder = self.server.post(url, body::encode(&self.profile, request));
+        let mut builder = self.server.post(url, body.to_owned());
         for (header, label) in [
             ("X-Pushloop-Role", &request.labels.role),
             ("X-Pushloop-Card", &request.labels.card),
@@ -116,7 +166,12 @@ impl Client {
     }
 
     /// Only a growing reply counts as life, or keep-alives could hold a call for ever.
-    async fn read(&self, response: &mut Response, decoder: &mut Decoder) -> Result<(), Error> {
+    async fn read(
+        &self,
+        request: &Request,
+        response: &mut Response,
+        decoder: &mut Decoder,
+    ) -> Result<(), Error> {
         let mut last_growth = Instant::now();
         while !decoder.draft().closed {
             let patience = self
@@ -134,8 +189,20 @@ impl Client {
             if decoder.draft().bytes > bytes_before {
                 last_growth = Instant::now();
             }
+            let draft = decoder.draft();
+            if draft.ending.is_none() && draft.thinking_bytes() > self.thinking_bytes_max() {
+                decoder.close(Ending::Overthought);
+            } else if draft.ending.is_none() && request.shape.is_met_by(&draft.text) {
+                decoder.close(Ending::Whole);
+            }
         }
         Ok(())
+    }
+
+    /// No two servers take a limit in the same way, so it is kept by hanging up.
+    fn thinking_bytes_max(&self) -> usize {
+        let tokens = self.settings.max_thinking_tokens;
+        tokens.unwrap_or(self.max_output_tokens() / 2) as usize * BYTES_PER_TOKEN
     }
 
     fn silence(&self) -> Error {

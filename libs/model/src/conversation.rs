@@ -3,11 +3,23 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::Shape;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     pub messages: Vec<Message>,
     pub tools: Vec<ToolSpec>,
     pub labels: Labels,
+    pub shape: Shape,
+    pub sampling: Sampling,
+}
+
+/// The owner's own temperature and reply limit come before these.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sampling {
+    pub seed: Option<u32>,
+    pub temperature: Option<f32>,
+    pub max_tokens: Option<u32>,
 }
 
 /// Sent as `X-Pushloop-*` headers, for proxies and logs. An empty label is left out.
@@ -31,6 +43,8 @@ pub enum Message {
         text: String,
         reasoning: String,
         calls: Vec<Call>,
+        /// As the reply had it.
+        opaque: String,
     },
     Tool {
         call_id: String,
@@ -56,6 +70,13 @@ pub struct ToolSpec {
 }
 
 impl Message {
+    pub fn user(text: impl Into<String>) -> Message {
+        Message::User {
+            text: text.into(),
+            images: Vec::new(),
+        }
+    }
+
     /// The size of its text and of its calls' arguments.
     pub fn text_bytes(&self) -> usize {
         let arguments = self.calls().iter().map(|call| call.arguments.to_string());
@@ -63,6 +84,15 @@ impl Message {
     }
 
     pub(crate) fn text(&self) -> &str {
+        match self {
+            Self::System(text)
+            | Self::User { text, .. }
+            | Self::Assistant { text, .. }
+            | Self::Tool { text, .. } => text,
+        }
+    }
+
+    pub(crate) fn text_mut(&mut self) -> &mut String {
         match self {
             Self::System(text)
             | Self::User { text, .. }

@@ -27,6 +27,11 @@ impl Decoder {
         self.draft
     }
 
+    /// Ends the reply where it is.
+    pub(crate) fn close(&mut self, ending: Ending) {
+        self.draft.close(ending);
+    }
+
     pub(crate) fn feed(&mut self, chunk: &[u8]) -> Result<(), Error> {
         for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
             if self.draft.closed {

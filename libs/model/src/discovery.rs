@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::draft::items;
 use crate::server::Server;
 use crate::{Error, Settings};
 
@@ -19,6 +20,8 @@ const CONTEXT_FIELDS: &[&str] = &[
 pub(crate) enum Dialect {
     /// `/api/chat`: the only Ollama route that can set the context size and refuse to truncate.
     Ollama,
+    /// llama-server, which holds any reply to a schema.
+    Llama,
     Compatible,
     /// OpenAI itself, whose newer models refuse `max_tokens`.
     OpenAi,
@@ -33,7 +36,9 @@ pub(crate) struct Profile {
     pub(crate) max_output_tokens: u32,
     pub(crate) can_see: bool,
     pub(crate) drops_tools: bool,
-    pub(crate) temperature: Option<f32>,
+    /// Neither the server nor the owner gave the context size.
+    pub(crate) is_context_assumed: bool,
+    pub(crate) parameters: Option<u64>,
 }
 
 /// What the server said.
@@ -42,6 +47,7 @@ struct Offer {
     context_tokens: Option<u32>,
     can_see: bool,
     drops_tools: bool,
+    parameters: Option<u64>,
 }
 
 pub(crate) async fn discover(server: &Server, settings: &Settings) -> Result<Profile, Error> {
@@ -49,7 +55,7 @@ pub(crate) async fn discover(server: &Server, settings: &Settings) -> Result<Pro
     let name = choose_name(settings.name.as_deref(), &models)?;
     let offer = match ollama_offer(server, &name, &models).await? {
         Some(offer) => offer,
-        None => compatible_offer(server, &name, &models).await?,
+        None => compatible_offer(server, settings, &name, &models).await?,
     };
     Ok(combine(settings, name, offer))
 }
@@ -60,8 +66,8 @@ async fn list_models(server: &Server, settings: &Settings) -> Result<Vec<Value>,
     if let Some(models) = answer.json()["data"].as_array() {
         return Ok(models.clone());
     }
-    // A restricted key may be allowed to chat but not to list.
-    let key_refused = answer.status == 401 || (answer.status == 403 && settings.name.is_none());
+    // A key that may chat can be refused the list: Anthropic's is, and so is a restricted one.
+    let key_refused = matches!(answer.status, 401 | 403) && settings.name.is_none();
     let refusal = answer.refusal();
     if key_refused || matches!(refusal, Error::Outage(_)) {
         return Err(refusal);
@@ -127,10 +133,16 @@ async fn ollama_offer(
         context_tokens: token_count(&info[format!("{architecture}.context_length")]),
         can_see: lists(&shown["capabilities"], "vision"),
         drops_tools: false,
+        parameters: info["general.parameter_count"].as_u64(),
     }))
 }
 
-async fn compatible_offer(server: &Server, name: &str, models: &[Value]) -> Result<Offer, Error> {
+async fn compatible_offer(
+    server: &Server,
+    settings: &Settings,
+    name: &str,
+    models: &[Value],
+) -> Result<Offer, Error> {
     // An unlisted name is no error: it may be an alias, and llama-server ignores names.
     let model = match (models.iter().find(|model| model["id"] == name), models) {
         (Some(model), _) => model,
@@ -140,7 +152,8 @@ async fn compatible_offer(server: &Server, name: &str, models: &[Value]) -> Resu
         }
         (None, _) => &Value::Null,
     };
-    let props = if model["owned_by"] == "llamacpp" {
+    let is_llama = model["owned_by"] == "llamacpp";
+    let props = if is_llama {
         server.get(server.native("props")).await?.json()
     } else {
         Value::Null
@@ -149,24 +162,54 @@ async fn compatible_offer(server: &Server, name: &str, models: &[Value]) -> Resu
         .iter()
         .find_map(|field| token_count(model.pointer(field)?));
     let slot_context = token_count(&props["default_generation_settings"]["n_ctx"]);
+    let (loaded_context, loaded_can_see) = match listed_context {
+        None if !is_llama && !settings.is_hosted() => lm_studio(server, name).await?,
+        _ => (None, false),
+    };
     Ok(Offer {
         dialect: match server.origin().as_str() {
             "https://api.openai.com" => Dialect::OpenAi,
+            _ if is_llama => Dialect::Llama,
             _ => Dialect::Compatible,
         },
-        context_tokens: slot_context.or(listed_context),
+        context_tokens: slot_context.or(listed_context).or(loaded_context),
         can_see: props["modalities"]["vision"] == true
-            || lists(&model["architecture"]["input_modalities"], "image"),
+            || lists(&model["architecture"]["input_modalities"], "image")
+            || loaded_can_see,
         drops_tools: props["chat_template_caps"]["supports_tools"] == false,
+        parameters: model["meta"]["n_params"].as_u64(),
     })
+}
+
+/// The context size that LM Studio loaded the model with, and whether it can see. The trained
+/// length is no guide: a model is loaded with far less.
+async fn lm_studio(server: &Server, name: &str) -> Result<(Option<u32>, bool), Error> {
+    let listed = server.get(server.native("api/v1/models")).await?.json();
+    for model in items(&listed["models"]) {
+        let mut instances = items(&model["loaded_instances"]);
+        let instance = instances.find(|it| it["id"] == name || model["key"] == name);
+        if let Some(instance) = instance {
+            let can_see = model["capabilities"]["vision"] == true;
+            return Ok((token_count(&instance["config"]["context_length"]), can_see));
+        }
+    }
+    // Before 0.4.
+    let listed = server.get(server.native("api/v0/models")).await?.json();
+    let model = items(&listed["data"]).find(|model| model["id"] == name);
+    let model = model.unwrap_or(&Value::Null);
+    let context = token_count(&model["loaded_context_length"]);
+    Ok((context, model["type"] == "vlm"))
 }
 
 fn combine(settings: &Settings, name: String, offer: Offer) -> Profile {
     let wanted = match offer.dialect {
         // Ollama allocates what it is asked for, and a model's trained length may not fit in memory.
         Dialect::Ollama => settings.context_tokens,
-        Dialect::Compatible | Dialect::OpenAi => settings.context_tokens.or(offer.context_tokens),
+        Dialect::Llama | Dialect::Compatible | Dialect::OpenAi => {
+            settings.context_tokens.or(offer.context_tokens)
+        }
     };
+    let is_context_assumed = wanted.is_none() && offer.dialect != Dialect::Ollama;
     let wanted = wanted.unwrap_or(CONTEXT_TOKENS_DEFAULT);
     let context_tokens = wanted.min(offer.context_tokens.unwrap_or(wanted));
     let max_output_tokens = match settings.max_output_tokens {
@@ -182,7 +225,8 @@ fn combine(settings: &Settings, name: String, offer: Offer) -> Profile {
         max_output_tokens: max_output_tokens.max(1),
         can_see: settings.vision.unwrap_or(offer.can_see),
         drops_tools: offer.drops_tools,
-        temperature: settings.temperature,
+        is_context_assumed,
+        parameters: offer.parameters,
     }
 }
 
@@ -192,6 +236,5 @@ fn token_count(value: &Value) -> Option<u32> {
 }
 
 fn lists(list: &Value, wanted: &str) -> bool {
-    let mut items = list.as_array().into_iter().flatten();
-    items.any(|item| item == wanted)
+    items(list).any(|item| item == wanted)
 }

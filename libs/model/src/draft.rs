@@ -2,18 +2,21 @@
 
 use serde_json::Value;
 
+use crate::echo::{Echo, Fields};
 use crate::{Error, refusal};
 
 /// Keeps a reply well inside one bus message.
 pub(crate) const REPLY_BYTES_MAX: usize = 384_000;
 /// Charged for each call, so that endless empty calls reach the limit too.
 const CALL_BYTES: usize = 64;
+const CALL_KEYS: [&str; 4] = ["index", "id", "type", "function"];
 
 #[derive(Debug, Default)]
 pub(crate) struct Draft {
     pub(crate) text: String,
     pub(crate) reasoning: String,
     pub(crate) calls: Vec<DraftCall>,
+    pub(crate) echo: Echo,
     pub(crate) counts: Counts,
     /// How generation ended. Usage may still follow.
     pub(crate) ending: Option<Ending>,
@@ -26,6 +29,8 @@ pub(crate) struct Draft {
 pub(crate) enum Ending {
     Whole,
     Cut,
+    /// We stopped listening, because the model only thought.
+    Overthought,
 }
 
 #[derive(Debug, Default)]
@@ -34,6 +39,8 @@ pub(crate) struct DraftCall {
     pub(crate) id: String,
     pub(crate) name: String,
     pub(crate) arguments: String,
+    /// Whatever else the server put on the call.
+    pub(crate) fields: Fields,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -79,6 +86,17 @@ impl Draft {
         self.close(Ending::Cut);
     }
 
+    /// How much has been thought, while nothing else has been said.
+    pub(crate) fn thinking_bytes(&self) -> usize {
+        let text = self.text.trim_start();
+        let is_thinking =
+            text.is_empty() || (text.starts_with("<think") && !text.contains("</think"));
+        match is_thinking && self.calls.is_empty() {
+            true => self.reasoning.len() + text.len(),
+            false => 0,
+        }
+    }
+
     fn end(&mut self, ending: Ending) {
         if self.ending != Some(Ending::Cut) {
             self.ending = Some(ending);
@@ -87,12 +105,18 @@ impl Draft {
 
     fn absorb_message(&mut self, message: &Value, in_fragments: bool) {
         // Some servers fill two of these with the same text.
-        let reasoning = ["reasoning_content", "reasoning", "thinking"]
-            .map(|key| string(&message[key]))
-            .into_iter()
-            .find(|text| !text.is_empty());
-        let reasoning = self.admit(reasoning.unwrap_or_default());
-        self.reasoning.push_str(reasoning);
+        let mut keys = ["reasoning_content", "reasoning", "thinking"].into_iter();
+        if let Some(key) = keys.find(|key| !string(&message[key]).is_empty()) {
+            let reasoning = self.admit(string(&message[key]));
+            self.reasoning.push_str(reasoning);
+            self.echo.reasoning_key = Some(key.to_owned());
+        }
+        for piece in items(&message["reasoning_details"]) {
+            let size =
+                ["text", "summary", "data", "signature"].map(|key| string(&piece[key]).len());
+            self.charge(size.iter().sum::<usize>().max(1));
+            self.echo.add_detail(piece);
+        }
 
         let parts = items(&message["content"]).map(|part| &part["text"]);
         for text in parts.chain([&message["content"]]) {
@@ -108,7 +132,11 @@ impl Draft {
         if self.closed {
             return;
         }
+        let mut fields = call.as_object().cloned().unwrap_or_default();
+        fields.retain(|key, value| !CALL_KEYS.contains(&key.as_str()) && !value.is_null());
+        self.charge(fields.values().map(|value| value.to_string().len()).sum());
         let fragment = DraftCall {
+            fields,
             index: call["index"].as_u64(),
             id: self.admit(string(&call["id"])).to_owned(),
             name: self.admit(string(&call["function"]["name"])).to_owned(),
@@ -170,23 +198,25 @@ impl DraftCall {
             self.name = fragment.name;
         }
         self.arguments.push_str(&fragment.arguments);
+        self.fields.extend(fragment.fields);
     }
 }
 
 impl Counts {
     fn absorb(&mut self, event: &Value) {
-        let count = |fields: [&str; 2]| {
+        let count = |fields: &[&str]| {
             let count = fields
                 .iter()
                 .find_map(|field| event.pointer(field)?.as_u64());
             // A count beyond u32 is nonsense that could overflow a caller's sums.
             count.filter(|&count| u32::try_from(count).is_ok())
         };
-        let prompt = count(["/usage/prompt_tokens", "/prompt_eval_count"]);
-        let completion = count(["/usage/completion_tokens", "/eval_count"]);
-        let cached = count([
+        let prompt = count(&["/usage/prompt_tokens", "/prompt_eval_count"]);
+        let completion = count(&["/usage/completion_tokens", "/eval_count"]);
+        let cached = count(&[
             "/usage/prompt_tokens_details/cached_tokens",
             "/usage/prompt_cache_hit_tokens",
+            "/prompt_eval_cached_count",
         ]);
         // More cached tokens than prompt tokens means that this server counts the two apart.
         let prompt = match (prompt, cached) {
@@ -213,6 +243,6 @@ fn string(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-fn items(value: &Value) -> impl Iterator<Item = &Value> {
+pub(crate) fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }

@@ -33,7 +33,12 @@ pub enum Error {
     #[error("{0}")]
     Setup(String),
 
-    #[error("the model call failed: {0}")]
+    /// The server could not read the call that the model wrote.
+    #[error("the server could not read the model's call: {0}")]
+    Garbled(String),
+
+    /// The server refused the request or broke on it, for a reason that is not known here.
+    #[error("the model server failed: {0}")]
     Failed(String),
 }
 
@@ -49,6 +54,7 @@ impl Error {
             Self::Outage(text) => Self::Outage(tidy(text, api_key)),
             Self::BrokeOff(text) => Self::BrokeOff(tidy(text, api_key)),
             Self::Setup(text) => Self::Setup(tidy(text, api_key)),
+            Self::Garbled(text) => Self::Garbled(tidy(text, api_key)),
             Self::Failed(text) => Self::Failed(tidy(text, api_key)),
             Self::Overflow { .. } | Self::Truncated { .. } => self,
         }

@@ -2,7 +2,8 @@
 //!
 //! [`Client::connect`] finds out what the server is and what it serves; [`Client::ask`] makes one
 //! call. A model's mistakes come back as a [`Reply`] with a [`Flaw`], a server's as an [`Error`].
-//! This crate never retries, and knows nothing of budgets, prices or what a tool does.
+//! This crate sends a request again only without a field that the server refused, and knows
+//! nothing of budgets, prices or what a tool does.
 
 mod body;
 mod client;
@@ -10,12 +11,15 @@ mod conversation;
 mod decoder;
 mod discovery;
 mod draft;
+mod echo;
 mod error;
 mod markup;
+mod optional;
 mod refusal;
 mod reply;
 mod server;
 mod settings;
+mod shape;
 mod tokens;
 mod truncation;
 mod written_call;
@@ -26,8 +30,9 @@ mod fake_server;
 mod recordings;
 
 pub use client::Client;
-pub use conversation::{Call, Labels, Message, Request, ToolSpec};
+pub use conversation::{Call, Labels, Message, Request, Sampling, ToolSpec};
 pub use error::Error;
 pub use reply::{Flaw, Reply, Usage};
 pub use settings::Settings;
+pub use shape::Shape;
 pub use tokens::{estimate_text_tokens, estimate_tokens};

@@ -14,7 +14,7 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/wire")
 
 /// Each case with its `outcome`.
 const CHATS: &[(&str, &str)] = &[
-    ("llama-history-with-broken-arguments", "Failed"),
+    ("llama-history-with-broken-arguments", "Garbled"),
     ("llama-json-schema", "text"),
     ("llama-json-schema-length", "text CutOff"),
     ("llama-json-schema-with-tools", "text"),
@@ -127,6 +127,7 @@ fn recorded_message(message: &Value) -> Message {
         _ => Message::Assistant {
             text,
             reasoning: String::new(),
+            opaque: String::new(),
             calls: each(&message["tool_calls"], recorded_call),
         },
     }
@@ -166,6 +167,7 @@ fn outcome(result: &Result<Reply, Error>) -> String {
         }
         Err(Error::Outage(_) | Error::BrokeOff(_)) => "Outage".to_owned(),
         Err(Error::Setup(_)) => "Setup".to_owned(),
+        Err(Error::Garbled(_)) => "Garbled".to_owned(),
         Err(Error::Failed(_)) => "Failed".to_owned(),
         Err(Error::Overflow { context_tokens }) => format!("Overflow {context_tokens:?}"),
         Err(Error::Truncated { counted_tokens, .. }) => format!("Truncated {counted_tokens}"),

@@ -11,6 +11,10 @@ const OVERFLOW: &[&str] = &[
     "context_length_exceeded",
     "exceed_context_size_error",
     "prompt is too long",
+    "cannot truncate prompt",
+    // mlx_lm has no window of its own, and runs out of memory instead.
+    "metal::malloc",
+    "insufficient memory",
 ];
 const NO_TOOLS: &[&str] = &[
     "not support tools",
@@ -26,19 +30,37 @@ const UNKNOWN_MODEL: &[&str] = &[
     "invalid model",
 ];
 /// These errors quote the model's output, which may contain any of the phrases above.
-const UNPARSED_OUTPUT: &[&str] = &["failed to parse", "error parsing tool call"];
+const UNPARSED_OUTPUT: &[&str] = &[
+    "failed to parse",
+    "error parsing tool call",
+    "tool_use_failed",
+];
+/// What stands before the size in the words of OpenAI, vLLM and LM Studio.
+const BEFORE_CONTEXT: &[&str] = &[
+    "maximum context length is ",
+    "context length of only ",
+    "context length only supports ",
+    "reached context length of ",
+    "available context size (",
+    ">= n_ctx: ",
+    ">= n_ctx (",
+];
 
 pub(crate) fn from_status(status: u16, body: &[u8]) -> Error {
     let text = String::from_utf8_lossy(body);
     match serde_json::from_str::<Value>(&text) {
-        Ok(json) => classify(status, json.get("error").unwrap_or(&json)),
+        Ok(json) => {
+            // Gemini wraps its error in a list.
+            let json = json.get(0).unwrap_or(&json);
+            classify(status, json.get("error").unwrap_or(json))
+        }
         Err(_) => classify(status, &Value::from(text)),
     }
 }
 
 /// An error that arrived under HTTP 200, perhaps in the middle of a stream.
 pub(crate) fn from_event(error: &Value) -> Error {
-    let code = error["code"].as_u64();
+    let code = error["code"].as_u64().or(error["status_code"].as_u64());
     let status = code.and_then(|code| u16::try_from(code).ok());
     classify(status.unwrap_or(200), error)
 }
@@ -61,7 +83,7 @@ fn classify(status: u16, error: &Value) -> Error {
     } else if matches!(status, 401 | 403) {
         setup("the model server refused the key; check the secret named by `model.api_key_secret`")
     } else if mentions(UNPARSED_OUTPUT) {
-        Error::Failed(said)
+        Error::Garbled(said)
     } else if status == 413 || mentions(OVERFLOW) {
         let context_tokens = stated_context(error, &clues);
         Error::Overflow { context_tokens }
@@ -82,8 +104,9 @@ fn stated_context(error: &Value, clues: &str) -> Option<u32> {
     if let Some(tokens) = error["n_ctx"].as_u64() {
         return tokens.try_into().ok();
     }
-    let (_, rest) = clues.split_once("maximum context length is ")?;
-    rest.split(' ').next()?.parse().ok()
+    let (_, rest) = BEFORE_CONTEXT.iter().find_map(|it| clues.split_once(it))?;
+    let digits = rest.split(|letter: char| !letter.is_ascii_digit()).next()?;
+    digits.parse().ok()
 }
 
 #[cfg(test)]
@@ -122,6 +145,6 @@ mod tests {
     #[test]
     fn quoted_model_output_is_not_read_as_the_cause() {
         let body = r#"{"error":"error parsing tool call: raw='the context size is'"}"#;
-        check(500, body, "Failed");
+        check(500, body, "Garbled");
     }
 }

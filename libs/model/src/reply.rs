@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::draft::{Draft, DraftCall, Ending};
 use crate::written_call::Attempt;
@@ -17,6 +18,8 @@ pub struct Reply {
     pub calls: Vec<Call>,
     pub usage: Usage,
     pub flaw: Option<Flaw>,
+    /// What the server wants back with this reply, such as a signature.
+    pub opaque: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,16 +37,18 @@ pub struct Usage {
 pub enum Flaw {
     /// The output limit ended the reply.
     CutOff,
+    /// The thinking limit ended it.
+    Overthought,
     /// A call could not be read. `tool` is empty if even its name could not.
     BrokenArguments { tool: String },
     /// Neither text nor a call. Ollama answers so when the model calls a tool it was not offered.
     Empty,
 }
 
-pub(crate) fn finish(draft: Draft, request: &Request) -> Reply {
+pub(crate) fn finish(mut draft: Draft, request: &Request) -> Reply {
     let usage = usage(&draft, request);
     let cut = draft.ending == Some(Ending::Cut);
-    let content = markup::read(&draft.text, &request.tools);
+    let content = markup::read(&as_call(&draft.text, request), &request.tools);
 
     let sent = draft
         .calls
@@ -52,9 +57,19 @@ pub(crate) fn finish(draft: Draft, request: &Request) -> Reply {
     let written = content.attempts.into_iter().map(|attempt| ("", attempt));
     let (mut calls, broken_tool) = usable_calls(sent.chain(written));
     make_ids_unique(&mut calls, &request.messages);
+    for sent in draft.calls.iter().filter(|sent| !sent.fields.is_empty()) {
+        let Attempt { name, arguments } = attempt(sent, cut);
+        let is_it = |call: &&Call| call.name == name && Some(&call.arguments) == arguments.as_ref();
+        if let Some(call) = calls.iter().find(is_it) {
+            let fields = draft.echo.calls.entry(call.id.clone());
+            fields.or_insert_with(|| sent.fields.clone());
+        }
+    }
 
     let flaw = if cut {
         Some(Flaw::CutOff)
+    } else if draft.ending == Some(Ending::Overthought) {
+        Some(Flaw::Overthought)
     } else if let Some(tool) = broken_tool {
         Some(Flaw::BrokenArguments { tool })
     } else if calls.is_empty() && content.prose.is_empty() {
@@ -62,12 +77,26 @@ pub(crate) fn finish(draft: Draft, request: &Request) -> Reply {
     } else {
         None
     };
+    let reasoning = draft.reasoning + &content.reasoning;
     Reply {
         text: content.prose,
-        reasoning: draft.reasoning + &content.reasoning,
+        opaque: draft.echo.write(!reasoning.is_empty()),
+        reasoning,
         calls,
         usage,
         flaw,
+    }
+}
+
+/// Held to one tool's schema, a model writes only the arguments.
+fn as_call(text: &str, request: &Request) -> String {
+    let arguments = serde_json::from_str::<Value>(text).ok();
+    let arguments = arguments.filter(|it| it.is_object() && it.get("arguments").is_none());
+    match (request.shape.only_tool(&request.tools), arguments) {
+        (Some(tool), Some(arguments)) => {
+            json!({ "name": tool.name, "arguments": arguments }).to_string()
+        }
+        _ => text.to_owned(),
     }
 }
 

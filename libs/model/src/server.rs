@@ -36,6 +36,10 @@ impl Answer {
         }
     }
 
+    pub(crate) fn text(&self) -> String {
+        String::from_utf8_lossy(&self.body).into_owned()
+    }
+
     pub(crate) fn refusal(&self) -> Error {
         refusal::from_status(self.status, &self.body)
     }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use serde_json::{Map, Value};
+
 #[derive(Clone, PartialEq)]
 pub struct Settings {
     /// The OpenAI-style base, such as `http://127.0.0.1:11434/v1`. A bare origin gains `/v1`.
@@ -15,6 +17,17 @@ pub struct Settings {
     pub silence_timeout: Duration,
     pub vision: Option<bool>,
     pub temperature: Option<f32>,
+    pub reasoning_effort: Option<String>,
+    pub max_thinking_tokens: Option<u32>,
+    pub keep_alive: Option<String>,
+    /// Merged into every request.
+    pub extra: Map<String, Value>,
+}
+
+impl Settings {
+    pub(crate) fn is_hosted(&self) -> bool {
+        self.url.starts_with("https:") && self.api_key.is_some()
+    }
 }
 
 impl Default for Settings {
@@ -28,6 +41,10 @@ impl Default for Settings {
             silence_timeout: Duration::from_secs(20 * 60),
             vision: None,
             temperature: None,
+            reasoning_effort: None,
+            max_thinking_tokens: None,
+            keep_alive: None,
+            extra: Map::new(),
         }
     }
 }
@@ -44,6 +61,6 @@ impl fmt::Debug for Settings {
             .field("silence_timeout", &self.silence_timeout)
             .field("vision", &self.vision)
             .field("temperature", &self.temperature)
-            .finish()
+            .finish_non_exhaustive()
     }
 }

@@ -89,6 +89,7 @@ mod tests {
             text: "Done.".to_owned(),
             reasoning: "let me think ".repeat(5_000),
             calls: Vec::new(),
+            opaque: String::new(),
         };
         assert_eq!(verdict(message, 9), Ok(()));
     }

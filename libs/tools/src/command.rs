@@ -1,15 +1,21 @@
+use std::time::Duration;
+
 use model::ToolSpec;
 use proto::Step;
 use sandbox::Output;
 use worker::Lease;
 
-use crate::{Arguments, Outcome, Parameter::Text, Toolbox, tool};
+use crate::{
+    Arguments, Outcome,
+    Parameter::{OptionalNumber, Text},
+    Toolbox, tool,
+};
 
 pub(crate) fn spec() -> ToolSpec {
     tool(
         "run",
         "Run a shell command in the repository's root. End it with & to leave a server running.",
-        &[Text("command")],
+        &[Text("command"), OptionalNumber("timeout_seconds")],
     )
 }
 
@@ -23,21 +29,29 @@ fn met_the_wall(command: &str, output: &str) -> bool {
 }
 
 impl<R> Toolbox<'_, R> {
+    /// Installs the dependencies, the first time.
+    pub(crate) async fn prepare(&mut self) -> Result<(), String> {
+        let Some(commit) = self.unprepared.take() else {
+            return Ok(());
+        };
+        let prepared = self.workspace.prepare(&commit).await;
+        prepared.map_err(|why| format!("Installing the dependencies failed: {why}"))
+    }
+
     pub(crate) async fn run(&mut self, arguments: Arguments<'_>, bytes: usize) -> Outcome {
         let command = arguments.text("command")?;
         let mut notes = String::new();
-        if let Some(commit) = self.unprepared.take()
-            && let Err(why) = self.workspace.prepare(&commit).await
-        {
-            notes += &format!(
-                "\n[harness] Installing the dependencies failed: {}",
-                proto::abridge(&why, bytes / 3)
-            );
+        if let Err(why) = self.prepare().await {
+            notes += &format!("\n[harness] {}", proto::abridge(&why, bytes / 3));
         }
-        let output = self
-            .workspace
-            .sandbox
-            .run(&checks::with_project_tools(command))
+        let longest = self.lease.config.sandbox.command_timeout;
+        let seconds = arguments
+            .optional_number("timeout_seconds")
+            .filter(|it| *it > 0);
+        let limit = seconds.map_or(longest, |it| longest.min(Duration::from_secs(it as u64)));
+        let sandbox = &self.workspace.sandbox;
+        let output = sandbox
+            .run_for(&checks::with_project_tools(command), limit)
             .await;
         let output = output.map_err(anyhow::Error::from)?;
         if met_the_wall(command, &output.text) {

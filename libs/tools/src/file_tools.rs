@@ -1,3 +1,4 @@
+use agent::Turn;
 use files::Change;
 use model::ToolSpec;
 use proto::Step;
@@ -7,7 +8,7 @@ use crate::{
     Parameter::{OptionalNumber, OptionalText, Text},
     Toolbox,
     outcome::seen,
-    tool,
+    tool, watch,
 };
 
 pub(crate) fn reading() -> [ToolSpec; 3] {
@@ -76,31 +77,35 @@ impl<R> Toolbox<'_, R> {
         )?))
     }
 
-    pub(crate) async fn write_file(&self, arguments: Arguments<'_>) -> Outcome {
-        self.changed(
-            self.tree
-                .write(arguments.text("path")?, arguments.text("content")?)?,
-        )
-        .await
+    pub(crate) async fn write_file(&mut self, arguments: Arguments<'_>, turn: Turn) -> Outcome {
+        let (path, content) = (arguments.text("path")?, arguments.text("content")?);
+        self.changed(self.tree.write(path, content)?, turn).await
     }
 
-    pub(crate) async fn edit_file(&self, arguments: Arguments<'_>) -> Outcome {
+    pub(crate) async fn edit_file(&mut self, arguments: Arguments<'_>, turn: Turn) -> Outcome {
         let (old, new) = (arguments.text("old")?, arguments.text("new")?);
-        self.changed(self.tree.edit(arguments.text("path")?, old, new)?)
+        self.changed(self.tree.edit(arguments.text("path")?, old, new)?, turn)
             .await
     }
 
     /// A write's evidence is its diff. One that changed nothing has none.
-    async fn changed(&self, change: Change) -> Outcome {
+    async fn changed(&mut self, change: Change, turn: Turn) -> Outcome {
         let mut step = Step {
             output: change.summary,
             ..Step::default()
         };
-        if !change.diff.is_empty() {
-            step.evidence
-                .push(self.lease.keep("change.diff", &change.diff).await?);
-            step.verified = true;
+        if change.diff.is_empty() {
+            return Ok(step);
         }
+        step.evidence
+            .push(self.lease.keep("change.diff", &change.diff).await?);
+        step.verified = true;
+        let news = match watch::syntax_news(&change.path, &change.before, &change.after) {
+            None if turn.is_last && !change.path.ends_with(".md") => self.test_news().await?,
+            news => news,
+        };
+        step.output
+            .extend(news.map(|news| format!("\n[harness] {news}")));
         Ok(step)
     }
 }

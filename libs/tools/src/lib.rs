@@ -13,11 +13,13 @@ mod outcome;
 mod screenshot;
 mod spec;
 mod toolbox;
+mod watch;
 mod web_tools;
 
 pub use arguments::Arguments;
 pub use command::command_step;
 pub use outcome::{Failure, Outcome};
 pub use spec::{Parameter, tool};
-pub use toolbox::{Access, RoleTools, Toolbox};
+pub use toolbox::{Access, LastResort, RoleTools, Toolbox};
+pub use watch::patience;
 pub use web_tools::{SEARCH_KEY, search_engine};

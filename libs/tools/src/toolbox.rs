@@ -1,6 +1,9 @@
 //! Takes each call through the deny-list and the mode to its tool.
 
-use std::{path::PathBuf, time::Instant};
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use agent::{Tools, Turn};
 use anyhow::Result;
@@ -8,11 +11,13 @@ use files::Tree;
 use model::{Call, ToolSpec};
 use policy::{Decision, Mode, Tally};
 use proto::{Ruling, Step};
+use serde_json::Value;
 use web::Search;
 use worker::{Lease, Workspace};
 
 use crate::{
-    Arguments, Failure, Outcome, command, file_tools, screenshot, search_engine, web_tools,
+    Arguments, Failure, Outcome, command, file_tools, screenshot, search_engine, watch::Watch,
+    web_tools,
 };
 
 const SUBJECT_CHARS: usize = 160;
@@ -21,6 +26,21 @@ const SUBJECT_CHARS: usize = 160;
 pub trait RoleTools {
     fn specs(&self) -> Vec<ToolSpec>;
     async fn call(&mut self, tool: &str, arguments: Arguments<'_>) -> Outcome;
+
+    /// As in [`Tools`].
+    fn expected(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The call that hands in a stuck model's work, if it is worth seeing whether `command` holds.
+    async fn last_resort(&self) -> Result<Option<LastResort>> {
+        Ok(None)
+    }
+}
+
+pub struct LastResort {
+    pub command: String,
+    pub call: (&'static str, Value),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,6 +61,7 @@ pub struct Toolbox<'a, R> {
     pub(crate) browser: Option<PathBuf>,
     /// The commit whose dependencies are installed before the first command, and no sooner.
     pub(crate) unprepared: Option<String>,
+    pub(crate) watch: Option<Watch>,
     access: Access,
     role_tools: R,
 }
@@ -61,6 +82,7 @@ impl<'a, R: RoleTools> Toolbox<'a, R> {
             search: search.filter(|_| access != Access::Inspect),
             browser: web::find_browser().filter(|_| access != Access::Read),
             unprepared: Some(commit.to_owned()),
+            watch: None,
             access,
             role_tools,
         })
@@ -121,10 +143,7 @@ impl<'a, R: RoleTools> Toolbox<'a, R> {
             Ruling::Refused => Err(Failure::Mistake(
                 "the owner denied this step, so it was not run. Find another way.".to_owned(),
             )),
-            _ => {
-                self.dispatch(&call.name, arguments, turn.output_bytes)
-                    .await
-            }
+            _ => self.dispatch(&call.name, arguments, turn).await,
         };
         let step = outcome.or_else(Failure::into_step)?;
         let millis = started.elapsed().as_millis() as u64;
@@ -136,13 +155,14 @@ impl<'a, R: RoleTools> Toolbox<'a, R> {
         })
     }
 
-    async fn dispatch(&mut self, tool: &str, arguments: Arguments<'_>, bytes: usize) -> Outcome {
+    async fn dispatch(&mut self, tool: &str, arguments: Arguments<'_>, turn: Turn) -> Outcome {
+        let bytes = turn.output_bytes;
         match tool {
             "read_file" => self.read_file(arguments, bytes),
             "list_files" => self.list_files(arguments, bytes),
             "search_files" => self.search_files(arguments, bytes),
-            "write_file" => self.write_file(arguments).await,
-            "edit_file" => self.edit_file(arguments).await,
+            "write_file" => self.write_file(arguments, turn).await,
+            "edit_file" => self.edit_file(arguments, turn).await,
             "run" => self.run(arguments, bytes).await,
             "fetch_url" => self.fetch_url(arguments, bytes).await,
             "web_search" => self.web_search(arguments).await,
@@ -164,6 +184,24 @@ impl<R: RoleTools> Tools for Toolbox<'_, R> {
         specs.extend(self.browser.as_ref().map(|_| screenshot::spec()));
         specs.extend(self.role_tools.specs());
         specs
+    }
+
+    fn expected(&self) -> Option<&'static str> {
+        self.role_tools.expected()
+    }
+
+    async fn last_resort(&mut self) -> Result<Option<(&'static str, Value)>> {
+        let resort = self.role_tools.last_resort().await?;
+        let Some(resort) = resort.filter(|_| self.lease.mode() == Mode::Auto) else {
+            return Ok(None);
+        };
+        if self.prepare().await.is_err() {
+            return Ok(None);
+        }
+        let output = self
+            .workspace
+            .run_without_trace(&resort.command, Duration::MAX);
+        Ok((output.await?.exit_code == Some(0)).then_some(resort.call))
     }
 
     async fn call(&mut self, call: &Call, turn: Turn) -> Result<Step> {

@@ -62,11 +62,13 @@ impl Journal for Lease {
 fn texts(entry: &mut Entry) -> Vec<&mut String> {
     match &mut entry.kind {
         Some(Kind::Opening(opening)) => {
-            vec![
+            let mut texts = vec![
                 &mut opening.instructions,
                 &mut opening.task,
                 &mut opening.context,
-            ]
+            ];
+            texts.extend(opening.excerpts.iter_mut().map(|it| &mut it.text));
+            texts
         }
         Some(Kind::Reply(reply)) => {
             let calls = reply
@@ -74,7 +76,7 @@ fn texts(entry: &mut Entry) -> Vec<&mut String> {
                 .iter_mut()
                 .flat_map(|call| [&mut call.tool, &mut call.arguments]);
             calls
-                .chain([&mut reply.text, &mut reply.reasoning])
+                .chain([&mut reply.text, &mut reply.reasoning, &mut reply.opaque])
                 .collect()
         }
         Some(Kind::Step(step)) => {

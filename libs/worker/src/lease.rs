@@ -1,8 +1,13 @@
 //! A claim, and what its holder may do with it.
 
-use std::{cell::Cell, sync::Arc, time::Duration};
+use std::{
+    cell::Cell,
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+    time::Duration,
+};
 
-use agent::{Agent, Ending, Options, Tools};
+use agent::{Agent, Ending, Guide, Options, Tools};
 use anyhow::Result;
 use charter::Charter;
 use client::{Answer, Board, Wakeups};
@@ -82,6 +87,24 @@ impl Lease {
             None if self.card.calibration.is_some() => Ok(None),
             None => Ok(Charter::load(&self.project)?.map(|loaded| loaded.charter)),
         }
+    }
+
+    /// What is asked for, without a run's standing instructions.
+    pub fn goal(&self) -> String {
+        let spec = self.card.spec();
+        match &self.run {
+            Some(run) => run.spec().goal.clone(),
+            None => format!(
+                "{}
+{}",
+                spec.title, spec.body
+            ),
+        }
+    }
+
+    /// The comments on the card.
+    pub fn remarks(&self) -> Vec<String> {
+        self.comments.iter().map(|it| it.text.clone()).collect()
     }
 
     pub fn is_on_another_machine(&self) -> bool {
@@ -202,6 +225,7 @@ impl Lease {
         &self,
         tools: impl Tools,
         open: impl AsyncFnOnce(usize) -> Result<Opening>,
+        guide: impl Guide,
     ) -> Result<Option<Finish>> {
         if let Some(script) = playback::script(self)? {
             return playback::play(self, script, tools).await;
@@ -216,24 +240,41 @@ impl Lease {
             },
             rung: if building { card.rung } else { 0 },
             setbacks: card.failures + if building { card.bounces } else { 0 },
+            seed: seed(&self.attempt),
             outage_limit: match self.role {
                 Role::Driver => Some(TICK_OUTAGE_LIMIT),
                 _ => self.run.as_ref().map(|_| self.config.run.outage_limit),
             },
         };
         let models = Ladder::new(self, self.config.ladder(self.role));
-        let (cause, trouble, reason) =
-            match Agent::new(models, tools, self, options).run(open).await? {
-                Ending::Finished(finish) => return Ok(Some(finish)),
-                // The board ended the claim when it refused the call.
-                Ending::OverBudget(_) => return Ok(None),
-                Ending::Stuck(reason) => (Cause::Failed, Trouble::Unspecified, reason),
-                Ending::NoModel(reason) => (Cause::NoModel, Trouble::Outage, reason),
-                Ending::NoRoom(reason) => (Cause::NoModel, Trouble::Context, reason),
-                Ending::TooLarge(reason) => (Cause::Blocked, Trouble::Context, reason),
-            };
+        let (cause, trouble, reason) = match Agent::new(models, tools, self, options)
+            .run(open, guide)
+            .await?
+        {
+            Ending::Finished(finish) => return Ok(Some(finish)),
+            // The board ended the claim when it refused the call.
+            Ending::OverBudget(_) => return Ok(None),
+            Ending::Stuck(reason) => (Cause::Failed, Trouble::Unspecified, reason),
+            Ending::Exhausted(reason) => (Cause::Failed, Trouble::FailingCheck, reason),
+            // Other cards may fare better, so this one steps aside.
+            Ending::ServerFailed(reason) if self.run.is_none() => {
+                (Cause::Stalled, Trouble::Outage, reason)
+            }
+            Ending::NoModel(reason) | Ending::ServerFailed(reason) => {
+                (Cause::NoModel, Trouble::Outage, reason)
+            }
+            Ending::NoRoom(reason) => (Cause::NoModel, Trouble::Context, reason),
+            Ending::TooLarge(reason) => (Cause::Blocked, Trouble::Context, reason),
+        };
         self.hand_back(cause, trouble, &reason, String::new())
             .await?;
         Ok(None)
     }
+}
+
+/// The same when an attempt is resumed. It leaves room to count up from, within an `i32`.
+fn seed(attempt: &Attempt) -> u32 {
+    let mut hasher = DefaultHasher::new();
+    (attempt.id, attempt.started_at).hash(&mut hasher);
+    (hasher.finish() >> 34) as u32
 }

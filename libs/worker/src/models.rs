@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use agent::{Climb, Models, Rung};
+use agent::{Climb, Models, Price, Rung};
 use model::{Client, Error, Reply, Request, Settings};
 use project::{ModelConfig, Project};
 
@@ -22,6 +22,10 @@ pub async fn connect_model(project: &Project, config: &ModelConfig) -> Result<Cl
         silence_timeout: config.timeout(),
         vision: config.vision,
         temperature: config.temperature,
+        reasoning_effort: config.reasoning_effort.clone(),
+        max_thinking_tokens: config.max_thinking_tokens,
+        keep_alive: config.keep_alive.clone(),
+        extra: config.extra.clone(),
     })
     .await
 }
@@ -85,7 +89,12 @@ impl Models for Ladder<'_> {
             context_tokens: client.context_tokens(),
             max_output_tokens: client.max_output_tokens(),
             can_see: client.can_see(),
-            price: config.price.map(|price| (price.input, price.output)),
+            price: config.price.map(|price| Price {
+                input: price.input,
+                cached: price.cached.unwrap_or(price.input),
+                output: price.output,
+            }),
+            is_guided: config.guided.unwrap_or(client.is_small()),
             climb: (index + 1 < self.configs.len()).then_some(Climb {
                 failures,
                 steps,

@@ -95,6 +95,7 @@ async fn repeat(
         output_bytes: recorded.room_bytes.clamp(1, ROOM_BYTES_MAX) as usize,
         steps: 0,
         surfaced_steps: 0,
+        is_last: false,
     };
     tools.call(&call, turn).await
 }

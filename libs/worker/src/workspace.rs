@@ -3,6 +3,7 @@
 use std::{
     env, fs,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
@@ -139,32 +140,35 @@ impl Workspace {
 
     /// Installs the dependencies of `commit`, or says why that failed.
     pub async fn prepare(&self, commit: &str) -> Result<(), String> {
-        let changed = async || {
-            self.worktree
-                .pending(&self.keep)
-                .await
-                .map(|pending| pending.paths)
-        };
-        let failure = |error: anyhow::Error| format!("{error:#}");
-        let before = changed().await.map_err(failure)?;
-        let prepared =
-            checks::prepare(&self.store, commit, &self.sandbox, self.setup.as_deref()).await;
-        let mut touched = changed().await.map_err(failure)?;
-        touched.retain(|path| !before.contains(path));
-        self.restore_tracked(&touched).await.map_err(failure)?;
-        prepared
+        let install = checks::prepare(&self.store, commit, &self.sandbox, self.setup.as_deref());
+        // Installers rewrite tracked files, such as lock files, and that is not the card's work.
+        let prepared = self.undoing(install, "true").await;
+        prepared.map_err(|error| format!("{error:#}"))?
     }
 
-    /// Installers rewrite tracked files, such as lock files, and that is not the card's work.
-    async fn restore_tracked(&self, paths: &[String]) -> Result<()> {
-        if !paths.is_empty() {
-            let paths = shlex::try_join(paths.iter().map(String::as_str))?;
-            let restore = r#"git cat-file -e "HEAD:$path" && git cat-file --filters "HEAD:$path" > "./$path""#;
+    /// Runs a command that the model did not ask for, so what it writes is not the card's work.
+    pub async fn run_without_trace(&self, command: &str, limit: Duration) -> Result<Output> {
+        let command = checks::with_project_tools(command);
+        let run = self.sandbox.run_for(&command, limit.min(self.spec.timeout));
+        Ok(self.undoing(run, r#"rm -f "./$path""#).await??)
+    }
+
+    /// Puts back the tracked files that only `work` changed, and runs `if_new` for each new `$path`.
+    async fn undoing<T>(&self, work: impl Future<Output = T>, if_new: &str) -> Result<T> {
+        let before = self.worktree.pending(&self.keep).await?.paths;
+        let result = work.await;
+        let mut touched = self.worktree.pending(&self.keep).await?.paths;
+        touched.retain(|path| !before.contains(path));
+        if !touched.is_empty() {
+            let paths = shlex::try_join(touched.iter().map(String::as_str))?;
+            let is_tracked = r#"git cat-file -e "HEAD:$path""#;
+            let restore = r#"git cat-file --filters "HEAD:$path" > "./$path""#;
+            let undo = format!("if {is_tracked}; then {restore}; else {if_new}; fi");
             self.sandbox
-                .run(&format!("for path in {paths}; do {restore}; done"))
+                .run(&format!("for path in {paths}; do {undo}; done"))
                 .await?;
         }
-        Ok(())
+        Ok(result)
     }
 
     /// Runs a grant on these files, in a sandbox whose secrets and home no other command has.

@@ -34,6 +34,7 @@ pub(crate) use self::makefile::targets as make_targets;
 pub(crate) use self::manifests::lookup;
 pub(crate) use self::package_json::scripts as package_scripts;
 pub(crate) use self::role::Role;
+pub use self::role::is_test_file;
 pub(crate) use self::shell::runs_nothing;
 pub(crate) use self::tally::Tally;
 

@@ -11,7 +11,7 @@ use super::restore::{Content, Context, Keep, Plan};
 use super::role::{Language, Role};
 use super::tally::{Tally, shortfall};
 use crate::checkout::{Checkout, Trial};
-use crate::excerpt::excerpt;
+use crate::excerpt::{FINDING_BYTES, excerpt};
 use crate::observed::Observed;
 use crate::text::{file_name, some_of};
 
@@ -169,7 +169,10 @@ impl Rerun<'_> {
             variant.observed.title()
         );
         if !base.succeeded() {
-            finding += &format!(" On the base:\n{}", excerpt(&base.output.text));
+            finding += &format!(
+                " On the base:\n{}",
+                excerpt(&base.output.text, FINDING_BYTES)
+            );
         }
         finding
     }

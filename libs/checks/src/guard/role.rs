@@ -74,6 +74,10 @@ impl Language {
     }
 }
 
+pub fn is_test_file(path: &str) -> bool {
+    Role::of(path) == Role::Test
+}
+
 /// Rust keeps tests in any source file; the other languages keep them in test files.
 pub(crate) fn may_hold_tests(path: &str) -> bool {
     match Language::of(path) {

@@ -1,5 +1,6 @@
 use super::*;
 use crate::fake_server::{request, user};
+use crate::{Call, Message};
 
 fn profile(dialect: Dialect) -> Profile {
     Profile {
@@ -9,8 +10,24 @@ fn profile(dialect: Dialect) -> Profile {
         max_output_tokens: 1024,
         can_see: true,
         drops_tools: false,
-        temperature: Some(0.2),
+        is_context_assumed: false,
+        parameters: None,
     }
+}
+
+fn encode(profile: &Profile, request: &Request) -> String {
+    let settings = &Settings {
+        temperature: Some(0.2),
+        ..Settings::default()
+    };
+    let refused = &Refused::new();
+    let body = Body {
+        profile,
+        settings,
+        refused,
+        request,
+    };
+    body.encode()
 }
 
 fn conversation() -> Request {
@@ -26,6 +43,7 @@ fn conversation() -> Request {
             text: String::new(),
             reasoning: "Look.".to_owned(),
             calls: vec![call],
+            opaque: String::new(),
         },
         Message::Tool {
             call_id: id,

@@ -94,6 +94,7 @@ fn ids_are_unique_within_the_conversation() {
     let mut request = request();
     let (text, reasoning) = (String::new(), String::new());
     request.messages.push(Message::Assistant {
+        opaque: String::new(),
         text,
         reasoning,
         calls,

@@ -4,11 +4,14 @@ use std::{num::NonZeroU32, time::Duration};
 
 use proto::Role;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use super::{Config, MINUTE};
 
 const DEFAULT_URL: &str = "http://127.0.0.1:11434/v1";
 const HOSTED_CONCURRENCY: u32 = 8;
+/// The keys of a request that pushloop must be the one to write.
+const NOT_EXTRA: [&str; 4] = ["model", "messages", "tools", "stream"];
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table of keys")]
@@ -22,6 +25,15 @@ pub struct ModelConfig {
     concurrency: Option<NonZeroU32>,
     pub vision: Option<bool>,
     pub temperature: Option<f32>,
+    /// In the server's own words, such as `low`. `none` turns thinking off.
+    pub reasoning_effort: Option<String>,
+    pub max_thinking_tokens: Option<u32>,
+    /// How long Ollama keeps the model loaded, in its own notation.
+    pub keep_alive: Option<String>,
+    /// Merged into every request.
+    pub extra: Map<String, Value>,
+    /// Whether the harness leads and the model only answers. By default, for a small model.
+    pub guided: Option<bool>,
     /// The name of the secret that holds the API key.
     pub api_key_secret: Option<String>,
     pub price: Option<Price>,
@@ -36,6 +48,8 @@ pub struct ModelConfig {
 pub struct Price {
     pub input: f64,
     pub output: f64,
+    /// For input that the server had cached. By default the same as other input.
+    pub cached: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -79,6 +93,7 @@ impl ModelConfig {
         if self.url.as_deref().is_some_and(|url| url != base.url()) {
             return self.clone();
         }
+        let is_same_model = self.name.is_none() || self.name == base.name;
         let inherits_ladder = self.name.is_none() && self.ladder.is_empty();
         ModelConfig {
             url: base.url.clone(),
@@ -89,6 +104,11 @@ impl ModelConfig {
             concurrency: self.concurrency.or(base.concurrency),
             vision: self.vision.or(base.vision),
             temperature: self.temperature.or(base.temperature),
+            reasoning_effort: (self.reasoning_effort.clone()).or(base.reasoning_effort.clone()),
+            max_thinking_tokens: self.max_thinking_tokens.or(base.max_thinking_tokens),
+            keep_alive: self.keep_alive.clone().or(base.keep_alive.clone()),
+            extra: (base.extra.clone().into_iter().chain(self.extra.clone())).collect(),
+            guided: self.guided.or(base.guided.filter(|_| is_same_model)),
             api_key_secret: self
                 .api_key_secret
                 .clone()
@@ -114,9 +134,14 @@ impl ModelConfig {
         let mut prices = self
             .price
             .iter()
-            .flat_map(|price| [price.input, price.output]);
+            .flat_map(|price| [price.input, price.output, price.cached.unwrap_or(0.0)]);
         if !prices.all(|usd| usd.is_finite() && usd >= 0.0) {
             return Err("a model's `price` must be amounts of 0 or more".to_owned());
+        }
+        if let Some(key) = NOT_EXTRA.iter().find(|key| self.extra.contains_key(**key)) {
+            return Err(format!(
+                "`extra` cannot set `{key}`, which pushloop writes; remove it"
+            ));
         }
         Ok(())
     }

@@ -1,0 +1,142 @@
+//! From a model's answer to the files that it means.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use proto::{Excerpt, Opening};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use syntax::{Language, Offer, Snippet};
+
+/// Text by path.
+pub(super) type Files = BTreeMap<String, String>;
+
+/// A code block that parses, and the words that stood before it.
+#[derive(Clone)]
+pub(super) struct Block {
+    title: String,
+    snippet: Snippet,
+}
+
+pub(super) struct Drafter<'a> {
+    opening: &'a Opening,
+    language: Language,
+}
+
+impl<'a> Drafter<'a> {
+    pub(super) fn new(opening: &'a Opening) -> Option<Self> {
+        let language = Language::of(&opening.excerpts.first()?.path)?;
+        Some(Drafter { opening, language })
+    }
+
+    fn sources(&self) -> impl Iterator<Item = &'a Excerpt> + Clone {
+        self.opening.excerpts.iter().filter(|it| !it.is_test)
+    }
+
+    /// An answer with no fence is taken as one block.
+    pub(super) fn blocks(&self, answer: &str) -> Vec<Block> {
+        let (mut found, mut title, mut code) = (Vec::new(), String::new(), None::<String>);
+        for event in Parser::new(answer) {
+            match (event, &mut code) {
+                (Event::Start(Tag::CodeBlock(_)), _) => code = Some(String::new()),
+                (Event::End(TagEnd::CodeBlock), _) => {
+                    found.extend(code.take().map(|code| (std::mem::take(&mut title), code)));
+                }
+                (Event::Text(text), Some(code)) => code.push_str(&text),
+                (Event::Start(Tag::Heading { .. }), None) => title.clear(),
+                (Event::Text(text) | Event::Code(text), None) => title.push_str(&text),
+                _ => {}
+            }
+        }
+        if !answer.contains("```") {
+            found = vec![(String::new(), answer.to_owned())];
+        }
+        let parse = |(title, code): (String, String)| {
+            let snippet = Snippet::parse(self.language, &code)?;
+            let title = format!("{title} {}", code.lines().next().unwrap_or_default());
+            Some(Block { title, snippet })
+        };
+        found.into_iter().filter_map(parse).collect()
+    }
+
+    /// Each definition goes to the file that has its name, and a new one to its block's file.
+    /// Tests are left out: code that brought its own would only agree with itself.
+    pub(super) fn with_code(&self, files: &Files, blocks: &[Block]) -> Files {
+        let mut files = files.clone();
+        for block in blocks {
+            let Some(home) = self.home(&files, block) else {
+                continue;
+            };
+            let before = files.clone();
+            let has = |path: &str, name: &str| {
+                let text = before.get(path);
+                text.is_some_and(|text| self.language.defines(text, name))
+            };
+            for source in self.sources() {
+                let is_home = source.path == home;
+                let is_elsewhere = |name: &str| {
+                    let mut others = self.sources().filter(|other| other.path != home);
+                    !has(home, name) && others.any(|other| has(&other.path, name))
+                };
+                let admit = |offer: Offer| match offer {
+                    Offer::Test { .. } => false,
+                    Offer::Import { .. } => is_home,
+                    Offer::Code { name, is_there } if is_home => is_there || !is_elsewhere(name),
+                    Offer::Code { name, is_there } => is_there && !has(home, name),
+                };
+                if let Some(text) = files.get_mut(&source.path) {
+                    *text = block.snippet.merge_into(text, &self.hint(source), &admit);
+                }
+            }
+        }
+        files
+    }
+
+    /// The file that a block's title names, else the one with most of its names, else the first.
+    fn home(&self, files: &Files, block: &Block) -> Option<&'a str> {
+        let fit = |source: &&Excerpt| {
+            let text = files.get(&source.path).map_or("", String::as_str);
+            let names = block.snippet.names();
+            let known = names.filter(|name| self.language.defines(text, name));
+            (block.title.rfind(&source.path), known.count())
+        };
+        let sources = Vec::from_iter(self.sources());
+        Some(&sources.into_iter().rev().max_by_key(fit)?.path)
+    }
+
+    /// Only tests are taken, or a test could bring the code that it is to test.
+    pub(super) fn with_test(&self, files: &Files, blocks: &[Block], may_change: bool) -> Files {
+        let mut files = files.clone();
+        let Some(test) = self.opening.excerpts.iter().find(|it| it.is_test) else {
+            return files;
+        };
+        let names = |source: &Excerpt| Some(self.language.names(files.get(&source.path)?));
+        let modules: Vec<BTreeSet<String>> = self.sources().filter_map(names).collect();
+        let Some(text) = files.get_mut(&test.path) else {
+            return files;
+        };
+        let is_ours = |name: &str| modules.iter().any(|names| names.contains(name));
+        // A model guesses our modules' paths, so the file's own imports are extended first.
+        let only_tests =
+            |offer: Offer| matches!(offer, Offer::Test { is_there } if may_change || !is_there);
+        let only_imports = |offer: Offer| match offer {
+            Offer::Import { name } => self.language != Language::Rust || !is_ours(name),
+            Offer::Code { .. } | Offer::Test { .. } => false,
+        };
+        let (before, hint) = (text.clone(), self.hint(test));
+        for block in blocks {
+            *text = block.snippet.merge_into(text, &hint, &only_tests);
+        }
+        if *text != before {
+            for names in &modules {
+                *text = self.language.import_used(text, names);
+            }
+            for block in blocks {
+                *text = block.snippet.merge_into(text, &hint, &only_imports);
+            }
+        }
+        files
+    }
+
+    fn hint(&self, excerpt: &Excerpt) -> String {
+        format!("{}\n{}", self.opening.task, excerpt.text)
+    }
+}

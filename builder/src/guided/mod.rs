@@ -1,0 +1,166 @@
+//! Leads a small model through a card: the harness finds the code, applies each answer and runs
+//! the tests, and the model only writes.
+
+mod bench;
+mod documents;
+mod drafts;
+mod questions;
+mod search;
+
+use agent::{Ending, Guide, Halt, Session};
+use anyhow::Result;
+use context::Likely;
+use files::Tree;
+use proto::{Excerpt, Opening, Phase};
+use syntax::Language;
+use worker::{Lease, Workspace};
+
+use crate::{build::Start, testing};
+use drafts::Files;
+
+/// A small model does worse with every line that it does not need.
+const SOURCES_BYTES: usize = 3_000;
+const SOURCE_BYTES: usize = 1_500;
+const SOURCES_MAX: usize = 3;
+const TEST_BYTES: usize = 700;
+const REMARKS_BYTES: usize = 600;
+
+pub(crate) struct Guidance<'a> {
+    pub(crate) lease: &'a Lease,
+    pub(crate) workspace: &'a Workspace,
+    pub(crate) start: &'a Start,
+}
+
+impl Guide for Guidance<'_> {
+    async fn open(&self) -> Result<Option<Opening>> {
+        let goal = self.goal();
+        let failure = testing::failure_at_start(self.lease).await?;
+        let clues = format!("{goal}\n{}", failure.as_deref().unwrap_or_default());
+        let tree = Tree::open(self.workspace.worktree.path())?;
+        // Off this thread, which must keep up the heartbeat and watch for STOP.
+        let ranked = tokio::task::spawn_blocking(move || context::rank(&tree, &clues)).await?;
+        let mut excerpts = self.sources(&ranked.sources).await?;
+        let test = self.test(&ranked.tests, &ranked.sources, &excerpts).await?;
+        let can_be_tested = test.is_some() || failure.is_some();
+        let can_be_coded = !excerpts.is_empty()
+            && can_be_tested
+            && testing::command(&self.lease.card).is_some()
+            && self.lease.card.spec().kind == "code";
+        let is_document = matches!(self.phase(), Some(Phase::Research | Phase::Prd));
+        excerpts.extend(test);
+        Ok((can_be_coded || is_document).then(|| Opening {
+            task: goal,
+            guided: true,
+            excerpts,
+            ..Opening::default()
+        }))
+    }
+
+    async fn lead(&self, opening: &Opening, session: &mut impl Session) -> Result<Ending, Halt> {
+        match (&self.lease.run, self.phase()) {
+            (Some(run), Some(Phase::Research)) => {
+                let Lease {
+                    project, config, ..
+                } = self.lease;
+                let may_search = tools::search_engine(project, config)?.is_some();
+                documents::research(run.spec(), opening, may_search, session).await
+            }
+            (Some(run), Some(Phase::Prd)) => documents::prd(run.spec(), opening, session).await,
+            _ => search::search(self, opening, session).await,
+        }
+    }
+}
+
+impl Guidance<'_> {
+    fn phase(&self) -> Option<Phase> {
+        self.lease.card.run_phase()
+    }
+
+    fn goal(&self) -> String {
+        let mut goal = self.lease.goal();
+        let mut remarks = self.lease.remarks();
+        remarks.extend(self.lease.card.findings().iter().cloned());
+        if !remarks.is_empty() {
+            let remarks = proto::abridge(&remarks.join("\n"), REMARKS_BYTES);
+            goal += &format!("\n\nMind this too: {remarks}");
+        }
+        goal
+    }
+
+    /// As the branch has it, without any earlier attempt's work.
+    async fn text(&self, path: &str) -> Result<Option<String>> {
+        let bytes = self.workspace.store.read(&self.start.tip, path).await?;
+        let text = bytes.and_then(|bytes| String::from_utf8(bytes).ok());
+        Ok(text.map(|text| files::plain(&text)))
+    }
+
+    async fn base(&self, opening: &Opening) -> Result<Files> {
+        let mut base = Files::new();
+        for Excerpt { path, .. } in &opening.excerpts {
+            base.extend(self.text(path).await?.map(|text| (path.clone(), text)));
+        }
+        Ok(base)
+    }
+
+    /// The likeliest files in one language, for as long as there is room.
+    async fn sources(&self, ranked: &[Likely]) -> Result<Vec<Excerpt>> {
+        let (mut excerpts, mut room) = (Vec::<Excerpt>::new(), SOURCES_BYTES);
+        let first = ranked.iter().find_map(|likely| Language::of(&likely.path));
+        for Likely { path, lines } in ranked {
+            let language = Language::of(path).filter(|it| Some(*it) == first);
+            let (Some(language), Some(text)) = (language, self.text(path).await?) else {
+                continue;
+            };
+            let excerpt = excerpt(path, language, &text, lines, SOURCE_BYTES);
+            let fits = excerpts.is_empty() || excerpt.text.len() <= room;
+            if fits && excerpts.len() < SOURCES_MAX && !language.names(&text).is_empty() {
+                room = room.saturating_sub(excerpt.text.len());
+                excerpts.push(excerpt);
+            }
+        }
+        Ok(excerpts)
+    }
+
+    /// The file to which a test is added, with a test or two to copy. Rust's may be a source.
+    async fn test(
+        &self,
+        tests: &[Likely],
+        sources: &[Likely],
+        shown: &[Excerpt],
+    ) -> Result<Option<Excerpt>> {
+        let Some(first) = shown.first() else {
+            return Ok(None);
+        };
+        let own = sources.iter().filter(|likely| likely.path == first.path);
+        for Likely { path, lines } in own.chain(tests) {
+            let (Some(language), Some(text)) = (Language::of(path), self.text(path).await?) else {
+                continue;
+            };
+            let starts = language.test_lines(&text);
+            if starts.is_empty() || !language.is_akin_to(&first.path) {
+                continue;
+            }
+            let around = |line: &usize| starts.iter().rfind(|start| *start <= line).copied();
+            let mut lines = Vec::from_iter(lines.iter().filter_map(around));
+            lines.extend(&starts[..1]);
+            return Ok(Some(Excerpt {
+                is_test: true,
+                ..excerpt(path, language, &text, &lines, TEST_BYTES)
+            }));
+        }
+        Ok(None)
+    }
+}
+
+fn excerpt(path: &str, language: Language, text: &str, lines: &[usize], bytes: usize) -> Excerpt {
+    let is_whole = text.len() <= bytes;
+    Excerpt {
+        path: path.to_owned(),
+        text: match is_whole {
+            true => text.to_owned(),
+            false => language.excerpt(text, lines, bytes),
+        },
+        is_whole,
+        is_test: false,
+    }
+}

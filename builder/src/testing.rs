@@ -1,0 +1,46 @@
+//! What is known of a card's tests before any work.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use proto::{Card, CheckResult, Outcome, Phase, check::Kind};
+use worker::Lease;
+
+/// One command that holds if all of the card's command checks do.
+pub(crate) fn command(card: &Card) -> Option<String> {
+    let commands = card
+        .spec()
+        .checks
+        .iter()
+        .filter_map(|check| match &check.kind {
+            Some(Kind::Command(command)) => Some(command.as_str()),
+            _ => None,
+        });
+    match Vec::from_iter(commands).as_slice() {
+        [] => None,
+        [only] => Some((*only).to_owned()),
+        all => Some(Vec::from_iter(all.iter().map(|it| format!("({it}\n)"))).join(" && ")),
+    }
+}
+
+fn trial(lease: &Lease) -> Option<&CheckResult> {
+    lease.run.as_ref()?.trial.as_ref()?.result.as_ref()
+}
+
+/// How long the test command took, for the card of a run that writes its code.
+pub(crate) fn usual_time(lease: &Lease) -> Option<Duration> {
+    let trial = trial(lease).filter(|_| lease.card.run_phase() == Some(Phase::Implement));
+    trial.map(|trial| Duration::from_millis(trial.millis))
+}
+
+/// What a run's test command printed before any model call, if it failed.
+pub(crate) async fn failure_at_start(lease: &Lease) -> Result<Option<String>> {
+    let Some(trial) = trial(lease).filter(|trial| trial.outcome() == Outcome::Failed) else {
+        return Ok(None);
+    };
+    let output = match trial.output_blob.as_str() {
+        "" => Vec::new(),
+        blob => lease.board.blob(blob).await?,
+    };
+    Ok(Some(String::from_utf8_lossy(&output).into_owned()))
+}

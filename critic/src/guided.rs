@@ -1,0 +1,87 @@
+//! Gets a verdict from a model too small to use tools.
+
+use agent::{Ending, Guide, Halt, Question, Session};
+use anyhow::Result;
+use model::Shape;
+use proto::{Opening, Verdict};
+use repo::Store;
+use serde_json::{Value, json};
+use worker::Lease;
+
+const DIFF_BYTES: usize = 6_000;
+const FAULT_CHARS: usize = 240;
+const ANSWER_TOKENS: u32 = 120;
+/// One rejection by a small model is often chance, and would throw away work that passed its checks.
+const REJECTIONS_NEEDED: usize = 2;
+const QUESTIONS_MAX: usize = 4;
+
+pub(crate) struct Guidance<'a> {
+    pub(crate) lease: &'a Lease,
+    pub(crate) store: &'a Store,
+    pub(crate) verdict: &'a Verdict,
+}
+
+impl Guide for Guidance<'_> {
+    async fn open(&self) -> Result<Option<Opening>> {
+        let Verdict { tip, candidate, .. } = self.verdict;
+        let diff = self.store.diff(tip, candidate).await?;
+        let is_header = |line: &&str| {
+            ["diff --git ", "index ", "--- a/"]
+                .iter()
+                .any(|it| line.starts_with(it))
+        };
+        let diff = Vec::from_iter(diff.lines().filter(|line| !is_header(line))).join("\n");
+        Ok(Some(Opening {
+            task: self.lease.goal(),
+            context: proto::fenced(&proto::abridge(&diff, DIFF_BYTES)),
+            guided: true,
+            ..Opening::default()
+        }))
+    }
+
+    async fn lead(&self, opening: &Opening, session: &mut impl Session) -> Result<Ending, Halt> {
+        let mut faults = Vec::new();
+        for earlier in 0..QUESTIONS_MAX {
+            let answer = session.ask(question(opening, earlier)).await?;
+            let answer: Value = serde_json::from_str(&answer).unwrap_or_default();
+            let fault = answer["fault"].as_str().filter(|it| !it.trim().is_empty());
+            let verdict = match (answer["accept"].as_bool(), fault) {
+                (Some(true), _) => json!({ "accept": true, "findings": [] }),
+                (Some(false), Some(fault)) => {
+                    faults.push(fault.to_owned());
+                    if faults.len() < REJECTIONS_NEEDED {
+                        continue;
+                    }
+                    json!({ "accept": false, "findings": faults })
+                }
+                _ => continue,
+            };
+            session.call("verdict", verdict).await?;
+        }
+        Ok(Ending::Stuck("the model gave no valid verdict".to_owned()))
+    }
+}
+
+fn question(opening: &Opening, earlier: usize) -> Question {
+    let outcome = |accept: bool, mut properties: Value| {
+        properties["accept"] = json!({ "enum": [accept] });
+        properties
+    };
+    let mut rejection = outcome(false, json!({}));
+    rejection["fault"] = json!({ "type": "string", "maxLength": FAULT_CHARS });
+    let schema = json!({ "anyOf": [
+        { "type": "object", "properties": outcome(true, json!({})), "required": ["accept"] },
+        { "type": "object", "properties": rejection, "required": ["accept", "fault"] },
+    ] });
+    Question {
+        subject: "a verdict".to_owned(),
+        text: format!(
+            "# Task\n\n{}\n\n# The change, whose checks pass\n\n{}\n\nDoes the change do the task? \
+             Reply in JSON: {{\"accept\": true}}, or {{\"accept\": false, \"fault\": \"what is wrong\"}}.",
+            opening.task, opening.context
+        ),
+        shape: Shape::Json(schema),
+        temperature: if earlier == 0 { 0.2 } else { 0.8 },
+        max_tokens: ANSWER_TOKENS,
+    }
+}

@@ -1,0 +1,69 @@
+//! Edits that are copied loosely, and that a person would still understand.
+
+/// `old` and `new` as the file would have them.
+pub(crate) type Edit = (String, String);
+
+/// For text pasted from a numbered listing, such as `12: x`, `12 | x`, `12→x` or `cat -n`'s.
+pub(crate) fn without_line_numbers(old: &str, new: &str) -> Option<Edit> {
+    let numbered: Vec<_> = old.lines().map(split_number).collect::<Option<_>>()?;
+    if !numbered.is_sorted_by(|above, below| above.0 + 1 == below.0) {
+        return None;
+    }
+    // In `new` the lines that were added may have no number.
+    let strip = |text: &str| {
+        let lines = text.split('\n');
+        let lines = lines.map(|line| split_number(line).map_or(line, |(_, rest)| rest));
+        Vec::from_iter(lines).join("\n")
+    };
+    Some((strip(old), strip(new))).filter(|(old, _)| !old.trim().is_empty())
+}
+
+fn split_number(line: &str) -> Option<(u32, &str)> {
+    let line = line.trim_start_matches(' ');
+    let rest = line.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let number = line[..line.len() - rest.len()].parse().ok()?;
+    let marks = [": ", ":", " | ", " |", "| ", "|", "\t", "→", " "];
+    let text = marks.iter().find_map(|mark| rest.strip_prefix(mark));
+    Some((number, text.or(rest.is_empty().then_some(""))?))
+}
+
+/// Each place at which all of `old`'s lines stand under one other indentation, with its line.
+/// `new` is moved by as much, and there is no edit where it cannot be.
+pub(crate) fn shifted(text: &str, old: &str, new: &str) -> Vec<(usize, Option<Edit>)> {
+    let (old, new) = (old.trim_matches('\n'), new.trim_matches('\n'));
+    let (lines, wanted) = (Vec::from_iter(text.lines()), Vec::from_iter(old.lines()));
+    if old.trim().is_empty() {
+        return Vec::new();
+    }
+    let from = margin(&wanted);
+    let places = (1..).zip(lines.windows(wanted.len()));
+    let places = places.filter_map(|(line, found)| {
+        let mut pairs = found.iter().zip(&wanted);
+        if !pairs.all(|(found, wanted)| found.trim() == wanted.trim()) {
+            return None;
+        }
+        let (to, found) = (margin(found), found.join("\n"));
+        let moved = shift(old, from, to)?;
+        let is_uniform = (moved.lines().map(str::trim_end)).eq(found.lines().map(str::trim_end));
+        is_uniform.then(|| (line, shift(new, from, to).map(|new| (found, new))))
+    });
+    places.collect()
+}
+
+/// The least indentation of these lines.
+fn margin<'a>(lines: &[&'a str]) -> &'a str {
+    let filled = lines.iter().filter(|line| !line.trim().is_empty());
+    let indents = filled.map(|line| &line[..line.len() - line.trim_start().len()]);
+    indents.min_by_key(|it| it.len()).unwrap_or_default()
+}
+
+fn shift(text: &str, from: &str, to: &str) -> Option<String> {
+    let shift_line = |line: &str| match (to.strip_suffix(from), from.strip_suffix(to)) {
+        _ if line.trim().is_empty() => Some(String::new()),
+        (Some(added), _) => Some(format!("{added}{line}")),
+        (_, Some(removed)) => line.strip_prefix(removed).map(str::to_owned),
+        (None, None) => line.strip_prefix(from).map(|rest| format!("{to}{rest}")),
+    };
+    let lines: Option<Vec<String>> = text.lines().map(shift_line).collect();
+    Some(lines?.join("\n"))
+}

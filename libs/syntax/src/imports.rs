@@ -1,0 +1,219 @@
+//! Keeps a file's imports and exports in step with its definitions.
+
+use std::collections::BTreeSet;
+
+use crate::{
+    Language,
+    item::{Item, all},
+    language::Kind,
+    text::{has_word, indent_at, line_end, spliced, words},
+};
+
+pub(crate) const EXPORTS: &str = "module.exports";
+
+/// One statement. Where it lists names, `head` and `tail` are what stands around the list.
+#[derive(Clone, Debug)]
+pub(crate) struct Import {
+    text: String,
+    list: Option<(String, String)>,
+    /// Each entry of the list or, with no list, the one name that it binds.
+    entries: Vec<String>,
+}
+
+/// `a as b` binds `b`.
+fn bound_by(entry: &str) -> &str {
+    words(entry).last().unwrap_or_default()
+}
+
+impl Import {
+    /// Go has several in one statement.
+    pub(crate) fn read(language: Language, statement: &str) -> Vec<Import> {
+        if language == Language::Go {
+            let quoted = statement.split('"').skip(1).step_by(2);
+            let single = |path| Import::single(&format!("import \"{path}\""), path);
+            return quoted.map(single).collect();
+        }
+        let Some((head, list, tail)) = split_list(language, statement) else {
+            let binding = statement.split(['=', '"', '\'']).next().unwrap_or_default();
+            let binding = binding.trim_end().trim_end_matches(" from");
+            let binding = match language {
+                Language::Python if !has_word(binding, "as") => binding.split('.').next(),
+                _ => None,
+            }
+            .unwrap_or(binding);
+            return vec![Import::single(statement, binding)];
+        };
+        let entries = list.split(',').map(str::trim).filter(|it| !it.is_empty());
+        vec![Import {
+            text: statement.to_owned(),
+            list: Some((head, tail)),
+            entries: entries.map(str::to_owned).collect(),
+        }]
+    }
+
+    fn single(statement: &str, binding: &str) -> Import {
+        Import {
+            text: statement.to_owned(),
+            list: None,
+            entries: vec![bound_by(binding).to_owned()],
+        }
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|entry| bound_by(entry))
+    }
+
+    fn has_source_of(&self, other: &Import) -> bool {
+        let source = |import: &Import| {
+            let (head, tail) = import.list.as_ref()?;
+            Some(words(&format!("{head} {tail}")).collect::<String>())
+        };
+        source(self).is_some() && source(self) == source(other)
+    }
+
+    fn with(&self, language: Language, entries: &[String]) -> String {
+        let Some((head, tail)) = &self.list else {
+            return self.text.clone();
+        };
+        let list = entries.join(", ");
+        match language {
+            Language::Python | Language::Go => format!("{head}{list}{tail}"),
+            Language::Rust if entries.len() == 1 => format!("{head}{list}{tail}"),
+            Language::Rust => format!("{head}{{{list}}}{tail}"),
+            Language::JavaScript | Language::TypeScript | Language::Tsx => {
+                format!("{head}{{ {list} }}{tail}")
+            }
+        }
+    }
+}
+
+/// Nested lists, comments and `*` are left as they are written.
+fn split_list(language: Language, statement: &str) -> Option<(String, &str, String)> {
+    if statement.contains(['*', '#']) || statement.matches('{').count() > 1 {
+        return None;
+    }
+    let (head, rest) = match language {
+        Language::Python => {
+            let (head, list) = statement.split_once(" import ")?;
+            let list = list.trim_matches(['(', ')', ' ']);
+            return Some((format!("{head} import "), list, String::new()));
+        }
+        Language::Rust if !statement.contains('{') => {
+            let (head, name) = statement.strip_suffix(';')?.rsplit_once("::")?;
+            return Some((format!("{head}::"), name, ";".to_owned()));
+        }
+        _ => statement.split_once('{')?,
+    };
+    let (list, tail) = rest.split_once('}')?;
+    Some((head.to_owned(), list, tail.to_owned()))
+}
+
+fn imports(language: Language, text: &str) -> Vec<(Item, Import)> {
+    let items = language.items(text).into_iter();
+    let statements = items.filter(|item| item.kind == Kind::Import);
+    let read = |item: Item| {
+        let imports = Import::read(language, &text[item.span.clone()]);
+        imports.into_iter().map(move |it| (item.clone(), it))
+    };
+    statements.flat_map(read).collect()
+}
+
+fn is_bound(language: Language, text: &str, name: &str) -> bool {
+    let binds = |(_, import): &(Item, Import)| import.names().any(|it| it == name);
+    imports(language, text).iter().any(binds) || language.names(text).contains(name)
+}
+
+/// The file, importing what `wanted` does. A name that only the file's own statement had, and
+/// that nothing uses any more, goes: it was renamed.
+pub(crate) fn add(language: Language, file: &str, wanted: &Import) -> String {
+    let is_new = |entry: &&String| !is_bound(language, file, bound_by(entry));
+    let new = Vec::from_iter(wanted.entries.iter().filter(is_new).cloned());
+    if new.is_empty() || file.contains(&wanted.text) {
+        return file.to_owned();
+    }
+    let present = imports(language, file);
+    if let Some((item, same)) = present.iter().find(|(_, it)| it.has_source_of(wanted)) {
+        let rest = spliced(file, item.span.clone(), "");
+        let stays =
+            |entry: &&String| wanted.entries.contains(entry) || has_word(&rest, bound_by(entry));
+        let kept = same.entries.iter().filter(stays).cloned();
+        let entries = Vec::from_iter(kept.chain(new));
+        return spliced(file, item.span.clone(), &same.with(language, &entries));
+    }
+    let statement = wanted.with(language, &new);
+    if let Some((last, _)) = present.last() {
+        let end = line_end(file, last.span.end);
+        return spliced(file, end..end, &format!("\n{statement}"));
+    }
+    // After what must come first: a docstring, a directive or a package clause.
+    let items = language.items(file);
+    let first = items.iter().find(|item| item.kind != Kind::Other);
+    let start = first.map_or(file.len(), |item| item.start);
+    spliced(file, start..start, &format!("{statement}\n\n"))
+}
+
+impl Language {
+    /// Has a test file import those of a module's `names` that it uses, wherever it already
+    /// imports another of them.
+    pub fn import_used(self, file: &str, names: &BTreeSet<String>) -> String {
+        let is_theirs = |(_, import): &(Item, Import)| {
+            import.list.is_some() && import.names().any(|name| names.contains(name))
+        };
+        let Some((_, model)) = imports(self, file).into_iter().find(is_theirs) else {
+            return file.to_owned();
+        };
+        let used = names.iter().filter(|name| is_used_bare(file, name));
+        let used = used.filter(|name| !model.names().any(|it| it == *name));
+        let entries = Vec::from_iter(model.entries.iter().chain(used).cloned());
+        let wanted = Import {
+            text: model.with(self, &entries),
+            entries,
+            ..model
+        };
+        add(self, file, &wanted)
+    }
+}
+
+/// As `name(`, `name.` or `name::`, and not as a member of something else.
+fn is_used_bare(text: &str, name: &str) -> bool {
+    text.match_indices(name).any(|(at, _)| {
+        let is_part = |letter: char| letter.is_alphanumeric() || "_.:".contains(letter);
+        !text[..at].ends_with(is_part) && text[at + name.len()..].starts_with(['(', '.', ':'])
+    })
+}
+
+/// The names in `module.exports = { a, b }`, if it is that plain.
+pub(crate) fn exported(statement: &str) -> Option<Vec<&str>> {
+    let list = statement.split_once('{')?.1.split_once('}')?.0;
+    let names = list.split(',').map(str::trim).filter(|it| !it.is_empty());
+    let is_name = |name: &str| words(name).eq([name]);
+    names.map(|it| is_name(it).then_some(it)).collect()
+}
+
+/// The file, exporting `more` too, and nothing that it no longer has.
+pub(crate) fn export(language: Language, file: &str, more: &[&str]) -> String {
+    let items = language.items(file);
+    let statement = all(&items).into_iter().find(|item| item.name == EXPORTS);
+    let Some((span, before)) =
+        statement.and_then(|item| Some((item.span.clone(), exported(&file[item.span.clone()])?)))
+    else {
+        return file.to_owned();
+    };
+    let mut names = before.clone();
+    names.extend(more.iter().filter(|name| !before.contains(name)));
+    names.retain(|name| is_bound(language, file, name));
+    if names == before {
+        return file.to_owned();
+    }
+    let old = &file[span.clone()];
+    let list = match old.find('\n') {
+        Some(end) => {
+            let indent = indent_at(old, end + 1);
+            let lines = names.iter().map(|name| format!("{indent}{name},\n"));
+            format!("\n{}", lines.collect::<String>())
+        }
+        None => format!(" {} ", names.join(", ")),
+    };
+    let end = if old.ends_with(';') { ";" } else { "" };
+    spliced(file, span, &format!("{EXPORTS} = {{{list}}}{end}"))
+}

@@ -1,0 +1,50 @@
+//! Indentation, words and splicing.
+
+use std::ops::Range;
+
+/// The whitespace that opens the line on which `at` is.
+pub(crate) fn indent_at(text: &str, at: usize) -> &str {
+    let line = &text[text[..at].rfind('\n').map_or(0, |end| end + 1)..];
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+/// A span's text, with its later lines moved to where they belong under `indent`.
+pub(crate) fn moved(text: &str, span: Range<usize>, indent: &str) -> String {
+    let own = indent_at(text, span.start);
+    let mut lines = text[span].split('\n');
+    let mut moved = lines.next().unwrap_or_default().to_owned();
+    for line in lines {
+        moved += &match line.strip_prefix(own) {
+            _ if line.trim().is_empty() => "\n".to_owned(),
+            Some(rest) => format!("\n{indent}{rest}"),
+            None => format!("\n{line}"),
+        };
+    }
+    moved
+}
+
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    words.filter(|word| !word.is_empty())
+}
+
+pub(crate) fn has_word(text: &str, word: &str) -> bool {
+    words(text).any(|found| found == word)
+}
+
+/// Whether the two differ only in blank lines and trailing whitespace.
+pub(crate) fn is_same(one: &str, other: &str) -> bool {
+    fn lines(text: &str) -> impl Iterator<Item = &str> {
+        text.lines().map(str::trim_end).filter(|it| !it.is_empty())
+    }
+    lines(one).eq(lines(other))
+}
+
+pub(crate) fn spliced(text: &str, span: Range<usize>, new: &str) -> String {
+    format!("{}{new}{}", &text[..span.start], &text[span.end..])
+}
+
+/// Where the line that `at` is on ends, so that a comment after a statement stays with it.
+pub(crate) fn line_end(text: &str, at: usize) -> usize {
+    text[at..].find('\n').map_or(text.len(), |end| at + end)
+}
