@@ -3,12 +3,14 @@
 use agent::{Ending, Guide, Halt, Question, Session};
 use anyhow::Result;
 use model::Shape;
-use proto::{Opening, Verdict};
+use project::DEFAULT_RUBRIC;
+use proto::{Opening, Phase, Verdict};
 use repo::Store;
 use serde_json::{Value, json};
 use worker::Lease;
 
 const DIFF_BYTES: usize = 6_000;
+const RUBRIC_BYTES: usize = 2_000;
 const FAULT_CHARS: usize = 240;
 const ANSWER_TOKENS: u32 = 120;
 /// One rejection by a small model is often chance, and would throw away work that passed its checks.
@@ -32,7 +34,7 @@ impl Guide for Guidance<'_> {
         };
         let diff = Vec::from_iter(diff.lines().filter(|line| !is_header(line))).join("\n");
         Ok(Some(Opening {
-            task: self.lease.goal(),
+            task: self.task()?,
             context: proto::fenced(&proto::abridge(&diff, DIFF_BYTES)),
             guided: true,
             ..Opening::default()
@@ -62,15 +64,32 @@ impl Guide for Guidance<'_> {
     }
 }
 
+impl Guidance<'_> {
+    /// The default rubric is left out, since it is more than a small model can apply.
+    fn task(&self) -> Result<String> {
+        let (lease, goal) = (self.lease, self.lease.goal());
+        let mut task = match lease.card.run_phase() {
+            Some(Phase::Research) => {
+                format!("Write brief notes, and no code, on this goal: {goal}")
+            }
+            Some(Phase::Prd) => format!("Write a brief plan, and no code, for this goal: {goal}"),
+            _ => goal,
+        };
+        let rubric = lease.project.rubric()?;
+        if rubric != DEFAULT_RUBRIC {
+            let rubric = charter::rubric_for(&rubric, &lease.card.spec().kind);
+            task += &format!("\n\n{}", proto::abridge(&rubric, RUBRIC_BYTES));
+        }
+        Ok(task)
+    }
+}
+
 fn question(opening: &Opening, earlier: usize) -> Question {
-    let outcome = |accept: bool, mut properties: Value| {
-        properties["accept"] = json!({ "enum": [accept] });
-        properties
-    };
-    let mut rejection = outcome(false, json!({}));
-    rejection["fault"] = json!({ "type": "string", "maxLength": FAULT_CHARS });
+    let fault = json!({ "type": "string", "maxLength": FAULT_CHARS });
+    let acceptance = json!({ "accept": { "enum": [true] } });
+    let rejection = json!({ "accept": { "enum": [false] }, "fault": fault });
     let schema = json!({ "anyOf": [
-        { "type": "object", "properties": outcome(true, json!({})), "required": ["accept"] },
+        { "type": "object", "properties": acceptance, "required": ["accept"] },
         { "type": "object", "properties": rejection, "required": ["accept", "fault"] },
     ] });
     Question {

@@ -25,7 +25,8 @@ fn instructions_and_schemas_are_lean_and_each_request_starts_with_the_last() {
     assert!(fixed <= 6_000, "{fixed} bytes");
     assert_eq!(asked.len(), 6);
     for pair in asked.windows(2) {
-        assert!(pair[1].raw.starts_with(pair[0].raw.trim_end_matches("]}")));
+        assert_eq!(pair[1].body["tools"], pair[0].body["tools"]);
+        assert!(pair[1].messages().starts_with(pair[0].messages()));
     }
 }
 

@@ -6,6 +6,9 @@ use proto::{Excerpt, Opening};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use syntax::{Language, Offer, Snippet};
 
+/// Enough of a word to know it in another form.
+const STEM_BYTES: usize = 5;
+
 /// Text by path.
 pub(super) type Files = BTreeMap<String, String>;
 
@@ -79,8 +82,17 @@ impl<'a> Drafter<'a> {
                 let admit = |offer: Offer| match offer {
                     Offer::Test { .. } => false,
                     Offer::Import { .. } => is_home,
-                    Offer::Code { name, is_there } if is_home => is_there || !is_elsewhere(name),
-                    Offer::Code { name, is_there } => is_there && !has(home, name),
+                    Offer::Code {
+                        name,
+                        is_there: true,
+                        ..
+                    } => is_home || !has(home, name),
+                    Offer::Code {
+                        name, is_helper, ..
+                    } => {
+                        let is_wanted = is_helper || is_asked_for(name, &self.opening.task);
+                        is_home && is_wanted && !is_elsewhere(name)
+                    }
                 };
                 if let Some(text) = files.get_mut(&source.path) {
                     *text = block.snippet.merge_into(text, &self.hint(source), &admit);
@@ -108,12 +120,14 @@ impl<'a> Drafter<'a> {
         let Some(test) = self.opening.excerpts.iter().find(|it| it.is_test) else {
             return files;
         };
-        let names = |source: &Excerpt| Some(self.language.names(files.get(&source.path)?));
-        let modules: Vec<BTreeSet<String>> = self.sources().filter_map(names).collect();
+        let names = |source: &'a Excerpt| {
+            Some((&source.path, self.language.names(files.get(&source.path)?)))
+        };
+        let modules: Vec<(&String, BTreeSet<String>)> = self.sources().filter_map(names).collect();
         let Some(text) = files.get_mut(&test.path) else {
             return files;
         };
-        let is_ours = |name: &str| modules.iter().any(|names| names.contains(name));
+        let is_ours = |name: &str| modules.iter().any(|(_, names)| names.contains(name));
         // A model guesses our modules' paths, so the file's own imports are extended first.
         let only_tests =
             |offer: Offer| matches!(offer, Offer::Test { is_there } if may_change || !is_there);
@@ -126,8 +140,8 @@ impl<'a> Drafter<'a> {
             *text = block.snippet.merge_into(text, &hint, &only_tests);
         }
         if *text != before {
-            for names in &modules {
-                *text = self.language.import_used(text, names);
+            for (path, names) in &modules {
+                *text = self.language.import_used(text, path, names);
             }
             for block in blocks {
                 *text = block.snippet.merge_into(text, &hint, &only_imports);
@@ -136,7 +150,30 @@ impl<'a> Drafter<'a> {
         files
     }
 
+    /// What the code has that the base has not, by which a test can call it.
+    pub(super) fn new_signatures(&self, base: &Files, code: &Files) -> Vec<String> {
+        let signatures = |files: &Files| -> BTreeSet<String> {
+            let texts = files.values();
+            texts.flat_map(|it| self.language.signatures(it)).collect()
+        };
+        Vec::from_iter(&signatures(code) - &signatures(base))
+    }
+
+    pub(super) fn start_of_test(&self, file: &Excerpt) -> &'static str {
+        self.language.start_of_test(&file.text)
+    }
+
     fn hint(&self, excerpt: &Excerpt) -> String {
         format!("{}\n{}", self.opening.task, excerpt.text)
     }
+}
+
+/// A model at a loss adds a function that nobody asked for, and then a test of that.
+fn is_asked_for(name: &str, goal: &str) -> bool {
+    let goal = goal.to_lowercase();
+    let name = heck::AsSnakeCase(name).to_string();
+    let telling = Vec::from_iter(name.split('_').filter(|word| word.len() > 2));
+    let is_in_goal = |word: &&str| goal.contains(&word[..word.floor_char_boundary(STEM_BYTES)]);
+    let found = telling.iter().copied().filter(is_in_goal).count();
+    goal.contains(&name) || (found > 0 && found * 2 >= telling.len())
 }

@@ -45,9 +45,16 @@ pub(super) fn code(opening: &Opening, failure: Option<&str>, earlier: usize) -> 
     if let Some(output) = failure {
         text += &format!("\nThe tests fail:\n{}\n", failing(output));
     }
-    let wish = match earlier % 2 {
-        0 => "Write the code that must change or be added, under its file's name.",
-        _ => "Say in one sentence what must change. Then write that code, under its file's name.",
+    // Reasoning first finds other answers, and takes longer.
+    let (wish, start) = match earlier % 3 {
+        1 => (
+            "Say in one sentence what must change. Then write that code, under its file's name.",
+            "",
+        ),
+        _ => (
+            "Write the code that must change or be added, under its file's name.",
+            "###",
+        ),
     };
     text += &format!(
         "\n# Task\n\n{}\n\n{wish} Write each function whole. Write no tests and no examples.",
@@ -59,6 +66,7 @@ pub(super) fn code(opening: &Opening, failure: Option<&str>, earlier: usize) -> 
         text,
         shape: Shape::Code {
             blocks: sources(opening).count(),
+            start: start.to_owned(),
         },
         temperature: temperature(earlier),
         max_tokens: NEW_CODE_TOKENS + shown as u32,
@@ -76,36 +84,51 @@ pub(super) fn repair(opening: &Opening, answer: &str, failure: &str) -> Question
     Question {
         subject: "a repair".to_owned(),
         text,
-        temperature: 0.4,
+        temperature: temperature(1),
         ..code(opening, None, 0)
     }
 }
 
+/// What a test's writer is told besides the goal.
+pub(super) struct TestBrief<'a> {
+    pub(super) file: &'a Excerpt,
+    pub(super) may_change: bool,
+    pub(super) signatures: Vec<String>,
+    pub(super) start: &'static str,
+}
+
 /// A model that sees the code tends to test what it does now, so every other time it does not.
-pub(super) fn test(
-    opening: &Opening,
-    file: &Excerpt,
-    may_change: bool,
-    earlier: usize,
-) -> Question {
+/// Each assertion is one more that can be wrong, so later tests are asked to have fewer.
+pub(super) fn test(opening: &Opening, brief: &TestBrief, earlier: usize) -> Question {
+    let file = brief.file;
     let is_shown = |source: &&Excerpt| earlier.is_multiple_of(2) && source.path != file.path;
-    let wish = match may_change {
-        true => {
-            "Rewrite the test that expects the old behaviour, keeping its name. If none does, write one new test"
-        }
-        false => "Write one new, short test",
-    };
-    let text = format!(
-        "{}\n# Task\n\n{}\n\nSuppose that the task has been done. {wish} for {} that checks all of \
-         the new, correct behaviour. Reply with only that test, in one code block.",
-        show(sources(opening).filter(is_shown).chain([file])),
-        opening.task,
-        file.path
+    let mut text = show(sources(opening).filter(is_shown).chain([file]));
+    text += &format!(
+        "\n# Task\n\n{}\n\nSuppose that the task has been done",
+        opening.task
     );
+    if !brief.signatures.is_empty() {
+        text += &format!(
+            ", and the code now has `{}`",
+            brief.signatures.join("` and `")
+        );
+    }
+    let wish = match brief.may_change {
+        true => "Rewrite the test that expects the old behaviour, under the same name",
+        false => "Write one new test",
+    };
+    let extent = match earlier {
+        0 | 1 => "checks all of the new, correct behaviour",
+        _ => "checks the new, correct behaviour with one or two clear examples",
+    };
+    text += &format!(". {wish}, which {extent}. Reply with only that test, in one code block.");
     Question {
         subject: "a test".to_owned(),
         text,
-        shape: Shape::Code { blocks: 1 },
+        shape: Shape::Code {
+            blocks: 1,
+            start: brief.start.to_owned(),
+        },
         temperature: temperature(earlier),
         max_tokens: TEST_TOKENS,
     }

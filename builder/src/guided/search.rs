@@ -1,7 +1,7 @@
 //! Draws code and tests apart from each other, and lets the checks choose among them.
 //!
 //! Either is often wrong, and they are seldom wrong in the same way. So work is submitted only
-//! when a test that fails without it passes with it, and its writer never saw that test's draft.
+//! when a test that fails without it passes with it, where neither was written with the other in view.
 
 use agent::{Ending, Halt, Session};
 use anyhow::Context;
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::testing;
 
-const DRAFTS_MAX: usize = 16;
+const DRAFTS_MAX: usize = 24;
 
 struct Search<'a, S> {
     opening: &'a Opening,
@@ -32,6 +32,7 @@ struct Search<'a, S> {
     tests: Vec<Vec<Block>>,
     codes_asked: usize,
     tests_asked: usize,
+    repeats: usize,
 }
 
 pub(super) async fn search(
@@ -64,6 +65,7 @@ pub(super) async fn search(
         tests: Vec::new(),
         codes_asked: 0,
         tests_asked: 0,
+        repeats: 0,
     };
     for _ in 0..DRAFTS_MAX {
         let work = match search.wants_test() {
@@ -80,8 +82,11 @@ pub(super) async fn search(
 }
 
 impl<S: Session> Search<'_, S> {
+    /// They take turns, but a model that keeps writing the same code is sure of it.
     fn wants_test(&self) -> bool {
-        !self.codes.is_empty() && (self.tests.is_empty() || self.tests_asked < self.codes_asked)
+        let is_due = self.tests_asked < self.codes_asked + self.repeats * 2;
+        let is_lacking = self.tests.is_empty() && self.tests_asked < self.codes_asked * 3;
+        !self.codes.is_empty() && (is_due || is_lacking)
     }
 
     async fn fails(&mut self, files: &Files) -> Result<Option<String>, Halt> {
@@ -100,6 +105,10 @@ impl<S: Session> Search<'_, S> {
         // Right code fails a test that is about to be changed.
         let may_fail = self.may_change_test && self.failure.is_none();
         if !may_fail && let Some(failure) = self.fails(&code).await? {
+            // A fresh draft is right more often than a repair, which tends to copy the mistake.
+            if self.codes_asked % 3 != 1 {
+                return Ok(None);
+            }
             let question = questions::repair(self.opening, &answer, &failure);
             let answer = self.session.ask(question).await?;
             code = self.with_code(&code, &answer);
@@ -109,6 +118,10 @@ impl<S: Session> Search<'_, S> {
         }
         if self.failure.is_some() {
             return Ok(Some(code));
+        }
+        if self.codes.contains(&code) {
+            self.repeats += 1;
+            return Ok(None);
         }
         self.codes.push(code.clone());
         self.first_to_agree(&[code], &self.tests.clone()).await
@@ -121,7 +134,14 @@ impl<S: Session> Search<'_, S> {
     async fn draft_test(&mut self) -> Result<Option<Files>, Halt> {
         let file = questions::test_file(self.opening);
         let file = file.context("the checks pass already, and there is no test file to add to")?;
-        let question = questions::test(self.opening, file, self.may_change_test, self.tests_asked);
+        let code = self.codes.last().unwrap_or(&self.base);
+        let brief = questions::TestBrief {
+            file,
+            may_change: self.may_change_test,
+            signatures: self.drafter.new_signatures(&self.base, code),
+            start: self.drafter.start_of_test(file),
+        };
+        let question = questions::test(self.opening, &brief, self.tests_asked);
         self.tests_asked += 1;
         let test = self.drafter.blocks(&self.session.ask(question).await?);
         if self

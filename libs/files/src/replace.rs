@@ -73,10 +73,10 @@ fn as_meant(text: &str, old: String, new: String) -> Result<Edit, Mismatch> {
     let is_there = |old: &str| !places(text, old).is_empty();
     let unnumbered = reshape::without_line_numbers(&old, &new).filter(|_| !is_there(&old));
     let (bare_old, bare_new) = unnumbered.unwrap_or((old.clone(), new.clone()));
-    let mut shifted = reshape::shifted(text, &bare_old, &bare_new);
-    if is_there(&bare_old) && !is_outdented(text, &bare_old, &bare_new) {
+    if is_there(&bare_old) {
         return Ok((bare_old, bare_new));
     }
+    let mut shifted = reshape::shifted(text, &bare_old, &bare_new);
     if shifted.len() > 1 {
         let lines = shifted.iter().take(MATCHES_MAX).map(|(line, _)| *line);
         return Err(Mismatch::Several {
@@ -91,19 +91,6 @@ fn as_meant(text: &str, old: String, new: String) -> Result<Edit, Mismatch> {
         Some(edit) => Ok(edit),
         None => Ok((old, new)),
     }
-}
-
-/// One line without its indentation matches as it is. If `new` goes on just as far left, all of
-/// it was meant to move in.
-fn is_outdented(text: &str, old: &str, new: &str) -> bool {
-    let found = places(text, old);
-    let [Place { lead, .. }] = found.as_slice() else {
-        return false;
-    };
-    let own = &old[..old.len() - old.trim_start().len()];
-    let margin = format!("{lead}{own}");
-    let mut later = new.lines().skip(1).filter(|line| !line.trim().is_empty());
-    !lead.is_empty() && lead.trim().is_empty() && later.any(|line| !line.starts_with(&margin))
 }
 
 /// A match, with the rest of the lines that it starts and ends on.

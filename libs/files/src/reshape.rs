@@ -1,5 +1,7 @@
 //! Edits that are copied loosely, and that a person would still understand.
 
+const BLANKS: [char; 2] = [' ', '\t'];
+
 /// `old` and `new` as the file would have them.
 pub(crate) type Edit = (String, String);
 
@@ -39,7 +41,7 @@ pub(crate) fn shifted(text: &str, old: &str, new: &str) -> Vec<(usize, Option<Ed
     let places = (1..).zip(lines.windows(wanted.len()));
     let places = places.filter_map(|(line, found)| {
         let mut pairs = found.iter().zip(&wanted);
-        if !pairs.all(|(found, wanted)| found.trim() == wanted.trim()) {
+        if !pairs.all(|(found, wanted)| found.trim_matches(BLANKS) == wanted.trim_matches(BLANKS)) {
             return None;
         }
         let (to, found) = (margin(found), found.join("\n"));

@@ -12,7 +12,7 @@ use crate::discovery::{self, Dialect, Profile};
 use crate::draft::{Draft, Ending};
 use crate::optional::{self, Refused};
 use crate::server::Server;
-use crate::{Error, Reply, Request, Settings, reply, truncation};
+use crate::{Error, Reply, Request, Settings, Shape, reply, truncation};
 
 /// Below this a model writes fair code and poor tool calls.
 const SMALL_PARAMETERS: u64 = 5_000_000_000;
@@ -80,13 +80,14 @@ impl Client {
                 self.name()
             )));
         }
-        let draft = self
+        let mut draft = self
             .exchange(request)
             .await
             .map_err(|error| error.tidied(self.settings.api_key.as_deref()))?;
         if let Some(counted_tokens) = draft.counts.prompt_tokens {
             truncation::check(request, counted_tokens, self.context_tokens())?;
         }
+        draft.text = self.with_start(request, &draft.text);
         Ok(reply::finish(draft, request))
     }
 
@@ -192,11 +193,26 @@ impl Client {
             let draft = decoder.draft();
             if draft.ending.is_none() && draft.thinking_bytes() > self.thinking_bytes_max() {
                 decoder.close(Ending::Overthought);
-            } else if draft.ending.is_none() && request.shape.is_met_by(&draft.text) {
+            } else if draft.ending.is_none() && self.has_enough(request, &draft.text) {
                 decoder.close(Ending::Whole);
             }
         }
         Ok(())
+    }
+
+    /// llama-server repeats the words that it was to go on from, and Ollama does not. A template
+    /// can also lose them, and the model then starts afresh.
+    fn with_start(&self, request: &Request, text: &str) -> String {
+        let start = self.profile.start_of(request);
+        match text.trim_start().starts_with(['`', '#']) {
+            true => text.to_owned(),
+            false => format!("{start}{text}"),
+        }
+    }
+
+    fn has_enough(&self, request: &Request, text: &str) -> bool {
+        let shape = &request.shape;
+        matches!(shape, Shape::Code { .. }) && shape.is_met_by(&self.with_start(request, text))
     }
 
     /// No two servers take a limit in the same way, so it is kept by hanging up.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::draft::items;
 use crate::server::Server;
-use crate::{Error, Settings};
+use crate::{Error, Request, Settings, Shape};
 
 const CONTEXT_TOKENS_DEFAULT: u32 = 32_768;
 const OUTPUT_TOKENS_DEFAULT_MAX: u32 = 8_192;
@@ -39,6 +39,16 @@ pub(crate) struct Profile {
     /// Neither the server nor the owner gave the context size.
     pub(crate) is_context_assumed: bool,
     pub(crate) parameters: Option<u64>,
+}
+
+impl Profile {
+    /// What the model is to go on from. These two servers continue a last message of its own.
+    pub(crate) fn start_of<'a>(&self, request: &'a Request) -> &'a str {
+        match (&request.shape, self.dialect) {
+            (Shape::Code { start, .. }, Dialect::Llama | Dialect::Ollama) => start,
+            _ => "",
+        }
+    }
 }
 
 /// What the server said.

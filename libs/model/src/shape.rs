@@ -16,7 +16,11 @@ pub enum Shape {
     /// A JSON value that fits this schema.
     Json(Value),
     /// Markdown with at most this many code blocks. What follows them is not waited for.
-    Code { blocks: usize },
+    Code {
+        blocks: usize,
+        /// The reply's first words, on a server that can be given them.
+        start: String,
+    },
 }
 
 impl Shape {
@@ -68,7 +72,7 @@ impl Shape {
 
     /// Whether the text so far has all that is wanted.
     pub(crate) fn is_met_by(&self, text: &str) -> bool {
-        let Shape::Code { blocks } = *self else {
+        let Shape::Code { blocks, .. } = *self else {
             return false;
         };
         let (mut fences, mut afterword) = (0, 0);
@@ -89,7 +93,10 @@ mod tests {
     #[test]
     fn code_is_waited_for_and_an_afterword_is_not() {
         let (block, talk) = ("```py\nx = 1\n```\n", "It works. ".repeat(30));
-        let is_met = |blocks, text: String| Shape::Code { blocks }.is_met_by(&text);
+        let is_met = |blocks, text: String| {
+            let start = String::new();
+            Shape::Code { blocks, start }.is_met_by(&text)
+        };
         assert!(!is_met(1, format!("{talk}\n```py\n{talk}")));
         assert!(is_met(1, block.to_owned()));
         assert!(!is_met(2, format!("{block}### b.py\n")));

@@ -16,7 +16,7 @@ pub use config::{Climb, Config, MACHINES_PORT, ModelConfig, Price, SandboxBacken
 pub use holds::{Hold, Wants};
 pub use logins::{OutsideBus, PINNED_NAME};
 pub use machines::Machine;
-pub use project::{CHARTER_FILE, CONFIG_FILE, Project, RUBRIC_FILE, STARTER_FILES};
+pub use project::{CHARTER_FILE, CONFIG_FILE, DEFAULT_RUBRIC, Project, RUBRIC_FILE, STARTER_FILES};
 pub use state::{CALIBRATE_LOCK, State};
 pub use stop::STOP_REASON;
 pub use write::{write_atomically, write_export};

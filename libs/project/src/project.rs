@@ -17,7 +17,7 @@ pub const CONFIG_FILE: &str = "pushloop.toml";
 pub const CHARTER_FILE: &str = "CHARTER.md";
 pub const RUBRIC_FILE: &str = "RUBRIC.md";
 
-const DEFAULT_RUBRIC: &str = include_str!("../templates/RUBRIC.md");
+pub const DEFAULT_RUBRIC: &str = include_str!("../templates/RUBRIC.md");
 
 /// What `pushloop init` writes.
 pub const STARTER_FILES: [(&str, &str); 3] = [

@@ -153,13 +153,19 @@ pub(crate) fn add(language: Language, file: &str, wanted: &Import) -> String {
 }
 
 impl Language {
-    /// Has a test file import those of a module's `names` that it uses, wherever it already
-    /// imports another of them.
-    pub fn import_used(self, file: &str, names: &BTreeSet<String>) -> String {
-        let is_theirs = |(_, import): &(Item, Import)| {
+    /// Has a test file import those of a module's `names` that it uses, from where it imports
+    /// another of them. In Python the module's `path` will do instead.
+    pub fn import_used(self, file: &str, path: &str, names: &BTreeSet<String>) -> String {
+        let is_theirs = |import: &Import| {
             import.list.is_some() && import.names().any(|name| names.contains(name))
         };
-        let Some((_, model)) = imports(self, file).into_iter().find(is_theirs) else {
+        let by_path = || {
+            let module = path.trim_start_matches("src/").strip_suffix(".py")?;
+            let module = module.trim_end_matches("/__init__").replace('/', ".");
+            Import::read(self, &format!("from {module} import ")).pop()
+        };
+        let mut present = imports(self, file).into_iter().map(|(_, import)| import);
+        let Some(model) = present.find(is_theirs).or_else(by_path) else {
             return file.to_owned();
         };
         let used = names.iter().filter(|name| is_used_bare(file, name));

@@ -83,6 +83,17 @@ impl Language {
         defined.map(|item| item.name).collect()
     }
 
+    /// The first line of each function, method and type, tests aside.
+    pub fn signatures(self, text: &str) -> BTreeSet<String> {
+        let items = self.items(text);
+        let mut definitions = all(&items);
+        definitions.retain(|item| item.kind == Kind::Definition);
+        let first_line = |item: &&Item| text[item.span.clone()].lines().next();
+        let lines = definitions.iter().filter_map(first_line);
+        let bare = lines.map(|line| line.trim_end_matches([' ', '{', ':']));
+        bare.map(str::to_owned).collect()
+    }
+
     /// Whether something has this name, at any depth.
     pub fn defines(self, text: &str, name: &str) -> bool {
         all(&self.items(text)).iter().any(|item| item.name == name)

@@ -61,6 +61,17 @@ impl Language {
             .expect("a parser that has a grammar gives a tree")
     }
 
+    /// The first words of a code block that holds a test like those in `file`.
+    pub fn start_of_test(self, file: &str) -> &'static str {
+        match self {
+            Language::Python => "```python\ndef test",
+            Language::Rust => "```rust\n#[test]\nfn",
+            Language::Go => "```go\nfunc Test",
+            _ if file.contains("test(") && !file.contains(" it(") => "```js\ntest",
+            Language::JavaScript | Language::TypeScript | Language::Tsx => "```js\nit",
+        }
+    }
+
     /// Whether a test in this language can test that file.
     pub fn is_akin_to(self, path: &str) -> bool {
         Language::of(path).is_some_and(|it| it == self || (it.is_script() && self.is_script()))

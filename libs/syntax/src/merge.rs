@@ -21,9 +21,18 @@ pub struct Snippet {
 
 /// Something that a snippet would put into a file.
 pub enum Offer<'a> {
-    Code { name: &'a str, is_there: bool },
-    Test { is_there: bool },
-    Import { name: &'a str },
+    /// `is_helper`: something else in the snippet uses it.
+    Code {
+        name: &'a str,
+        is_there: bool,
+        is_helper: bool,
+    },
+    Test {
+        is_there: bool,
+    },
+    Import {
+        name: &'a str,
+    },
 }
 
 type Admit<'a> = &'a dyn Fn(Offer) -> bool;
@@ -32,7 +41,10 @@ impl Snippet {
     /// `None` if the code is broken.
     pub fn parse(language: Language, code: &str) -> Option<Snippet> {
         let first = code.find(|letter: char| !letter.is_whitespace())?;
-        let text = moved(code, first..code.len(), "") + "\n";
+        let mut text = moved(code, first..code.len(), "") + "\n";
+        if language == Language::Python {
+            text = with_self(&text);
+        }
         let as_class = format!("class Methods {{\n{text}}}\n");
         let is_whole = |text: &str| language.broken_lines(text).is_empty();
         let (text, are_methods) = match is_whole(&text) {
@@ -106,10 +118,11 @@ impl Snippet {
 
     /// Whether another of the snippet's definitions uses it.
     fn is_helper(&self, item: &Item) -> bool {
-        let mut others = self.items.iter().filter(|other| other.span != item.span);
-        others.any(|other| {
-            other.kind == Kind::Definition && has_word(&self.text[other.span.clone()], &item.name)
-        })
+        let mut others = all(&self.items);
+        others.retain(|it| it.kind == Kind::Definition && it.members.is_empty());
+        others.retain(|other| !item.span.contains(&other.span.start));
+        let uses = |other: &&Item| has_word(&self.text[other.span.clone()], &item.name);
+        others.iter().any(uses)
     }
 
     fn is_method(&self, item: &Item) -> bool {
@@ -136,7 +149,11 @@ impl Merger<'_> {
         let name = &item.name;
         (self.admit)(match item.kind {
             Kind::Test => Offer::Test { is_there },
-            _ => Offer::Code { name, is_there },
+            _ => Offer::Code {
+                name,
+                is_there,
+                is_helper: self.snippet.is_helper(item),
+            },
         })
     }
 
@@ -275,6 +292,18 @@ impl Merger<'_> {
         let end = line_end(self.file, neighbour.span.end);
         Some(spliced(self.file, end..end, &format!("{gap}{indent}{new}")))
     }
+}
+
+/// A loose test that uses `self` is a method, whatever its first line says.
+fn with_self(code: &str) -> String {
+    let uses_self = code.contains("self.") && !code.contains("class ");
+    let mend = |line: &str| match line.split_once('(') {
+        Some((head, _)) if uses_self && head.starts_with("def test") && !line.contains("(self") => {
+            format!("{head}(self):\n")
+        }
+        _ => line.to_owned(),
+    };
+    code.split_inclusive('\n').map(mend).collect()
 }
 
 fn is_constant(name: &str) -> bool {

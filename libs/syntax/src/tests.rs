@@ -134,6 +134,7 @@ fn a_test_gets_the_import_that_it_forgot() {
             "from m import a\nb(x.c())\n",
             "from m import a, b\n",
         ),
+        (Python, "import os\nb()\n", "import os\nfrom p.n import b\n"),
         (Rust, "use m::a;\nfn t() { b(); }\n", "use m::{a, b};\n"),
         (
             JavaScript,
@@ -146,7 +147,12 @@ fn a_test_gets_the_import_that_it_forgot() {
             "import { a, b } from 'm';\n",
         ),
     ] {
-        let imported = language.import_used(file, &names);
+        let path = if language == Python {
+            "src/p/n.py"
+        } else {
+            "m"
+        };
+        let imported = language.import_used(file, path, &names);
         assert!(imported.starts_with(want), "{imported}");
     }
 }

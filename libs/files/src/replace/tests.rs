@@ -120,6 +120,52 @@ fn quotes_the_closest_lines() {
 }
 
 #[test]
+fn a_uniform_shift_is_applied_to_the_new_text_too() {
+    let file = "class A:\n    def f(self):\n        return 1\n";
+    let want = Ok("class A:\n    def f(self):\n        x = 2\n\n        return x\n");
+    for (old, new) in [
+        (
+            "def f(self):\n    return 1",
+            "def f(self):\n    x = 2\n\n    return x",
+        ),
+        (
+            "\tdef f(self):\n\t    return 1\n",
+            "\tdef f(self):\n\t    x = 2\n\n\t    return x\n",
+        ),
+        (
+            "            return 1",
+            "            x = 2\n\n            return x",
+        ),
+        ("return 1", "x = 2\n\n        return x"),
+    ] {
+        check(file, old, new, want.clone());
+    }
+    check("if a:\n  b\n  c\n  d\n", "b\nc\n", "", Ok("if a:\n  d\n"));
+}
+
+#[test]
+fn pasted_line_numbers_are_taken_off() {
+    for mark in [": ", " | ", "\t", "→"] {
+        let (old, new) = (
+            format!(" 9{mark}a\n10{mark}  b"),
+            format!(" 9{mark}a\n10{mark}  c\n  d"),
+        );
+        check("x\na\n  b\n", &old, &new, Ok("x\na\n  c\n  d\n"));
+    }
+    check("1: a\n2: b\na\n", "1: a", "1: c", Ok("1: c\n2: b\na\n"));
+    assert!(replace("a\nb\n", "1: a\n7: b", "z").is_err());
+}
+
+#[test]
+fn a_loose_edit_that_fits_two_places_is_refused() {
+    let (file, lines) = ("  a\n  b\n\n    a\n    b\n", vec![1, 4]);
+    for old in ["a\nb", "1: a\n2: b"] {
+        let lines = lines.clone();
+        check(file, old, "z", Err(Mismatch::Several { lines }));
+    }
+}
+
+#[test]
 fn a_long_quote_shows_the_difference() {
     let file: String = (1..=60)
         .map(|number| format!("step({number});\n"))

@@ -19,7 +19,10 @@ impl Body<'_> {
         if let (Some(instruction), Some(last)) = (instruction, messages.last_mut()) {
             *last.text_mut() += &format!("\n\n{instruction}");
         }
-        messages.iter().map(|it| self.message(it)).collect()
+        let start = Some(self.profile.start_of(self.request)).filter(|it| !it.is_empty());
+        let start = start.map(|text| json!({ "role": "assistant", "content": text }));
+        let messages = messages.iter().map(|it| self.message(it));
+        messages.chain(start).collect()
     }
 
     fn is_native(&self) -> bool {
