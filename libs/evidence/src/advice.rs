@@ -30,7 +30,7 @@ pub(crate) fn advise(setback: &Setback, known: &Circumstances) -> String {
             "Raise `model.max_output_tokens`: replies were cut off before their call was whole.".into()
         }
         Trouble::MalformedCalls => format!(
-            "Set `{role}.model.name` to a model that is trained to call tools, and see that its server has tool calling on."
+            "Set `{role}.model.name` to a model that is trained to call tools, and see that its server has tool calling on. For a small model, set `{role}.model.guided = true`."
         ),
         Trouble::Loop => format!(
             "Give `{role}.model.ladder` a stronger model to climb to, or split the {task} into smaller ones."

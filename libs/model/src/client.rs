@@ -234,3 +234,5 @@ impl Client {
 mod ask_tests;
 #[cfg(test)]
 mod connect_tests;
+#[cfg(test)]
+mod provider_tests;

@@ -16,10 +16,14 @@ fn profile(dialect: Dialect) -> Profile {
 }
 
 fn encode(profile: &Profile, request: &Request) -> String {
-    let settings = &Settings {
+    let settings = Settings {
         temperature: Some(0.2),
         ..Settings::default()
     };
+    encode_with(profile, &settings, request)
+}
+
+fn encode_with(profile: &Profile, settings: &Settings, request: &Request) -> String {
     let refused = &Refused::new();
     let body = Body {
         profile,
@@ -115,4 +119,63 @@ fn a_model_that_cannot_see_gets_no_images() {
         ..profile(Dialect::Compatible)
     };
     assert_eq!(body(&blind)["messages"][3]["content"], "See.");
+}
+
+fn shaped(dialect: Dialect, shape: Shape) -> Value {
+    let request = Request { shape, ..request() };
+    serde_json::from_str(&encode(&profile(dialect), &request)).unwrap()
+}
+
+#[test]
+fn each_server_is_held_to_a_call_in_the_way_that_it_obeys() {
+    let forced = |dialect| shaped(dialect, Shape::Call { only: None });
+    let llama = forced(Dialect::Llama);
+    let choices = &llama["response_format"]["json_schema"]["schema"]["anyOf"];
+    let keys = choices[0]["properties"].as_object().unwrap().keys();
+    assert_eq!(Vec::from_iter(keys), ["name", "arguments"]);
+    assert!(llama["tools"].is_array());
+    assert_eq!(llama["chat_template_kwargs"]["enable_thinking"], false);
+
+    let ollama = forced(Dialect::Ollama);
+    assert!(ollama["format"]["anyOf"] == *choices && ollama["tools"].is_null());
+    let told = ollama["messages"][0]["content"].as_str().unwrap();
+    assert!(told.contains("run(command, seconds)"), "{told}");
+
+    assert_eq!(forced(Dialect::Compatible)["tool_choice"], "required");
+}
+
+#[test]
+fn only_a_server_that_can_go_on_from_a_start_is_given_one() {
+    let last = |dialect| {
+        let start = "###".to_owned();
+        let body = shaped(dialect, Shape::Code { blocks: 1, start });
+        body["messages"].as_array().unwrap().last().unwrap()["content"].clone()
+    };
+    let dialects = [Dialect::Llama, Dialect::Ollama, Dialect::Compatible];
+    assert_eq!(dialects.map(last), ["###", "###", "Go."]);
+}
+
+#[test]
+fn ollama_gets_effort_as_think_and_keeps_the_model_loaded() {
+    for (effort, think) in [
+        (None, json!(null)),
+        (Some("none"), json!(false)),
+        (Some("low"), json!("low")),
+    ] {
+        let settings = Settings {
+            reasoning_effort: effort.map(String::from),
+            extra: json!({ "options": { "top_k": 5 } })
+                .as_object()
+                .unwrap()
+                .clone(),
+            ..Settings::default()
+        };
+        let body = encode_with(&profile(Dialect::Ollama), &settings, &request());
+        let body: Value = serde_json::from_str(&body).unwrap();
+        assert_eq!(
+            (&body["think"], &body["keep_alive"]),
+            (&think, &json!("30m"))
+        );
+        assert!(body["options"]["top_k"] == 5 && body["options"]["num_ctx"] == 4096);
+    }
 }

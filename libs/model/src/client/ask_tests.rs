@@ -111,3 +111,25 @@ async fn dropping_the_call_hangs_up() {
     let hung_up = tokio::time::timeout(Duration::from_secs(30), body.closed());
     assert!(hung_up.await.is_ok());
 }
+
+#[tokio::test]
+async fn endless_thinking_is_cut_short_in_either_form() {
+    for (opening, repeated) in [
+        (json!({}), json!({ "reasoning_content": "Wait. " })),
+        (
+            json!({ "content": "<think>" }),
+            json!({ "content": "Wait. " }),
+        ),
+    ] {
+        let chat = move || {
+            answer(
+                200,
+                endless(delta(opening.clone()), delta(repeated.clone())),
+            )
+        };
+        let mut server = FakeServer::minimal(chat).await;
+        server.settings.max_thinking_tokens = Some(100);
+        let reply = server.client().await.ask(&request()).await.unwrap();
+        assert_eq!(reply.flaw, Some(Flaw::Overthought));
+    }
+}

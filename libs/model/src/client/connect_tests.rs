@@ -199,3 +199,12 @@ async fn the_key_is_sent_but_never_shown() {
     server.settings.api_key = Some("sk-made-up".to_owned());
     assert!(!format!("{:?}", server.client().await).contains("sk-made-up"));
 }
+
+#[tokio::test]
+async fn a_model_is_small_only_where_its_server_counts_it_so() {
+    let on_ollama = connect(&FakeServer::start(ollama).await, Some("smol"), None).await;
+    assert!(on_ollama.unwrap().is_small());
+    assert!(FakeServer::start(llama).await.client().await.is_small());
+    let unknown = FakeServer::minimal(|| answer(200, "")).await;
+    assert!(!unknown.client().await.is_small());
+}

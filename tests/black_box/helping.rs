@@ -1,0 +1,114 @@
+//! What the harness does for a model that uses tools, so that the model need not.
+
+use pushloop_tests::*;
+use serde_json::json;
+
+use crate::calc::{self, FROM_IMPLEMENT, run_goal};
+
+fn red_world() -> World {
+    let world = calc::world();
+    world.commit(&[("calc.py", "def add(a, b):\n    return a - b\n")]);
+    world
+}
+
+#[test]
+fn the_failure_comes_first_and_each_edit_says_what_it_changed() {
+    let world = red_world();
+    let command = "touch litter && python3 -m unittest";
+    world.model.answer(script([
+        edit("calc.py", "a - b", "(a +"),
+        edit("calc.py", "(a +", "a * b"),
+        edit(
+            "calc.py",
+            "1: def add(a, b):\n2:     return a * b",
+            "1: def add(a, b):\n2:     return a + b",
+        ),
+        edit("calc.py", "a + b", "a + b + 1"),
+        edit("calc.py", "a + b + 1", "a + b"),
+        submit(),
+    ]));
+
+    let run = run_goal(
+        &world,
+        &["--from", "implement", "--test-command", command],
+        0,
+    );
+
+    assert_has!(world.model.asked()[0].opening(), "-1 != 5", "return a - b");
+    let results = calc::results(&world);
+    assert_has!(results[0], "syntax error", "At line", "return (a +");
+    assert_has!(results[1], "Still failing: test_add", "6 != 5");
+    assert_has!(results[2], "All tests pass. Now passing: test_add");
+    assert_has!(results[3], "Now failing: test_add");
+    assert!(
+        !world
+            .evidence(&run, "artifacts/diff-stat.txt")
+            .contains("litter")
+    );
+}
+
+#[test]
+fn only_the_retry_after_a_reply_with_no_usable_call_is_constrained() {
+    let world = calc::world();
+    let opening = vec![prose("Let me think."), call("patch", json!({}))];
+    let mut building = script([opening, calc::implement("-")].concat());
+    world.model.answer(move |asked| match asked.role.as_str() {
+        "critic" if asked.body["response_format"].is_null() => prose("Looks good to me."),
+        "critic" => prose(r#"{"accept": true, "findings": []}"#),
+        _ => building(asked),
+    });
+
+    run_goal(&world, FROM_IMPLEMENT, 0);
+
+    let asked = world.model.asked_by("builder");
+    let forced = Vec::from_iter(asked.iter().map(|it| it.body["tool_choice"] == "required"));
+    assert_eq!(forced, [false, true, true, false, false]);
+    let reviews = world.model.asked_by("critic");
+    let schema = &reviews[1].body["response_format"]["json_schema"]["schema"];
+    assert_eq!(
+        (reviews.len(), &schema["required"]),
+        (2, &json!(["accept", "findings"]))
+    );
+}
+
+#[test]
+fn a_stuck_attempt_starts_again_from_a_clean_tree_with_another_seed() {
+    let world = red_world();
+    let first = [vec![write("junk.py", "x = 1\n")], vec![read("calc.py"); 6]];
+    let second = vec![edit("calc.py", "a - b", "a + b"), submit()];
+    world
+        .model
+        .answer(script([first.concat(), second].concat()));
+
+    let run = run_goal(&world, FROM_IMPLEMENT, 0);
+
+    let asked = world.model.asked_by("builder");
+    let seed = |at: usize| asked[at].body["seed"].as_u64().unwrap();
+    assert!(seed(0) == seed(6) && seed(6) != seed(7));
+    assert!(
+        !world
+            .evidence(&run, "artifacts/diff-stat.txt")
+            .contains("junk")
+    );
+}
+
+#[test]
+fn a_stuck_attempts_work_is_submitted_only_if_the_checks_speak_for_it() {
+    let stuck_after = |world: &World, edit: Say| {
+        world
+            .model
+            .answer(script([vec![edit], vec![prose("Done!"); 6]].concat()));
+    };
+    let red = red_world();
+    stuck_after(&red, edit("calc.py", "a - b", "a + b"));
+    run_goal(&red, FROM_IMPLEMENT, 0);
+    assert_has!(
+        red.model.asked_by("critic")[0].opening(),
+        "The model got stuck"
+    );
+
+    let green = calc::world();
+    stuck_after(&green, edit("calc.py", "a + b", "b + a"));
+    run_goal(&green, FROM_IMPLEMENT, 3);
+    assert!(green.model.asked_by("critic").is_empty());
+}
