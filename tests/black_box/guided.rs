@@ -122,11 +122,13 @@ fn wrong_code_and_wrong_tests_are_passed_over() {
 fn work_that_only_agrees_with_itself_is_never_submitted() {
     let unasked = "```python\ndef double(a):\n    return a * 2\n```";
     let with_own_test = format!("{}{}", code("*"), test("calc.sub(5, 3), 15"));
-    let weakened = "```python\ndef test_add(self):\n    calc.sub(1, 1)\n```".to_owned();
+    let weakened = "```python\ndef test_add(self):\n    assert calc.sub(1, 1)\n```".to_owned();
+    let idle = "```python\ndef test_new(self):\n    calc.sub(5, 3) == 2\n```".to_owned();
     for (code, test) in [
         (unasked.to_owned(), test("calc.double(2), 4")),
         (with_own_test, test("calc.add(1, 1), 2")),
         (code("*"), weakened),
+        (code("*"), idle),
     ] {
         let world = world();
         world.model.answer(answers(&[&code], &[&test], &[ACCEPT]));

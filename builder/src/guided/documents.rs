@@ -30,9 +30,8 @@ async fn answers<const N: usize>(
     let question = Question {
         subject: subject.to_owned(),
         text: format!(
-            "{}{background}\n# Task\n\n{}\n\nWrite no code yet. Reply in JSON, with one short sentence for each key:{}",
+            "{}\n{background}\n\nWrite no code. Reply in JSON, with one short sentence for each key:{}",
             questions::show(questions::sources(opening)),
-            opening.task,
             list.concat()
         ),
         shape: Shape::Json(json!({ "type": "object", "properties": properties, "required": keys })),
@@ -89,6 +88,7 @@ pub(super) async fn research(
         .iter()
         .map(|(_, text)| format!("\n{text}\n"))
         .collect();
+    // Shown the goal, a model describes the code as if that were done.
     let wishes = [("today", "what this code does now")];
     let [today] = answers(session, opening, ("the research", &background), wishes).await?;
     let sources = match Vec::from_iter(pages.iter().map(|(url, _)| format!("<{url}>"))) {
@@ -125,7 +125,8 @@ pub(super) async fn prd(
         ("why", "why the task is worth doing"),
         ("use", "how a caller will use the result"),
     ];
-    let [why, usage] = answers(session, opening, ("the PRD", ""), wishes).await?;
+    let task = format!("# Task\n\n{}", opening.task);
+    let [why, usage] = answers(session, opening, ("the PRD", &task), wishes).await?;
     let content = format!(
         "# PRD\n\n## Fit test\n\n{why}\n\n## Scope\n\n{}\n\nMost likely in {}.\n\n\
          ## User flow\n\n{usage}\n\n## Non-goals\n\nAny other change in behaviour.\n\n\

@@ -9,6 +9,10 @@ use syntax::{Language, Offer, Snippet};
 /// Enough of a word to know it in another form.
 const STEM_BYTES: usize = 5;
 
+const ASSERTIONS: [&str; 7] = [
+    "assert", "expect(", "raises(", ".should", " t.", "\tt.", "require.",
+];
+
 /// Text by path.
 pub(super) type Files = BTreeMap<String, String>;
 
@@ -129,8 +133,10 @@ impl<'a> Drafter<'a> {
         };
         let is_ours = |name: &str| modules.iter().any(|(_, names)| names.contains(name));
         // A model guesses our modules' paths, so the file's own imports are extended first.
-        let only_tests =
-            |offer: Offer| matches!(offer, Offer::Test { is_there } if may_change || !is_there);
+        let only_tests = |offer: Offer| match offer {
+            Offer::Test { code, is_there } => (may_change || !is_there) && asserts(code),
+            Offer::Code { .. } | Offer::Import { .. } => false,
+        };
         let only_imports = |offer: Offer| match offer {
             Offer::Import { name } => self.language != Language::Rust || !is_ours(name),
             Offer::Code { .. } | Offer::Test { .. } => false,
@@ -166,6 +172,12 @@ impl<'a> Drafter<'a> {
     fn hint(&self, excerpt: &Excerpt) -> String {
         format!("{}\n{}", self.opening.task, excerpt.text)
     }
+}
+
+/// A test that only calls a new function fails without it, and passes on any.
+fn asserts(test: &str) -> bool {
+    let body = test.split_once('\n').map_or("", |(_, body)| body);
+    ASSERTIONS.iter().any(|word| body.contains(word))
 }
 
 /// A model at a loss adds a function that nobody asked for, and then a test of that.

@@ -21,6 +21,7 @@ use drafts::Files;
 /// A small model does worse with every line that it does not need.
 const SOURCES_BYTES: usize = 3_000;
 const SOURCE_BYTES: usize = 1_500;
+const RELATED_BYTES: usize = 500;
 const SOURCES_MAX: usize = 3;
 const TEST_BYTES: usize = 700;
 const REMARKS_BYTES: usize = 600;
@@ -39,7 +40,7 @@ impl Guide for Guidance<'_> {
         let tree = Tree::open(self.workspace.worktree.path())?;
         // Off this thread, which must keep up the heartbeat and watch for STOP.
         let ranked = tokio::task::spawn_blocking(move || context::rank(&tree, &clues)).await?;
-        let mut excerpts = self.sources(&ranked.sources).await?;
+        let mut excerpts = self.sources(&ranked.sources, &goal).await?;
         let test = self.test(&ranked.tests, &ranked.sources, &excerpts).await?;
         let can_be_tested = test.is_some() || failure.is_some();
         let can_be_coded = !excerpts.is_empty()
@@ -102,20 +103,35 @@ impl Guidance<'_> {
         Ok(base)
     }
 
-    /// The likeliest files in one language, for as long as there is room.
-    async fn sources(&self, ranked: &[Likely]) -> Result<Vec<Excerpt>> {
+    /// The likeliest files in one language, for as long as there is room. One that is only
+    /// related must be short, or use something that the goal names: a model edits what it sees.
+    async fn sources(&self, ranked: &[Likely], goal: &str) -> Result<Vec<Excerpt>> {
         let (mut excerpts, mut room) = (Vec::<Excerpt>::new(), SOURCES_BYTES);
         let first = ranked.iter().find_map(|likely| Language::of(&likely.path));
-        for Likely { path, lines } in ranked {
+        let mut named = Vec::new();
+        for Likely {
+            path,
+            lines,
+            is_target,
+        } in ranked
+        {
             let language = Language::of(path).filter(|it| Some(*it) == first);
             let (Some(language), Some(text)) = (language, self.text(path).await?) else {
                 continue;
             };
+            let uses_named = named.iter().any(|name| text.contains(name));
+            let is_wanted = *is_target || uses_named || text.len() <= RELATED_BYTES;
+            let names = language.names(&text);
             let excerpt = excerpt(path, language, &text, lines, SOURCE_BYTES);
-            let fits = excerpts.is_empty() || excerpt.text.len() <= room;
-            if fits && excerpts.len() < SOURCES_MAX && !language.names(&text).is_empty() {
+            let fits = excerpts.len() < SOURCES_MAX && excerpt.text.len() <= room;
+            if !names.is_empty() && (excerpts.is_empty() || (is_wanted && fits)) {
                 room = room.saturating_sub(excerpt.text.len());
                 excerpts.push(excerpt);
+                named.extend(
+                    names
+                        .into_iter()
+                        .filter(|name| syntax::has_word(goal, name)),
+                );
             }
         }
         Ok(excerpts)
@@ -132,7 +148,7 @@ impl Guidance<'_> {
             return Ok(None);
         };
         let own = sources.iter().filter(|likely| likely.path == first.path);
-        for Likely { path, lines } in own.chain(tests) {
+        for Likely { path, lines, .. } in own.chain(tests) {
             let (Some(language), Some(text)) = (Language::of(path), self.text(path).await?) else {
                 continue;
             };

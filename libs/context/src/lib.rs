@@ -55,6 +55,8 @@ pub fn select(tree: &Tree, task: &str, history: &str, max_bytes: usize) -> Strin
 pub struct Likely {
     pub path: String,
     pub lines: Vec<usize>,
+    /// The task points at it, and not only at something that it is linked to.
+    pub is_target: bool,
 }
 
 pub struct Ranked {
@@ -71,6 +73,7 @@ pub fn rank(tree: &Tree, task: &str) -> Ranked {
         let picks = picks().filter(|pick| Kind::of(&pick.path) == Some(kind));
         let likely = |pick: &Pick| Likely {
             path: pick.path.clone(),
+            is_target: ranking.targets.iter().any(|it| it.path == pick.path),
             lines: excerpt::best_lines(pick, &read(tree, &pick.path).unwrap_or_default()),
         };
         Vec::from_iter(picks.map(likely))
@@ -82,6 +85,7 @@ pub fn rank(tree: &Tree, task: &str) -> Ranked {
     tests.extend(others.take(OTHER_TESTS_MAX).map(|path| Likely {
         path,
         lines: Vec::new(),
+        is_target: false,
     }));
     let sources = of_kind(Kind::Code);
     Ranked { sources, tests }

@@ -15,3 +15,4 @@ mod text;
 pub use errors::broken_lines;
 pub use language::Language;
 pub use merge::{Offer, Snippet};
+pub use text::has_word;

@@ -28,6 +28,7 @@ pub enum Offer<'a> {
         is_helper: bool,
     },
     Test {
+        code: &'a str,
         is_there: bool,
     },
     Import {
@@ -43,7 +44,7 @@ impl Snippet {
         let first = code.find(|letter: char| !letter.is_whitespace())?;
         let mut text = moved(code, first..code.len(), "") + "\n";
         if language == Language::Python {
-            text = with_self(&text);
+            text = with_parameters_mended(&text);
         }
         let as_class = format!("class Methods {{\n{text}}}\n");
         let is_whole = |text: &str| language.broken_lines(text).is_empty();
@@ -148,7 +149,10 @@ impl Merger<'_> {
     fn admits(&self, item: &Item, is_there: bool) -> bool {
         let name = &item.name;
         (self.admit)(match item.kind {
-            Kind::Test => Offer::Test { is_there },
+            Kind::Test => Offer::Test {
+                code: self.code(item),
+                is_there,
+            },
             _ => Offer::Code {
                 name,
                 is_there,
@@ -294,16 +298,29 @@ impl Merger<'_> {
     }
 }
 
-/// A loose test that uses `self` is a method, whatever its first line says.
-fn with_self(code: &str) -> String {
-    let uses_self = code.contains("self.") && !code.contains("class ");
-    let mend = |line: &str| match line.split_once('(') {
-        Some((head, _)) if uses_self && head.starts_with("def test") && !line.contains("(self") => {
-            format!("{head}(self):\n")
+/// A loose test takes `self` if it uses it, and no fixture that it does not use.
+fn with_parameters_mended(code: &str) -> String {
+    if code.contains("class ") || code.contains("@pytest") {
+        return code.to_owned();
+    }
+    let mend = |line: &str| {
+        let (head, rest) = line
+            .split_once('(')
+            .filter(|_| line.starts_with("def test"))?;
+        let (parameters, tail) = rest.split_once(')')?;
+        let body = code.replace(line, "");
+        let is_used =
+            |it: &&str| *it != "self" && words(it).next().is_some_and(|name| has_word(&body, name));
+        let mut kept = Vec::from_iter(parameters.split(',').map(str::trim).filter(is_used));
+        if has_word(&body, "self") || has_word(parameters, "self") {
+            kept.insert(0, "self");
         }
-        _ => line.to_owned(),
+        Some(format!("{head}({}){tail}", kept.join(", ")))
     };
-    code.split_inclusive('\n').map(mend).collect()
+    let lines = code.split_inclusive('\n');
+    lines
+        .map(|line| mend(line).unwrap_or(line.to_owned()))
+        .collect()
 }
 
 fn is_constant(name: &str) -> bool {

@@ -22,7 +22,8 @@ impl Language {
             leaves.iter().find(|leaf| leaf.span.end > *start)
         };
         let (mut chosen, mut used) = (Vec::new(), 0);
-        for leaf in lines.iter().filter_map(at_line).chain(leaves.last()) {
+        let example = leaves.last().filter(|_| lines.is_empty());
+        for leaf in lines.iter().filter_map(at_line).chain(example) {
             let room = if chosen.is_empty() { bytes * 2 } else { bytes };
             if !chosen.contains(&leaf.start) && used + leaf.whole().len() <= room {
                 used += leaf.whole().len();

@@ -158,10 +158,34 @@ fn a_test_gets_the_import_that_it_forgot() {
 }
 
 #[test]
+fn a_test_has_the_parameters_that_it_uses() {
+    check(
+        Python,
+        "",
+        "def test_a(made_up, tmp_path):\n    f(tmp_path)",
+        "def test_a(tmp_path):\n    f(tmp_path)\n",
+    );
+    check(
+        Python,
+        "class A:\n    def test_a(self): pass\n",
+        "def test_b(made_up):\n    self.f()",
+        "class A:\n    def test_a(self): pass\n\n    def test_b(self):\n        self.f()\n",
+    );
+}
+
+#[test]
 fn what_is_not_admitted_stays_out() {
     let file = "test('a', () => one());\n";
     let snippet = "function f() {}\ntest('a', () => {});\ntest('b', () => two());";
-    let only_new_tests = |offer: Offer| matches!(offer, Offer::Test { is_there: false });
+    let only_new_tests = |offer: Offer| {
+        matches!(
+            offer,
+            Offer::Test {
+                is_there: false,
+                ..
+            }
+        )
+    };
     let snippet = Snippet::parse(JavaScript, snippet).unwrap();
     assert_eq!(
         snippet.merge_into(file, "", &only_new_tests),
