@@ -54,14 +54,13 @@ impl RoleTools for HandIn<'_> {
         }
     }
 
-    /// A run's tests that passed before say nothing of half-done work, unless it brought its own.
+    /// Checks that may have passed before say nothing of half-done work, unless it brought tests.
     async fn last_resort(&self) -> Result<Option<LastResort>> {
         let Workspace { worktree, keep, .. } = self.workspace;
         let paths = worktree.pending(keep).await?.paths;
         let tests = paths.iter().filter(|it| checks::is_test_file(it)).count();
-        let were_green =
-            self.lease.run.is_some() && testing::failure_at_start(self.lease).await?.is_none();
-        let is_worth_it = paths.len() > tests && (tests > 0 || !were_green);
+        let were_red = testing::failure_at_start(self.lease).await?.is_some();
+        let is_worth_it = paths.len() > tests && (tests > 0 || were_red);
         let command = testing::command(&self.lease.card).filter(|_| is_worth_it);
         Ok(command.map(|command| LastResort {
             command,

@@ -171,7 +171,11 @@ fn a_task_that_could_not_measure_anything_is_refused_before_any_model_call() {
     for (from, to, cause) in [
         ("'sh hidden.sh'", "'true'", "pass before any work"),
         ("new = '42'", "new = '41'", "fail on its own solution"),
-        ("'sh hidden.sh'", "'no-such-runner'", "cannot start"),
+        (
+            "'sh hidden.sh'",
+            "'no-such-runner'",
+            "no-such-runner: command not",
+        ),
     ] {
         world.write("tasks/bad.toml", &task("bad").replace(from, to));
         let stderr = world.pushloop(&EVAL).expect_code(1).stderr;

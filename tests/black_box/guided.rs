@@ -129,6 +129,7 @@ fn work_that_only_agrees_with_itself_is_never_submitted() {
         (with_own_test, test("calc.add(1, 1), 2")),
         (code("*"), weakened),
         (code("*"), idle),
+        (code("-").replace("\n```\n", "\n"), good_test()),
     ] {
         let world = world();
         world.model.answer(answers(&[&code], &[&test], &[ACCEPT]));
@@ -211,6 +212,18 @@ fn a_killed_builder_asks_nothing_twice() {
     };
     assert_eq!((count("answer"), count("run")), (3, 4), "{tools}");
     assert_eq!(world.model.asked_by("builder").len(), 3);
+}
+
+#[test]
+fn research_has_something_to_cite_in_any_language() {
+    let world = World::new(&[("calc.rb", "def add(a, b) = a + b\n")]);
+    world.configure("model.guided = true\nrun.test_command = 'true'");
+    world.model.answer(answers(&["none"], &["none"], &[ACCEPT]));
+
+    let run = run_goal(&world, &[], 3);
+
+    assert_eq!(world.phases(&run)[1]["outcome"], "passed");
+    assert_has!(world.evidence(&run, "artifacts/0-research.md"), "calc.rb");
 }
 
 #[test]

@@ -97,7 +97,8 @@ impl Txn<'_> {
     pub(super) fn last_reply(&self, job: &Card) -> Result<Option<Reply>> {
         let attempt = self.tables.last_attempt(job.id)?.unwrap_or_default();
         let entries = self.tables.last_entries(attempt.id)?;
-        Ok(entries.iter().rev().find_map(Entry::reply).cloned())
+        let mut replies = entries.iter().filter_map(Entry::reply);
+        Ok(replies.rfind(|reply| !reply.by_harness).cloned())
     }
 
     /// The owner waits at a terminal, so their calibration ends where other work would be put off.

@@ -78,12 +78,13 @@ pub(super) async fn insist(
     session: &mut impl Session,
     tool: &str,
     arguments: Value,
-) -> Result<Step, Halt> {
+) -> Result<(), Halt> {
     let step = session.call(tool, arguments).await?;
-    if step.failed {
+    // It was sure to work once, so if it fails when made again, it had.
+    if step.failed && !session.was_repeated() {
         return Err(refused(&step));
     }
-    Ok(step)
+    Ok(())
 }
 
 /// A submission that is taken ends the attempt, so this returns only if it was refused.

@@ -53,6 +53,10 @@ impl<'a> Drafter<'a> {
                 _ => {}
             }
         }
+        // A function that was cut off can still parse.
+        if answer.matches("```").count() % 2 == 1 {
+            found.pop();
+        }
         if !answer.contains("```") {
             found = vec![(String::new(), answer.to_owned())];
         }
@@ -165,8 +169,19 @@ impl<'a> Drafter<'a> {
         Vec::from_iter(&signatures(code) - &signatures(base))
     }
 
-    pub(super) fn start_of_test(&self, file: &Excerpt) -> &'static str {
-        self.language.start_of_test(&file.text)
+    /// A new test takes a new function's name, unless a test has that already.
+    pub(super) fn start_of_test(
+        &self,
+        file: &Excerpt,
+        base: &Files,
+        signatures: &[String],
+    ) -> String {
+        let tests = base.get(&file.path).map_or("", String::as_str);
+        let mut names = signatures
+            .iter()
+            .filter_map(|it| Some(it.split_once('(')?.0));
+        let name = names.find(|name| !syntax::has_word(tests, &format!("test_{name}")));
+        self.language.start_of_test(&file.text, name)
     }
 
     fn hint(&self, excerpt: &Excerpt) -> String {

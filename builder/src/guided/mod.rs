@@ -48,11 +48,15 @@ impl Guide for Guidance<'_> {
             && testing::command(&self.lease.card).is_some()
             && self.lease.card.spec().kind == "code";
         let is_document = matches!(self.phase(), Some(Phase::Research | Phase::Prd));
+        if is_document && excerpts.is_empty() {
+            excerpts.extend(self.any_file(&ranked.sources).await?);
+        }
         excerpts.extend(test);
         Ok((can_be_coded || is_document).then(|| Opening {
             task: goal,
             guided: true,
             excerpts,
+            base: self.start.tip.clone(),
             ..Opening::default()
         }))
     }
@@ -90,7 +94,11 @@ impl Guidance<'_> {
 
     /// As the branch has it, without any earlier attempt's work.
     async fn text(&self, path: &str) -> Result<Option<String>> {
-        let bytes = self.workspace.store.read(&self.start.tip, path).await?;
+        self.text_at(&self.start.tip, path).await
+    }
+
+    async fn text_at(&self, commit: &str, path: &str) -> Result<Option<String>> {
+        let bytes = self.workspace.store.read(commit, path).await?;
         let text = bytes.and_then(|bytes| String::from_utf8(bytes).ok());
         Ok(text.map(|text| files::plain(&text)))
     }
@@ -98,7 +106,8 @@ impl Guidance<'_> {
     async fn base(&self, opening: &Opening) -> Result<Files> {
         let mut base = Files::new();
         for Excerpt { path, .. } in &opening.excerpts {
-            base.extend(self.text(path).await?.map(|text| (path.clone(), text)));
+            let text = self.text_at(&opening.base, path).await?;
+            base.extend(text.map(|text| (path.clone(), text)));
         }
         Ok(base)
     }
@@ -135,6 +144,22 @@ impl Guidance<'_> {
             }
         }
         Ok(excerpts)
+    }
+
+    /// Research needs something to cite even where no file can be parsed.
+    async fn any_file(&self, ranked: &[Likely]) -> Result<Option<Excerpt>> {
+        let mut others = self.workspace.store.paths(&self.start.tip).await?;
+        others.retain(|path| path.starts_with("README"));
+        for path in ranked.iter().map(|likely| &likely.path).chain(&others) {
+            if let Some(text) = self.text(path).await? {
+                return Ok(Some(Excerpt {
+                    path: path.clone(),
+                    text: proto::abridge(&text, SOURCE_BYTES),
+                    ..Excerpt::default()
+                }));
+            }
+        }
+        Ok(None)
     }
 
     /// The file to which a test is added, with a test or two to copy. Rust's may be a source.

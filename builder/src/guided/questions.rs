@@ -94,7 +94,7 @@ pub(super) struct TestBrief<'a> {
     pub(super) file: &'a Excerpt,
     pub(super) may_change: bool,
     pub(super) signatures: Vec<String>,
-    pub(super) start: &'static str,
+    pub(super) start: String,
 }
 
 /// A model that sees the code tends to test what it does now, so every other time it does not.
@@ -109,7 +109,7 @@ pub(super) fn test(opening: &Opening, brief: &TestBrief, earlier: usize) -> Ques
     );
     if !brief.signatures.is_empty() {
         text += &format!(
-            ", and the code now has `{}`",
+            ", and a test can now call `{}`",
             brief.signatures.join("` and `")
         );
     }
@@ -127,7 +127,7 @@ pub(super) fn test(opening: &Opening, brief: &TestBrief, earlier: usize) -> Ques
         text,
         shape: Shape::Code {
             blocks: 1,
-            start: brief.start.to_owned(),
+            start: brief.start.clone(),
         },
         temperature: temperature(earlier),
         max_tokens: TEST_TOKENS,

@@ -42,10 +42,10 @@ pub(super) async fn search(
 ) -> Result<Ending, Halt> {
     let (card, start) = (&guidance.lease.card, guidance.start);
     if start.work.commit != start.tip {
-        let command = format!(
-            "git diff --binary HEAD {} | git apply --allow-empty",
-            start.tip
-        );
+        let undo = r#""$TMPDIR/undo.diff""#;
+        let base = &opening.base;
+        let command =
+            format!("git diff --binary HEAD {base} > {undo} && git apply --allow-empty {undo}");
         bench::insist(session, "run", json!({ "command": command })).await?;
     }
     let base = guidance.base(opening).await?;
@@ -135,11 +135,12 @@ impl<S: Session> Search<'_, S> {
         let file = questions::test_file(self.opening);
         let file = file.context("the checks pass already, and there is no test file to add to")?;
         let code = self.codes.last().unwrap_or(&self.base);
+        let signatures = self.drafter.new_signatures(&self.base, code);
         let brief = questions::TestBrief {
             file,
             may_change: self.may_change_test,
-            signatures: self.drafter.new_signatures(&self.base, code),
-            start: self.drafter.start_of_test(file),
+            start: self.drafter.start_of_test(file, &self.base, &signatures),
+            signatures,
         };
         let question = questions::test(self.opening, &brief, self.tests_asked);
         self.tests_asked += 1;

@@ -38,6 +38,8 @@ impl Guide for NoGuide {
 pub trait Session {
     async fn ask(&mut self, question: Question) -> Result<String, Halt>;
     async fn call(&mut self, tool: &str, arguments: Value) -> Result<Step, Halt>;
+    /// Whether the last call was made again, because a restart had interrupted it.
+    fn was_repeated(&self) -> bool;
 }
 
 /// It stands alone: the model sees nothing of earlier ones.
@@ -71,6 +73,7 @@ pub(crate) struct Led<'a, 'b, M, T, J> {
     /// How many entries the guide has been through.
     seen: usize,
     questions: u32,
+    was_repeated: bool,
 }
 
 impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
@@ -79,6 +82,7 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
             agent: self,
             seen: 0,
             questions: 0,
+            was_repeated: false,
         };
         match guide.lead(opening, &mut led).await {
             Ok(ending) | Err(Halt::Ended(ending)) => Ok(ending),
@@ -142,7 +146,12 @@ impl<M: Models, T: Tools, J: Journal> Session for Led<'_, '_, M, T, J> {
         }
     }
 
+    fn was_repeated(&self) -> bool {
+        self.was_repeated
+    }
+
     async fn call(&mut self, tool: &str, arguments: Value) -> Result<Step, Halt> {
+        self.was_repeated = false;
         loop {
             match self.recorded() {
                 None => self.agent.make_call(tool, arguments.clone()).await?,
@@ -155,8 +164,8 @@ impl<M: Models, T: Tools, J: Journal> Session for Led<'_, '_, M, T, J> {
                         None => Ok(step),
                     };
                 }
-                // Unlike a model's, a guide's calls are safe to make again.
-                Some(_) => {}
+                // Unlike a model's, a guide's calls do no harm when made again.
+                Some(_) => self.was_repeated = true,
             }
         }
     }

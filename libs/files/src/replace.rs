@@ -71,7 +71,7 @@ pub(crate) fn replace(file: &str, old: &str, new: &str) -> Result<String, Mismat
 /// The edit as it was given if `old` is in the text, and otherwise as a person would read it.
 fn as_meant(text: &str, old: String, new: String) -> Result<Edit, Mismatch> {
     let is_there = |old: &str| !places(text, old).is_empty();
-    let unnumbered = reshape::without_line_numbers(&old, &new).filter(|_| !is_there(&old));
+    let unnumbered = reshape::without_line_numbers(text, &old, &new).filter(|_| !is_there(&old));
     let (bare_old, bare_new) = unnumbered.unwrap_or((old.clone(), new.clone()));
     if is_there(&bare_old) {
         return Ok((bare_old, bare_new));

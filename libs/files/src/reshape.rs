@@ -5,25 +5,38 @@ const BLANKS: [char; 2] = [' ', '\t'];
 /// `old` and `new` as the file would have them.
 pub(crate) type Edit = (String, String);
 
+/// How far a single numbered line may have moved since it was listed.
+const DRIFT_LINES: usize = 20;
+
 /// For text pasted from a numbered listing, such as `12: x`, `12 | x`, `12→x` or `cat -n`'s.
-pub(crate) fn without_line_numbers(old: &str, new: &str) -> Option<Edit> {
+pub(crate) fn without_line_numbers(text: &str, old: &str, new: &str) -> Option<Edit> {
     let numbered: Vec<_> = old.lines().map(split_number).collect::<Option<_>>()?;
-    if !numbered.is_sorted_by(|above, below| above.0 + 1 == below.0) {
-        return None;
-    }
-    // In `new` the lines that were added may have no number.
-    let strip = |text: &str| {
-        let lines = text.split('\n');
-        let lines = lines.map(|line| split_number(line).map_or(line, |(_, rest)| rest));
-        Vec::from_iter(lines).join("\n")
+    let (first, line) = *numbered.first()?;
+    // Alone, `200: "ok"` could be code. It is a listing only if it stands about there.
+    let mut near = text
+        .lines()
+        .take(first + DRIFT_LINES)
+        .skip(first.saturating_sub(DRIFT_LINES));
+    let is_listing = match numbered.len() {
+        1 => near.any(|it| it.trim() == line.trim()),
+        _ => numbered.is_sorted_by(|above, below| above.0 + 1 == below.0),
     };
-    Some((strip(old), strip(new))).filter(|(old, _)| !old.trim().is_empty())
+    // In `new` a line that was added may have no number, or be code that starts with one.
+    let strip = |text: &str| {
+        let listed = first..=first + numbered.len() + text.lines().count();
+        let strip_line = |line| match split_number(line) {
+            Some((number, rest)) if listed.contains(&number) => rest,
+            _ => line,
+        };
+        Vec::from_iter(text.split('\n').map(strip_line)).join("\n")
+    };
+    Some((strip(old), strip(new))).filter(|(old, _)| is_listing && !old.trim().is_empty())
 }
 
-fn split_number(line: &str) -> Option<(u32, &str)> {
+fn split_number(line: &str) -> Option<(usize, &str)> {
     let line = line.trim_start_matches(' ');
     let rest = line.trim_start_matches(|letter: char| letter.is_ascii_digit());
-    let number = line[..line.len() - rest.len()].parse().ok()?;
+    let number = line[..line.len() - rest.len()].parse::<u32>().ok()? as usize;
     let marks = [": ", ":", " | ", " |", "| ", "|", "\t", "→", " "];
     let text = marks.iter().find_map(|mark| rest.strip_prefix(mark));
     Some((number, text.or(rest.is_empty().then_some(""))?))

@@ -204,7 +204,8 @@ impl Client {
     /// can also lose them, and the model then starts afresh.
     fn with_start(&self, request: &Request, text: &str) -> String {
         let start = self.profile.start_of(request);
-        match text.trim_start().starts_with(['`', '#']) {
+        let mark = if start.starts_with('#') { "#" } else { "```" };
+        match text.trim_start().starts_with(mark) {
             true => text.to_owned(),
             false => format!("{start}{text}"),
         }
@@ -215,10 +216,14 @@ impl Client {
         matches!(shape, Shape::Code { .. }) && shape.is_met_by(&self.with_start(request, text))
     }
 
-    /// No two servers take a limit in the same way, so it is kept by hanging up.
+    /// No two servers take a limit in the same way, so it is kept by hanging up. That helps
+    /// unasked only where the retry can turn thinking off.
     fn thinking_bytes_max(&self) -> usize {
-        let tokens = self.settings.max_thinking_tokens;
-        tokens.unwrap_or(self.max_output_tokens() / 2) as usize * BYTES_PER_TOKEN
+        let default = match self.profile.dialect {
+            Dialect::Ollama | Dialect::Llama => self.max_output_tokens() / 2,
+            Dialect::Compatible | Dialect::OpenAi => u32::MAX,
+        };
+        self.settings.max_thinking_tokens.unwrap_or(default) as usize * BYTES_PER_TOKEN
     }
 
     fn silence(&self) -> Error {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::{
     Language,
-    item::{Item, all},
+    item::Item,
     language::Kind,
     text::{has_word, indent_at, line_end, spliced, words},
 };
@@ -118,24 +118,22 @@ fn imports(language: Language, text: &str) -> Vec<(Item, Import)> {
     statements.flat_map(read).collect()
 }
 
-fn is_bound(language: Language, text: &str, name: &str) -> bool {
-    let binds = |(_, import): &(Item, Import)| import.names().any(|it| it == name);
-    imports(language, text).iter().any(binds) || language.names(text).contains(name)
-}
-
-/// The file, importing what `wanted` does. A name that only the file's own statement had, and
-/// that nothing uses any more, goes: it was renamed.
-pub(crate) fn add(language: Language, file: &str, wanted: &Import) -> String {
-    let is_new = |entry: &&String| !is_bound(language, file, bound_by(entry));
+/// The file, importing what `wanted` does. A name from the same place that was used `before` and
+/// is not now goes: it was renamed.
+pub(crate) fn add(language: Language, before: &str, file: &str, wanted: &Import) -> String {
+    let (present, defined) = (imports(language, file), language.names(file));
+    let is_new = |entry: &&String| {
+        let mut imported = present.iter().flat_map(|(_, import)| import.names());
+        !defined.contains(bound_by(entry)) && !imported.any(|name| name == bound_by(entry))
+    };
     let new = Vec::from_iter(wanted.entries.iter().filter(is_new).cloned());
     if new.is_empty() || file.contains(&wanted.text) {
         return file.to_owned();
     }
-    let present = imports(language, file);
     if let Some((item, same)) = present.iter().find(|(_, it)| it.has_source_of(wanted)) {
-        let rest = spliced(file, item.span.clone(), "");
-        let stays =
-            |entry: &&String| wanted.entries.contains(entry) || has_word(&rest, bound_by(entry));
+        let is_used =
+            |text: &str, entry: &str| words(text).filter(|it| *it == bound_by(entry)).count() > 1;
+        let stays = |entry: &&String| is_used(file, entry) || !is_used(before, entry);
         let kept = same.entries.iter().filter(stays).cloned();
         let entries = Vec::from_iter(kept.chain(new));
         return spliced(file, item.span.clone(), &same.with(language, &entries));
@@ -176,7 +174,7 @@ impl Language {
             entries,
             ..model
         };
-        add(self, file, &wanted)
+        add(self, file, file, &wanted)
     }
 }
 
@@ -196,19 +194,25 @@ pub(crate) fn exported(statement: &str) -> Option<Vec<&str>> {
     names.map(|it| is_name(it).then_some(it)).collect()
 }
 
-/// The file, exporting `more` too, and nothing that it no longer has.
-pub(crate) fn export(language: Language, file: &str, more: &[&str]) -> String {
+/// The file, exporting those of `more` that it has gained since `before`, and none that it lost.
+pub(crate) fn export(language: Language, before: &str, file: &str, more: &[&str]) -> String {
     let items = language.items(file);
-    let statement = all(&items).into_iter().find(|item| item.name == EXPORTS);
-    let Some((span, before)) =
+    let statement = items.iter().find(|item| item.name == EXPORTS);
+    let Some((span, listed)) =
         statement.and_then(|item| Some((item.span.clone(), exported(&file[item.span.clone()])?)))
     else {
         return file.to_owned();
     };
-    let mut names = before.clone();
-    names.extend(more.iter().filter(|name| !before.contains(name)));
-    names.retain(|name| is_bound(language, file, name));
-    if names == before {
+    let (had, has) = (language.names(before), language.names(file));
+    let mut names = listed.clone();
+    names.retain(|name| has.contains(*name) || !had.contains(*name));
+    let is_gained = |name: &&&str| has.contains(**name) && !had.contains(**name);
+    names.extend(
+        more.iter()
+            .filter(is_gained)
+            .filter(|it| !listed.contains(it)),
+    );
+    if names == listed {
         return file.to_owned();
     }
     let old = &file[span.clone()];

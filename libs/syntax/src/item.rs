@@ -83,15 +83,17 @@ impl Language {
         defined.map(|item| item.name).collect()
     }
 
-    /// The first line of each function, method and type, tests aside.
+    /// Each function, method and type but the tests: its first line from its name on.
     pub fn signatures(self, text: &str) -> BTreeSet<String> {
         let items = self.items(text);
         let mut definitions = all(&items);
         definitions.retain(|item| item.kind == Kind::Definition);
-        let first_line = |item: &&Item| text[item.span.clone()].lines().next();
-        let lines = definitions.iter().filter_map(first_line);
-        let bare = lines.map(|line| line.trim_end_matches([' ', '{', ':']));
-        bare.map(str::to_owned).collect()
+        let signature = |item: &&Item| {
+            let code = &text[item.span.clone()];
+            let line = code[code.find(&item.name)?..].lines().next()?;
+            Some(line.trim_end_matches([' ', '{', ':']).to_owned())
+        };
+        definitions.iter().filter_map(signature).collect()
     }
 
     /// Whether something has this name, at any depth.

@@ -61,14 +61,20 @@ impl Language {
             .expect("a parser that has a grammar gives a tree")
     }
 
-    /// The first words of a code block that holds a test like those in `file`.
-    pub fn start_of_test(self, file: &str) -> &'static str {
-        match self {
-            Language::Python => "```python\ndef test",
-            Language::Rust => "```rust\n#[test]\nfn",
-            Language::Go => "```go\nfunc Test",
-            _ if file.contains("test(") && !file.contains(" it(") => "```js\ntest",
-            Language::JavaScript | Language::TypeScript | Language::Tsx => "```js\nit",
+    /// The first words of a code block that holds a test like those in `file`, of `name` if any.
+    pub fn start_of_test(self, file: &str, name: Option<&str>) -> String {
+        match (self, name) {
+            (Language::Python, Some(name)) if file.contains("(self") => {
+                format!("```python\ndef test_{name}(self):\n")
+            }
+            (Language::Python, Some(name)) => format!("```python\ndef test_{name}():\n    assert"),
+            (Language::Python, None) => "```python\ndef test".to_owned(),
+            (Language::Rust, _) => "```rust\n#[test]\nfn".to_owned(),
+            (Language::Go, _) => "```go\nfunc Test".to_owned(),
+            _ if file.contains("test(") && !file.contains(" it(") => "```js\ntest".to_owned(),
+            (Language::JavaScript | Language::TypeScript | Language::Tsx, _) => {
+                "```js\nit".to_owned()
+            }
         }
     }
 

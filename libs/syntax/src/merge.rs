@@ -77,6 +77,7 @@ impl Snippet {
 
     /// A new method goes to the class that `hint` names first.
     pub fn merge_into(&self, file: &str, hint: &str, admit: Admit) -> String {
+        let before = file;
         let (mut file, mut previous, mut exports) = (file.to_owned(), None, Vec::new());
         let plain_exports = |item: &Item| {
             (item.name == EXPORTS).then(|| imports::exported(&self.text[item.span.clone()]))?
@@ -93,8 +94,7 @@ impl Snippet {
                 file: &file,
                 admit,
             };
-            let is_new = !merger.items.iter().any(|it| it.name == item.name);
-            if is_new && !says_exports && item.kind == Kind::Definition && !self.is_helper(item) {
+            if !says_exports && item.kind == Kind::Definition && !self.is_helper(item) {
                 exports.push(&item.name);
             }
             file = merger.put(item, previous, hint).unwrap_or(file.clone());
@@ -107,10 +107,10 @@ impl Snippet {
             let may_be_trait = self.language == Language::Rust && !self.has_tests();
             let is_needed = may_be_trait || import.names().any(|name| has_word(&file, name));
             if is_needed && import.names().all(|name| admit(Offer::Import { name })) {
-                file = imports::add(self.language, &file, &import);
+                file = imports::add(self.language, before, &file, &import);
             }
         }
-        imports::export(self.language, &file, &exports)
+        imports::export(self.language, before, &file, &exports)
     }
 
     fn has_tests(&self) -> bool {

@@ -45,7 +45,8 @@ impl Language {
         let items = self.items(text);
         let mut tests = all(&items);
         tests.retain(|item| item.kind == Kind::Test && item.members.is_empty());
-        let line = |test: &&Item| text[..test.span.start].matches('\n').count();
+        let ends = Vec::from_iter(text.match_indices('\n').map(|(end, _)| end));
+        let line = |test: &&Item| ends.partition_point(|end| *end < test.span.start);
         tests.iter().map(line).collect()
     }
 

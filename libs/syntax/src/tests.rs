@@ -126,6 +126,19 @@ fn a_renamed_function_and_its_import_take_the_old_ones_place() {
 }
 
 #[test]
+fn names_that_the_merge_did_not_touch_stay_public() {
+    let file = "const { a } = require('m');\nconst B = 1, C = 2;\nmodule.exports = { B, C };\n";
+    let snippet = Snippet::parse(JavaScript, "function a() {}").unwrap();
+    assert_eq!(snippet.merge_into(file, "", &|_| false), file);
+    check(
+        Python,
+        "from m import a\n\n\ndef f():\n    pass\n",
+        "from m import b\ndef f():\n    b()",
+        "from m import a, b\n\n\ndef f():\n    b()\n",
+    );
+}
+
+#[test]
 fn a_test_gets_the_import_that_it_forgot() {
     let names = ["a", "b", "c"].map(String::from).into();
     for (language, file, want) in [

@@ -157,6 +157,19 @@ fn pasted_line_numbers_are_taken_off() {
 }
 
 #[test]
+fn code_that_starts_with_a_number_keeps_it() {
+    let file = "codes = {\n    201: ok,\n}\n";
+    assert!(replace(file, "200: ok,", "200: fine,").is_err());
+    let want = "codes = {\n    404: gone,\n    201: ok,\n}\n";
+    check(
+        file,
+        "1: codes = {",
+        "1: codes = {\n    404: gone,",
+        Ok(want),
+    );
+}
+
+#[test]
 fn a_loose_edit_that_fits_two_places_is_refused() {
     let (file, lines) = ("  a\n  b\n\n    a\n    b\n", vec![1, 4]);
     for old in ["a\nb", "1: a\n2: b"] {

@@ -1,6 +1,6 @@
 //! Runs a task's hidden tests, in the sandbox and never while a role is at work.
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use checks::Observed;
 use project::Project;
 use proto::Outcome;
@@ -26,18 +26,27 @@ impl Eval<'_> {
     async fn check(&self, task: &Task) -> Result<()> {
         let stage = self.stage(task).await?;
         let (project, start) = (&stage.project, &stage.start);
+        let at_start = run(project, task, start).await?;
         ensure!(
-            !passed(&run(project, task, start).await?),
+            !passed(&at_start),
             "its hidden tests pass before any work; make them test what the goal asks"
         );
-        if let Some(solved) = task.solved(&project.store().await?, start).await? {
-            let observed = run(project, task, &solved).await?;
+        let Some(solved) = task.solved(&project.store().await?, start).await? else {
+            // The shell's codes for a program that it cannot find or start.
+            let is_missing = matches!(at_start.result.exit_code, Some(126 | 127));
             ensure!(
-                passed(&observed),
-                "its hidden tests fail on its own solution: {}",
-                observed.explanation()
+                !is_missing,
+                "`hidden_command` cannot start: {}",
+                at_start.explanation()
             );
-        }
+            return Ok(());
+        };
+        let observed = run(project, task, &solved).await?;
+        ensure!(
+            passed(&observed),
+            "its hidden tests fail on its own solution: {}",
+            observed.explanation()
+        );
         Ok(())
     }
 }
@@ -46,15 +55,15 @@ pub(super) fn passed(observed: &Observed) -> bool {
     observed.result.outcome() == Outcome::Passed
 }
 
-/// The hidden tests on a commit. That they cannot start is an error, and no failure.
+/// The hidden tests on a commit. A fault of the sandbox or of setup is an error, and no failure.
 pub(super) async fn run(project: &Project, task: &Task, commit: &str) -> Result<Observed> {
     let workspace = Workspace::open(project, &project.config(), "hidden").await?;
     let commit = task.with_hidden_tests(&workspace.store, commit).await?;
     let observed = workspace.try_command(&commit, &task.hidden_command).await?;
-    // Work that makes the tests hang has failed them.
-    let ended = observed.result.exit_code.is_some();
-    match checks::cannot_start(&observed) {
-        Some(why) if ended || observed.result.outcome() == Outcome::CouldNotRun => bail!(why),
-        _ => Ok(observed),
-    }
+    ensure!(
+        observed.result.outcome() != Outcome::CouldNotRun,
+        "its hidden tests could not be run: {}",
+        observed.explanation()
+    );
+    Ok(observed)
 }

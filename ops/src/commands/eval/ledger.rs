@@ -1,6 +1,6 @@
 //! The runs of a suite so far, kept so that an interrupted suite goes on where it was.
 
-use std::{fs, io::ErrorKind, path::PathBuf};
+use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result};
 use project::write_atomically;
@@ -31,18 +31,18 @@ impl Ledger {
         let version = env!("CARGO_PKG_VERSION");
         let settings = (eval.settings()?, models, repeat, from, time_limit, version);
         let key = proto::blob_hash(format!("{tasks:?} {settings:?}").as_bytes());
-        let folder = eval.owners.state().path().join("eval").join(&key[..8]);
-        let path = folder.join(UNFINISHED);
-        let trials = match fs::read(&path) {
-            _ if fresh => Vec::new(),
-            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-            read => serde_json::from_slice(&read?)
-                .with_context(|| format!("{} is damaged; add --fresh", path.display()))?,
-        };
-        if trials.is_empty() {
-            repo::remove_tree(&folder)?;
-            fs::create_dir_all(&folder)?;
+        let root = eval.owners.state().path().join("eval");
+        let numbered = |number: u32| root.join(format!("{}-{number}", &key[..8]));
+        let earlier = (1..).take_while(|it| numbered(*it).exists()).count() as u32;
+        let path = numbered(earlier).join(UNFINISHED);
+        if !fresh && path.exists() {
+            let trials = serde_json::from_slice(&fs::read(&path)?)
+                .with_context(|| format!("{} is damaged; add --fresh", path.display()))?;
+            let folder = numbered(earlier);
+            return Ok(Ledger { folder, trials });
         }
+        let (folder, trials) = (numbered(earlier + 1), Vec::new());
+        fs::create_dir_all(&folder)?;
         Ok(Ledger { folder, trials })
     }
 
