@@ -211,6 +211,7 @@ impl Step {
     pub const ANSWER: &str = "answer";
     /// Two of the subjects that such a step may have.
     pub const CUT_OFF: &str = "cut off";
+    /// Only in transcripts of workers that took a server's failure for the model's.
     pub const SERVER_ERROR: &str = "server error";
 }
 

@@ -151,7 +151,7 @@ impl<'a> Drafter<'a> {
         }
         if *text != before {
             for (path, names) in &modules {
-                *text = self.language.import_used(text, path, names);
+                *text = self.language.import_used(&before, text, path, names);
             }
             for block in blocks {
                 *text = block.snippet.merge_into(text, &hint, &only_imports);

@@ -60,7 +60,7 @@ pub(crate) fn shifted(text: &str, old: &str, new: &str) -> Vec<(usize, Option<Ed
         let (to, found) = (margin(found), found.join("\n"));
         let moved = shift(old, from, to)?;
         let is_uniform = (moved.lines().map(str::trim_end)).eq(found.lines().map(str::trim_end));
-        is_uniform.then(|| (line, shift(new, from, to).map(|new| (found, new))))
+        is_uniform.then(|| (line, shift(new, from, to).map(|new| (moved, new))))
     });
     places.collect()
 }

@@ -1,5 +1,6 @@
 //! One call: send the request, read the stream, judge the reply.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use reqwest::header::HeaderValue;
@@ -12,10 +13,10 @@ use crate::discovery::{self, Dialect, Profile};
 use crate::draft::{Draft, Ending};
 use crate::optional::{self, Refused};
 use crate::server::Server;
-use crate::{Error, Reply, Request, Settings, Shape, reply, truncation};
+use crate::{Error, Reply, Request, Settings, Shape, reply, shape, truncation};
 
-/// Below this a model writes fair code and poor tool calls.
-const SMALL_PARAMETERS: u64 = 5_000_000_000;
+/// The sizes around the one that was measured to write fair code and poor tool calls.
+const SMALL_PARAMETERS: Range<u64> = 1_000_000_000..5_000_000_000;
 /// A fair figure for prose, which is what thinking is.
 const BYTES_PER_TOKEN: usize = 4;
 
@@ -67,7 +68,7 @@ impl Client {
     /// By the server's count of its parameters. Without one, it is taken to be large.
     pub fn is_small(&self) -> bool {
         let parameters = self.profile.parameters;
-        parameters.is_some_and(|count| count < SMALL_PARAMETERS)
+        parameters.is_some_and(|count| SMALL_PARAMETERS.contains(&count))
     }
 
     /// Makes one call. Dropping the future closes the connection, which is how
@@ -200,15 +201,8 @@ impl Client {
         Ok(())
     }
 
-    /// llama-server repeats the words that it was to go on from, and Ollama does not. A template
-    /// can also lose them, and the model then starts afresh.
     fn with_start(&self, request: &Request, text: &str) -> String {
-        let start = self.profile.start_of(request);
-        let mark = if start.starts_with('#') { "#" } else { "```" };
-        match text.trim_start().starts_with(mark) {
-            true => text.to_owned(),
-            false => format!("{start}{text}"),
-        }
+        shape::continued(self.profile.start_of(request), text)
     }
 
     fn has_enough(&self, request: &Request, text: &str) -> bool {

@@ -86,9 +86,30 @@ impl Shape {
     }
 }
 
+/// The whole of a reply that was to go on from `start`. A server may repeat those words, and a
+/// template may lose them, so that the model opens a code block of its own.
+pub(crate) fn continued(start: &str, text: &str) -> String {
+    let first_fence = text.split_once("```").map(|(_, rest)| rest);
+    let opens_block = first_fence.is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    let is_whole = match start.starts_with("```") {
+        true => opens_block || text.trim_start().starts_with("```"),
+        false => text.trim_start().starts_with(['#', '`']),
+    };
+    format!("{}{text}", if is_whole { "" } else { start })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_start_is_put_back_only_where_the_reply_goes_on_from_it() {
+        let (start, whole) = ("```py\ndef test", "```py\ndef test_a(): pass\n```");
+        assert_eq!(continued(start, "_a(): pass\n```"), whole);
+        for text in [whole.to_owned(), format!("Here it is:\n{whole}")] {
+            assert_eq!(continued(start, &text), text);
+        }
+    }
 
     #[test]
     fn code_is_waited_for_and_an_afterword_is_not() {

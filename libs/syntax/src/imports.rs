@@ -151,9 +151,15 @@ pub(crate) fn add(language: Language, before: &str, file: &str, wanted: &Import)
 }
 
 impl Language {
-    /// Has a test file import those of a module's `names` that it uses, from where it imports
-    /// another of them. In Python the module's `path` will do instead.
-    pub fn import_used(self, file: &str, path: &str, names: &BTreeSet<String>) -> String {
+    /// Has a test file import those of a module's `names` that it has come to use since `before`,
+    /// from where it imports another of them. In Python the module's `path` will do instead.
+    pub fn import_used(
+        self,
+        before: &str,
+        file: &str,
+        path: &str,
+        names: &BTreeSet<String>,
+    ) -> String {
         let is_theirs = |import: &Import| {
             import.list.is_some() && import.names().any(|name| names.contains(name))
         };
@@ -166,7 +172,9 @@ impl Language {
         let Some(model) = present.find(is_theirs).or_else(by_path) else {
             return file.to_owned();
         };
-        let used = names.iter().filter(|name| is_used_bare(file, name));
+        let used = names
+            .iter()
+            .filter(|name| bare_uses(file, name) > bare_uses(before, name));
         let used = used.filter(|name| !model.names().any(|it| it == *name));
         let entries = Vec::from_iter(model.entries.iter().chain(used).cloned());
         let wanted = Import {
@@ -179,11 +187,12 @@ impl Language {
 }
 
 /// As `name(`, `name.` or `name::`, and not as a member of something else.
-fn is_used_bare(text: &str, name: &str) -> bool {
-    text.match_indices(name).any(|(at, _)| {
+fn bare_uses(text: &str, name: &str) -> usize {
+    let is_bare = |&(at, _): &(usize, &str)| {
         let is_part = |letter: char| letter.is_alphanumeric() || "_.:".contains(letter);
         !text[..at].ends_with(is_part) && text[at + name.len()..].starts_with(['(', '.', ':'])
-    })
+    };
+    text.match_indices(name).filter(is_bare).count()
 }
 
 /// The names in `module.exports = { a, b }`, if it is that plain.

@@ -7,6 +7,7 @@ mod imports;
 mod item;
 mod language;
 mod merge;
+mod placing;
 mod show;
 #[cfg(test)]
 mod tests;

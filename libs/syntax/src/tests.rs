@@ -165,8 +165,9 @@ fn a_test_gets_the_import_that_it_forgot() {
         } else {
             "m"
         };
-        let imported = language.import_used(file, path, &names);
+        let imported = language.import_used("", file, path, &names);
         assert!(imported.starts_with(want), "{imported}");
+        assert_eq!(language.import_used(file, file, path, &names), file);
     }
 }
 

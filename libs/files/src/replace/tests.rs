@@ -1,4 +1,4 @@
-use proptest::prelude::*;
+use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
 
@@ -192,6 +192,13 @@ fn a_long_quote_shows_the_difference() {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 2_000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
     #[test]
     fn an_exact_match_is_a_plain_replacement(
         lead in "[aé \n]{0,8}", old in "[aé \n]{0,4}X[aé \n]{0,4}", tail in "[aé \n]{0,8}",

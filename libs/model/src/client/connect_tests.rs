@@ -202,9 +202,21 @@ async fn the_key_is_sent_but_never_shown() {
 
 #[tokio::test]
 async fn a_model_is_small_only_where_its_server_counts_it_so() {
-    let on_ollama = connect(&FakeServer::start(ollama).await, Some("smol"), None).await;
-    assert!(on_ollama.unwrap().is_small());
-    assert!(FakeServer::start(llama).await.client().await.is_small());
+    for (count, is_small) in [("3075098624", true), ("8190735360", false)] {
+        let sized = move |case| answer(200, recorded_body(case).1.replace("134515008", count));
+        let on_ollama = FakeServer::start(move |path| match path {
+            "/api/show" => Some(sized("ollama-api-show")),
+            _ => ollama(path),
+        });
+        let on_llama = FakeServer::start(move |path| match path {
+            "/v1/models" => Some(sized("llama-models")),
+            _ => llama(path),
+        });
+        for server in [on_ollama.await, on_llama.await] {
+            let client = connect(&server, Some("smol"), None).await.unwrap();
+            assert_eq!(client.is_small(), is_small);
+        }
+    }
     let unknown = FakeServer::minimal(|| answer(200, "")).await;
     assert!(!unknown.client().await.is_small());
 }

@@ -1,23 +1,18 @@
 //! Tries each thing that a run needs, the way a run would.
 
+mod model;
+
 use std::{path::Path, process::ExitCode};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use checks::Toolchain;
-use model::{Labels, Message, Request, Shape};
-use project::{Config, ModelConfig, Project, SandboxBackend};
+use project::{Config, Project, SandboxBackend};
 use proto::Outcome;
 use serde::Serialize;
-use tools::Parameter;
 use worker::Workspace;
 
 use super::tick;
 use crate::{output, preflight, session};
-
-/// The instructions, the tools and a card need about this much.
-const CONTEXT_TOKENS_MIN: u32 = 4_096;
-/// Only that it is answered matters.
-const SECOND_REPLY_TOKENS: u32 = 64;
 
 #[derive(Serialize)]
 struct Line {
@@ -90,7 +85,9 @@ impl Doctor {
             let roles = roles.join(" and ");
             self.note(
                 "model",
-                model(project, &config, &roles).await.context(roles),
+                model::examine(project, &config, &roles)
+                    .await
+                    .context(roles),
             );
         }
     }
@@ -222,76 +219,4 @@ async fn agent(project: &Project, config: &Config) -> Result<Found> {
             "{opens}, and cannot reach its model while `sandbox.network` is false"
         )),
     })
-}
-
-async fn model(project: &Project, config: &ModelConfig, roles: &str) -> Result<Found> {
-    let client = preflight::model(project, config).await?;
-    let (name, tokens) = (client.name(), client.context_tokens());
-    ensure!(
-        tokens >= CONTEXT_TOKENS_MIN,
-        "{name} has a context of {tokens} tokens, too small for a card; raise it to 8192 or more"
-    );
-    if config.guided.unwrap_or(client.is_small()) {
-        two_turns(&client, false).await?;
-        return Ok(Found::Good(format!(
-            "{roles}: {name} has a context of {tokens} tokens, and is guided by the harness"
-        )));
-    }
-    two_turns(&client, true).await?;
-    let works = format!("{roles}: {name} has a context of {tokens} tokens and makes tool calls");
-    Ok(Found::Good(match client.is_context_assumed() {
-        true => format!("{works}; the server gives no size, so set `context_tokens` if it differs"),
-        false => works,
-    }))
-}
-
-/// A server that cannot take back its own reply fails only on the second.
-async fn two_turns(client: &model::Client, needs_call: bool) -> Result<()> {
-    let mut request = Request {
-        messages: vec![Message::user(
-            "Call the tool read_file with the path README.md.",
-        )],
-        tools: vec![tools::tool(
-            "read_file",
-            "Read a text file.",
-            &[Parameter::Text("path")],
-        )],
-        labels: Labels {
-            role: "doctor".to_owned(),
-            ..Labels::default()
-        },
-        ..Request::default()
-    };
-    if !needs_call {
-        request.shape = Shape::Call { only: None };
-    }
-    let reply = client.ask(&request).await?;
-    ensure!(
-        !needs_call || !reply.calls.is_empty(),
-        "{} (context {} tokens) made no tool call when asked for one; choose a model trained for \
-         tool use and start llama-server with --jinja, or set `model.guided = true`",
-        client.name(),
-        client.context_tokens()
-    );
-    let results = reply.calls.iter().map(|call| Message::Tool {
-        call_id: call.id.clone(),
-        name: call.name.clone(),
-        text: "# Notes\n\nReply with the word done.".to_owned(),
-    });
-    let results = Vec::from_iter(results);
-    if results.is_empty() {
-        return Ok(());
-    }
-    request.messages.push(Message::Assistant {
-        text: reply.text,
-        reasoning: reply.reasoning,
-        calls: reply.calls,
-        opaque: reply.opaque,
-    });
-    request.messages.extend(results);
-    request.shape = Shape::Free;
-    request.sampling.max_tokens = Some(SECOND_REPLY_TOKENS);
-    let second = client.ask(&request).await;
-    second.context("the first tool turn worked, and the second did not")?;
-    Ok(())
 }
