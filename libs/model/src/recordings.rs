@@ -76,7 +76,7 @@ const CHATS: &[(&str, &str)] = &[
     ("ollama-unknown-model", "Setup"),
 ];
 
-/// Replayed by `connect_tests`, except the last, which has a test below.
+/// Replayed by `connect_tests`, except the last three, which have tests below.
 const OTHERS: &[&str] = &[
     "llama-models",
     "llama-props",
@@ -86,6 +86,8 @@ const OTHERS: &[&str] = &[
     "ollama-api-version",
     "ollama-models",
     "ollama-malformed-swallowed-call-raw-text",
+    "llama-forced-call",
+    "ollama-forced-call",
 ];
 
 pub(crate) fn recorded_body(case: &str) -> (u16, String) {
@@ -244,4 +246,15 @@ fn a_tagged_call_to_an_unknown_tool_is_passed_on() {
         content.attempts[0].arguments,
         Some(json!({ "a": 10, "b": 20 }))
     );
+}
+
+#[tokio::test]
+async fn a_reply_that_was_held_to_a_schema_is_a_call() {
+    let mut request = recorded_request("llama-forced-call");
+    request.shape = Shape::Call { only: None };
+    for case in ["llama-forced-call", "ollama-forced-call"] {
+        let server = FakeServer::minimal(move || recorded(case)).await;
+        let reply = server.client().await.ask(&request).await.unwrap();
+        assert_eq!(outcome(&Ok(reply)), "read_file", "{case}");
+    }
 }
