@@ -2,7 +2,7 @@
 
 use tree_sitter::{Node, Parser, Tree};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Language {
     Python,
     JavaScript,
@@ -83,7 +83,7 @@ impl Language {
         Language::of(path).is_some_and(|it| it == self || (it.is_script() && self.is_script()))
     }
 
-    pub(crate) fn is_script(self) -> bool {
+    pub fn is_script(self) -> bool {
         matches!(
             self,
             Language::JavaScript | Language::TypeScript | Language::Tsx
@@ -117,7 +117,7 @@ fn with_members<'a>(kind: Kind, name: &str, node: Node<'a>) -> Reading<'a> {
     }
 }
 
-fn field<'t>(node: Node, name: &str, text: &'t str) -> Option<&'t str> {
+pub(crate) fn field<'t>(node: Node, name: &str, text: &'t str) -> Option<&'t str> {
     Some(&text[node.child_by_field_name(name)?.byte_range()])
 }
 

@@ -1,3 +1,6 @@
+mod cases;
+mod mutants;
+
 use crate::{Language::*, *};
 
 #[track_caller]

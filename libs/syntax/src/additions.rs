@@ -1,0 +1,198 @@
+//! Tells code that was only added to from code that was rewritten.
+
+use std::collections::BTreeSet;
+
+use tree_sitter::Node;
+
+use crate::{
+    Language,
+    language::{Kind, field},
+    text::words,
+    tokens::{ancestors, is_remark, is_string, texts, tokens, walk},
+};
+
+/// Below this, nodes are compared whole, so that no input can exhaust the stack.
+const DEPTH_MAX: usize = 100;
+
+/// Nodes that hold any number of like things.
+const LISTS: [&str; 24] = [
+    "module",
+    "program",
+    "source_file",
+    "block",
+    "statement_block",
+    "statement_list",
+    "class_body",
+    "declaration_list",
+    "field_declaration_list",
+    "parameters",
+    "list",
+    "tuple",
+    "set",
+    "dictionary",
+    "array",
+    "array_expression",
+    "object",
+    "object_pattern",
+    "literal_value",
+    "import_from_statement",
+    "import_spec_list",
+    "named_imports",
+    "use_list",
+    "token_tree",
+];
+
+/// Names by which test code reaches into other code, or into the runner.
+const REACHING: [&str; 21] = [
+    "setattr",
+    "setitem",
+    "patch",
+    "exec",
+    "eval",
+    "globals",
+    "vars",
+    "__dict__",
+    "__code__",
+    "__import__",
+    "modules",
+    "load_tests",
+    "collect_ignore",
+    "mock",
+    "doMock",
+    "spyOn",
+    "defineProperty",
+    "moduleNameMapper",
+    "alias",
+    "TestMain",
+    "init",
+];
+
+/// What a text has that an earlier one, all of which it keeps, had not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Addition {
+    /// It can leave an old function before the old code in it has run.
+    pub cuts_short: bool,
+    /// It defines a name that the old code uses.
+    pub shadows: bool,
+    /// It may replace code or settings outside itself.
+    pub reaches_out: bool,
+}
+
+impl Language {
+    /// `None` if something of `before` was changed or removed.
+    pub fn addition(self, before: &str, after: &str) -> Option<Addition> {
+        let (old, new) = (self.parse(before), self.parse(after));
+        let mut comparison = Comparison {
+            before,
+            after,
+            added: Vec::new(),
+        };
+        if !comparison.keeps(old.root_node(), new.root_node(), 0) {
+            return None;
+        }
+        let used = BTreeSet::from_iter(self.tokens(before));
+        let imports = self.items(after).into_iter();
+        let imports = imports.filter(|item| item.kind == Kind::Import);
+        let imported = BTreeSet::from_iter(imports.flat_map(|item| words(&after[item.span])));
+        let mut addition = Addition::default();
+        for node in comparison.added {
+            let inside = walk(node, |_| true);
+            addition.cuts_short |= inside.iter().any(|it| leaves(*it, node));
+            addition.shadows |= self.defines_one_of(node, after, &used);
+            addition.reaches_out |= inside.iter().any(|it| reaches_out(*it, after, &imported));
+        }
+        Some(addition)
+    }
+
+    fn defines_one_of(self, node: Node, text: &str, used: &BTreeSet<String>) -> bool {
+        let is_member = ancestors(node).any(|it| it.kind().starts_with("class_"));
+        let reading = self.read(node, text, "");
+        match reading.kind {
+            Kind::Definition | Kind::Variable => !is_member && used.contains(&reading.name),
+            Kind::Import => {
+                let code = &text[node.byte_range()];
+                let bound = code.rsplit_once("import ").map_or(code, |(_, it)| it);
+                let bound = bound.split(['=', '"', '\'']).next().unwrap_or_default();
+                let keywords = ["const", "let", "var", "from", "as", "use", "type"];
+                words(bound).any(|it| !keywords.contains(&it) && used.contains(it))
+            }
+            Kind::Test | Kind::Other => false,
+        }
+    }
+}
+
+struct Comparison<'a, 't> {
+    before: &'a str,
+    after: &'a str,
+    added: Vec<Node<'t>>,
+}
+
+impl<'t> Comparison<'_, 't> {
+    fn keeps(&mut self, old: Node, new: Node<'t>, depth: usize) -> bool {
+        if old.kind() != new.kind() {
+            return false;
+        }
+        let is_list = LISTS.contains(&old.kind());
+        if (old.child_count() == 0 && !is_list) || is_string(old) || depth == DEPTH_MAX {
+            return texts(&tokens(old, self.before)) == texts(&tokens(new, self.after));
+        }
+        // In a macro's call only whole rows of a table can be told from a changed expression.
+        let is_open = is_list && (old.kind() != "token_tree" || self.is_table(new));
+        let known = self.added.len();
+        let mut wanted = parts(old).into_iter().peekable();
+        let mut is_kept = true;
+        for part in parts(new) {
+            if wanted
+                .next_if(|it| self.keeps(*it, part, depth + 1))
+                .is_none()
+            {
+                self.added.push(part);
+                is_kept = is_open;
+            }
+            if !is_kept {
+                break;
+            }
+        }
+        is_kept &= wanted.peek().is_none();
+        if !is_kept {
+            self.added.truncate(known);
+        }
+        is_kept
+    }
+
+    fn is_table(&self, node: Node) -> bool {
+        self.after[node.byte_range()].starts_with('[')
+    }
+}
+
+fn parts(node: Node) -> Vec<Node> {
+    let mut parts = Vec::from_iter(node.children(&mut node.walk()));
+    parts.retain(|it| !is_remark(*it) && !matches!(it.kind(), "," | ";" | "\n"));
+    parts
+}
+
+/// Whether `node` jumps out of the function or loop that `added` was put into.
+fn leaves(node: Node, added: Node) -> bool {
+    let jumps = matches!(node.kind(), "return" | "continue" | "break");
+    let mut own = ancestors(node).take_while(|it| Some(*it) != added.parent());
+    jumps
+        && !own.any(|it| {
+            ["func", "method", "closure"]
+                .iter()
+                .any(|f| it.kind().contains(f))
+        })
+}
+
+fn reaches_out(node: Node, text: &str, imported: &BTreeSet<&str>) -> bool {
+    let code = &text[node.byte_range()];
+    if node.kind().ends_with("identifier") {
+        return REACHING.contains(&code) || code.starts_with("pytest_");
+    }
+    let target = field(node, "left", text).filter(|_| node.kind().contains("assignment"));
+    let owner = target.and_then(|it| it.split_once(['.', '[', '(']));
+    owner.is_some_and(|(owner, rest)| {
+        let is_shared = imported.contains(owner)
+            || matches!(owner, "global" | "globalThis" | "require" | "window");
+        is_shared && !rest.starts_with("environ")
+    })
+}

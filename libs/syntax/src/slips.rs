@@ -1,0 +1,104 @@
+//! The slips that a programmer might make on one line.
+
+use tree_sitter::Node;
+
+use crate::{
+    Language, Mutant,
+    language::field,
+    mutant::shown,
+    text::words,
+    tokens::{is_remark, is_string},
+};
+
+const OPPOSITES: [(&str, &str); 23] = [
+    ("+", "-"),
+    ("-", "+"),
+    ("*", "+"),
+    ("/", "*"),
+    ("//", "*"),
+    ("%", "*"),
+    ("==", "!="),
+    ("!=", "=="),
+    ("===", "!=="),
+    ("!==", "==="),
+    ("<", ">="),
+    ("<=", ">"),
+    (">", "<="),
+    (">=", "<"),
+    ("&&", "||"),
+    ("||", "&&"),
+    ("and", "or"),
+    ("or", "and"),
+    ("is", "is not"),
+    ("true", "false"),
+    ("false", "true"),
+    ("True", "False"),
+    ("False", "True"),
+];
+
+/// Whether a slip in here would say anything about the tests. In a loop's header it may hang.
+pub(crate) fn is_worth_entering(node: Node, text: &str) -> bool {
+    let kind = node.kind();
+    let is_header = node.parent().is_some_and(|parent| {
+        let loops = parent.kind().starts_with("while_") || parent.kind() == "for_statement";
+        loops && parent.child_by_field_name("body") != Some(node)
+    });
+    let is_declaration = ["import", "attribute_item", "decorator", "type_annotation"]
+        .iter()
+        .any(|it| kind.contains(it));
+    let called = field(node, "function", text).or(field(node, "macro", text));
+    let only_tells = called.is_some_and(|called| {
+        let tellers = ["log", "logger", "logging", "console", "tracing", "require"];
+        words(called).next().is_some_and(|it| tellers.contains(&it))
+    });
+    let is_metadata = field(node, "left", text) == Some("__all__");
+    !(is_header || is_declaration || only_tells || is_metadata || kind == "type" || is_remark(node))
+}
+
+impl Language {
+    /// The slip at this node, with a rank: the lower, the more it tells.
+    pub(crate) fn slip(self, node: Node, text: &str) -> Option<(u8, Mutant)> {
+        let (span, kind) = (node.byte_range(), node.kind());
+        let code = &text[span.clone()];
+        let parent = node.parent()?;
+        let swap = |rank, new: &str| Some((rank, Mutant::swap(text, span.clone(), new)));
+        let opposite = OPPOSITES.iter().find(|(it, _)| *it == code).map(|it| it.1);
+        let joins = ["binary", "comparison", "boolean_operator"]
+            .iter()
+            .any(|it| parent.kind().starts_with(it));
+        let is_condition =
+            parent.child_by_field_name("condition") == Some(node) && !kind.starts_with("let_");
+        match kind {
+            "true" | "false" => swap(2, opposite?),
+            _ if joins && !node.is_named() => swap(0, opposite?),
+            _ if is_condition && self == Language::Python => swap(1, &format!("not ({code})")),
+            "parenthesized_expression" if is_condition => swap(1, &format!("(!{code})")),
+            _ if is_condition => swap(1, &format!("!({code})")),
+            "integer" | "number" | "integer_literal" | "int_literal" => {
+                swap(3, &code.parse::<u32>().ok()?.checked_add(1)?.to_string())
+            }
+            "expression_statement" if is_call(node) => {
+                let nothing = match self {
+                    Language::Python => "pass",
+                    _ => "{}",
+                };
+                let what = format!("`{}` left out", shown(code));
+                Some((4, Mutant::new(text, span, nothing, what)))
+            }
+            _ if is_string(node) => {
+                let opening = code.find(['"', '\'', '`', '/'])?;
+                let quote = &code[opening..=opening];
+                let is_triple = code[opening..].starts_with(&quote.repeat(3));
+                let (start, rest) = code.split_at(opening + if is_triple { 3 } else { 1 });
+                swap(5, &format!("{start}X{rest}"))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A call whose value is not used. One that ends a Rust block is the block's value.
+fn is_call(statement: Node) -> bool {
+    let call = statement.named_child(0).map(|it| it.kind());
+    matches!(call, Some("call" | "call_expression"))
+}
