@@ -38,6 +38,7 @@ if [ "$level" != run ]; then
     need systemd-analyze systemd -
     need python3 python3 python
     need npm npm node
+    need go golang-go go
     has_pytest || want python3-pytest -
     [ -d '/Applications/Google Chrome.app' ] || need chromium chromium google-chrome
 fi
@@ -62,4 +63,12 @@ fi
 # A python3 from pyenv or Homebrew does not see the system's packages.
 if [ "$level" != run ] && ! has_pytest; then
     PIP_BREAK_SYSTEM_PACKAGES=1 python3 -m pip install --quiet pytest >&2
+fi
+
+if [ "$level" != run ]; then
+    cargo nextest --version >/dev/null 2>&1 || cargo install --locked cargo-nextest >&2
+    runners=$(dirname "$0")/../tests/runners
+    if ! npm ls --prefix "$runners" >/dev/null 2>&1; then
+        npm install --prefix "$runners" --no-package-lock --no-audit --no-fund >&2
+    fi
 fi

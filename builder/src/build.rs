@@ -54,8 +54,8 @@ pub(crate) async fn build(lease: &Lease) -> Result<Option<Submission>> {
         if let (Some(command), Some(usual)) =
             (testing::command(&lease.card), testing::usual_time(lease))
         {
-            let failure = testing::failure_at_start(lease).await?;
-            let at_start = SuiteRun::read(failure.is_none(), &failure.unwrap_or_default());
+            let failing = testing::failing_at_start(lease).unwrap_or_default();
+            let at_start = SuiteRun::that_failed(failing);
             let is_untouched = !is_resumed && start.work.commit == start.tip;
             tools.watch_tests(&command, usual, is_untouched.then_some(at_start));
         }

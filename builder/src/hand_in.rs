@@ -32,8 +32,8 @@ impl RoleTools for HandIn<'_> {
         let mut specs = vec![
             tool(
                 "submit",
-                "Commit your work and send it for review. Ends your turn.",
-                &[Text("summary")],
+                "Commit your work and send it for review. Ends your turn. If you changed or removed existing tests, say why in `test_changes`.",
+                &[Text("summary"), OptionalText("test_changes")],
             ),
             tool(
                 "give_up",
@@ -47,7 +47,7 @@ impl RoleTools for HandIn<'_> {
 
     async fn call(&mut self, tool: &str, arguments: Arguments<'_>) -> Outcome {
         match (tool, &self.charter) {
-            ("submit", _) => self.submit(self.brief(arguments.text("summary")?)).await,
+            ("submit", _) => self.submit(arguments).await,
             ("request_spend", Some(charter)) => charter.request_spend(arguments).await,
             ("use_grant", Some(charter)) => charter.use_grant(arguments).await,
             _ => self.give_up(arguments),
@@ -59,7 +59,7 @@ impl RoleTools for HandIn<'_> {
         let Workspace { worktree, keep, .. } = self.workspace;
         let paths = worktree.pending(keep).await?.paths;
         let tests = paths.iter().filter(|it| checks::is_test_file(it)).count();
-        let were_red = testing::failure_at_start(self.lease).await?.is_some();
+        let were_red = testing::failing_at_start(self.lease).is_some();
         let is_worth_it = paths.len() > tests && (tests > 0 || were_red);
         let command = testing::command(&self.lease.card).filter(|_| is_worth_it);
         Ok(command.map(|command| LastResort {
@@ -91,7 +91,12 @@ impl HandIn<'_> {
         })
     }
 
-    async fn submit(&self, summary: String) -> Outcome {
+    async fn submit(&self, arguments: Arguments<'_>) -> Outcome {
+        let submission = Submission {
+            summary: self.brief(arguments.text("summary")?),
+            test_changes: self.brief(&arguments.texts("test_changes").join("\n")),
+            ..Submission::default()
+        };
         let workspace = self.workspace;
         // Nothing may write between the guard's look and the commit.
         workspace.sandbox.end_background().await;
@@ -99,14 +104,14 @@ impl HandIn<'_> {
         if let Some(why) = refusal(self.lease, workspace, self.start, &pending)? {
             return Err(Failure::Mistake(why));
         }
-        self.commit(&pending.paths, summary).await
+        self.commit(&pending.paths, submission).await
     }
 
-    async fn commit(&self, paths: &[String], summary: String) -> Outcome {
+    async fn commit(&self, paths: &[String], submission: Submission) -> Outcome {
         let Workspace {
             store, worktree, ..
         } = self.workspace;
-        let mut commit = worktree.commit(paths, &summary).await?;
+        let mut commit = worktree.commit(paths, &submission.summary).await?;
         let changed = store.diff_stat(&self.start.tip, &commit).await?;
         if self.lease.is_on_another_machine() {
             let delivered = away::deliver(self.lease, store, self.start, &commit).await?;
@@ -128,8 +133,7 @@ impl HandIn<'_> {
         }
         let submission = Submission {
             commit,
-            summary,
-            pr_url: String::new(),
+            ..submission
         };
         Ok(Step {
             finish: Some(Finish {

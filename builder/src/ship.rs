@@ -8,7 +8,7 @@ use agent::Journal;
 use anyhow::{Context, Result};
 use client::Refused;
 use evidence::History;
-use proto::{Cause, Entry, Ruling, Run, Step, Submission, entry::Kind};
+use proto::{Cause, Entry, Grade, Ruling, Run, Step, Submission, entry::Kind};
 use repo::{PullRequest, Store};
 use worker::Lease;
 
@@ -90,6 +90,7 @@ async fn open_pull_request(
         head: &spec.branch,
         title: &proto::one_line(spec.goal.lines().next().unwrap_or_default(), TITLE_CHARS),
         body: &body,
+        draft: history.run.grade() == Grade::Unproved,
     };
     pull_request.open().await
 }

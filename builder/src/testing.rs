@@ -33,6 +33,12 @@ pub(crate) fn usual_time(lease: &Lease) -> Option<Duration> {
     trial.map(|trial| Duration::from_millis(trial.millis))
 }
 
+/// The tests that failed before any model call, as far as they are named, if the command did.
+pub(crate) fn failing_at_start(lease: &Lease) -> Option<&[String]> {
+    trial(lease).filter(|trial| trial.outcome() == Outcome::Failed)?;
+    Some(&lease.run.as_ref()?.trial.as_ref()?.failing)
+}
+
 /// What a run's test command printed before any model call, if it failed.
 pub(crate) async fn failure_at_start(lease: &Lease) -> Result<Option<String>> {
     let Some(trial) = trial(lease).filter(|trial| trial.outcome() == Outcome::Failed) else {

@@ -80,6 +80,16 @@ impl Guidance<'_> {
             let rubric = charter::rubric_for(&rubric, &lease.card.spec().kind);
             task += &format!("\n\n{}", proto::abridge(&rubric, RUBRIC_BYTES));
         }
+        let proof = self.verdict.proof.as_ref();
+        if let Some(reason) = proof
+            .map(|it| &it.test_changes_reason)
+            .filter(|it| !it.is_empty())
+        {
+            task += &format!(
+                "\n\nOld tests were changed, because: {}",
+                proto::one_line(reason, 300)
+            );
+        }
         Ok(task)
     }
 }

@@ -7,10 +7,13 @@ mod landing;
 mod measure;
 mod mirror;
 mod opinion;
+mod proof;
 mod records;
 mod revert;
 mod review;
 mod shipped;
+mod showing;
+mod texts;
 mod trial;
 
 use std::process::ExitCode;

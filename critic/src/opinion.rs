@@ -9,7 +9,7 @@ use proto::{Finish, Opening, Opinion, Step, Verdict, finish::Kind};
 use tools::{Access, Arguments, Failure, Outcome, Parameter, RoleTools, Toolbox, tool};
 use worker::{Brief, Lease, Workspace, numbered};
 
-use crate::{guided::Guidance, records::Background};
+use crate::{guided::Guidance, proof, records::Background, showing::TEST_BYTES_MAX};
 
 const INSTRUCTIONS: &str = include_str!("../prompts/critic.md");
 
@@ -118,10 +118,13 @@ async fn task(
         .iter()
         .map(|observed| describe(observed, bytes))
         .collect();
-    if !verdict.proved {
-        seen += "\nThese checks also pass without the work, so they prove nothing. Your review is all there is.";
-    }
+    let proof = verdict.proof.clone().unwrap_or_default();
+    seen += &proof::describe(&proof);
     task.add("What the harness observed", &seen);
+    task.add(
+        "Tests that were changed or removed: does the card need that?",
+        &proof::describe_test_changes(&proof, room / 6),
+    );
     let notices: String = verdict
         .notices
         .iter()
@@ -191,7 +194,12 @@ struct VerdictTool;
 
 impl RoleTools for VerdictTool {
     fn specs(&self) -> Vec<ToolSpec> {
-        let parameters = [Parameter::Flag("accept"), Parameter::Texts("findings")];
+        let parameters = [
+            Parameter::Flag("accept"),
+            Parameter::Texts("findings"),
+            Parameter::OptionalText("test_path"),
+            Parameter::OptionalText("test"),
+        ];
         vec![tool(
             "verdict",
             "Accept or reject the work. Ends your turn.",
@@ -207,7 +215,21 @@ impl RoleTools for VerdictTool {
         let opinion = Opinion {
             accept: arguments.flag("accept")?,
             findings: arguments.texts("findings"),
+            test_path: arguments
+                .optional_text("test_path")
+                .unwrap_or_default()
+                .to_owned(),
+            test: arguments
+                .optional_text("test")
+                .unwrap_or_default()
+                .trim_end()
+                .to_owned(),
         };
+        if opinion.test.len() > TEST_BYTES_MAX {
+            return Err(Failure::Malformed(format!(
+                "`test` may have {TEST_BYTES_MAX} bytes at most. Give one short test."
+            )));
+        }
         if !opinion.accept && opinion.findings.is_empty() {
             return Err(Failure::Malformed(
                 "a rejection needs findings that say what to mend.".into(),

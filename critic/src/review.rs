@@ -2,13 +2,15 @@
 
 use anyhow::{Context, Result};
 use checks::Examination;
-use proto::{Artifact, Card, Cause, Judge, Outcome, Phase, Submission, Trouble, Verdict};
+use proto::{Artifact, Card, Cause, Grade, Judge, Outcome, Phase, Submission, Trouble, Verdict};
 use repo::Store;
 use worker::{Lease, Workspace};
 
 use crate::{
-    declared, landing, opinion,
+    declared, landing, opinion, proof,
     records::{Background, BoardRecords, keep_result},
+    showing,
+    texts::tidy,
 };
 
 const FINDINGS_MAX: usize = 20;
@@ -87,9 +89,23 @@ pub(crate) async fn decide(
         .findings
         .extend(examination.findings.iter().cloned());
     verdict.notices = examination.notices.clone();
-    verdict.proved = examination.proved;
+    verdict.proof = examination.proof.clone();
+    verdict
+        .proof
+        .iter_mut()
+        .for_each(|it| proof::tidy(lease, it));
+    verdict.proved = verdict.grade() == Grade::Proved;
     keep_artifacts(lease, store, verdict).await?;
     if examination.outcome != Outcome::Passed || !verdict.findings.is_empty() {
+        return Ok(true);
+    }
+    if let Some(objection) = verdict
+        .proof
+        .as_ref()
+        .and_then(|it| proof::objection(lease, it))
+    {
+        verdict.set_judge(Judge::Unproved);
+        verdict.findings = vec![objection];
         return Ok(true);
     }
     let Some(opinion) = opinion::ask(lease, verdict, &examination.observed, background).await?
@@ -97,8 +113,7 @@ pub(crate) async fn decide(
         return Ok(false);
     };
     verdict.set_judge(Judge::Model);
-    verdict.accept = opinion.accept;
-    verdict.findings = opinion.findings;
+    showing::settle(lease, workspace, background, opinion, verdict).await?;
     Ok(true)
 }
 
@@ -114,6 +129,13 @@ async fn examine(
         candidate: &verdict.candidate,
         checks: &spec.checks,
         may_change_tests: &spec.may_change_tests,
+        test_changes: lease
+            .card
+            .submission
+            .as_ref()
+            .map_or("", |it| &it.test_changes),
+        tolerate_failing: proof::tolerates_failing(lease),
+        goal: lease.run.as_ref().map(|run| run.spec().goal.as_str()),
     };
     workspace.examiner(background).examine(&submission).await
 }
@@ -154,16 +176,6 @@ async fn keep_artifacts(lease: &Lease, store: &Store, verdict: &mut Verdict) -> 
     }
     verdict.artifacts = artifacts;
     Ok(())
-}
-
-fn tidy(lease: &Lease, texts: &mut Vec<String>, count_max: usize, bytes_max: usize) {
-    if texts.len() > count_max {
-        let more = texts.drain(count_max..).count();
-        texts.push(format!("… and {more} more."));
-    }
-    for text in texts {
-        *text = proto::abridge(&lease.masker.mask(text), bytes_max);
-    }
 }
 
 pub(crate) fn message(card: &Card, submission: &Submission) -> String {

@@ -1,25 +1,43 @@
-//! Tries a run's test command before any model time is spent. It warms the checkout too.
+//! Tries a run's test command before any model time is spent. It warms the checkout too, and
+//! leaves the base's results for the review.
 
 use anyhow::{Context, Result};
 use proto::{Trial, finish_job_request::Result as Report};
 use worker::{Lease, Workspace};
 
-use crate::records::{BoardRecords, keep_result};
+use crate::{
+    records::{BoardRecords, keep_result},
+    texts::tidy,
+};
+
+const NAMES_MAX: usize = 100;
 
 pub(crate) async fn try_test_command(lease: &Lease) -> Result<()> {
     let workspace = Workspace::open(&lease.project, &lease.config, &lease.attempt.slot).await?;
     let tip = worker::branch_tip(lease, &workspace.store).await?;
     let records = BoardRecords::new(lease);
-    let observed = workspace
-        .examiner(&records)
-        .observe(&tip, &lease.card.spec().checks)
-        .await?;
-    let observed = observed.first().context("a trial needs a check")?;
-    let trial = Trial {
-        result: Some(keep_result(lease, observed).await?),
+    let check = lease
+        .card
+        .spec()
+        .checks
+        .first()
+        .context("a trial needs a check")?;
+    let spec = lease.run.as_ref().context("a trial needs a run")?.spec();
+    let examiner = workspace.examiner(&records);
+    let first = examiner.first_trial(&tip, check, &spec.goal).await?;
+    let is_expected = spec.tolerate_failing || !spec.may_change_tests.is_empty();
+    let mut trial = Trial {
+        result: Some(keep_result(lease, &first.observed).await?),
         cannot_start: lease
             .masker
-            .mask(&checks::cannot_start(observed).unwrap_or_default()),
+            .mask(&checks::cannot_start(&first.observed).unwrap_or_default()),
+        refusal: lease
+            .masker
+            .mask(&first.refusal.filter(|_| !is_expected).unwrap_or_default()),
+        failing: first.failing,
+        flaky: first.flaky,
     };
+    tidy(lease, &mut trial.failing, NAMES_MAX, 300);
+    tidy(lease, &mut trial.flaky, NAMES_MAX, 300);
     lease.finish_job(Report::Trial(trial)).await
 }

@@ -11,18 +11,19 @@ const PRD_HEADINGS: [&str; 5] = ["Fit test", "Scope", "User flow", "Non-goals", 
 const TITLE_CHARS: usize = 72;
 
 #[derive(Debug, PartialEq)]
-pub(crate) enum Next<'a> {
+pub(crate) enum Next {
     Nothing,
     Stop,
-    Block(&'a str),
+    Block(String),
     WriteCards,
 }
 
-pub(crate) fn next(run: &Run, stopped: bool) -> Next<'_> {
+pub(crate) fn next(run: &Run, stopped: bool) -> Next {
     match &run.trial {
         _ if run.phase().is_final() => Next::Nothing,
         _ if stopped => Next::Stop,
-        Some(trial) if !trial.cannot_start.is_empty() => Next::Block(&trial.cannot_start),
+        Some(trial) if !trial.cannot_start.is_empty() => Next::Block(trial.cannot_start.clone()),
+        Some(trial) if !trial.refusal.is_empty() => Next::Block(trial.refusal.clone()),
         Some(_) if !run.planned => Next::WriteCards,
         _ => Next::Nothing,
     }
@@ -70,7 +71,10 @@ fn card(run: &Run, phase: Phase) -> CardSpec {
         Phase::Ship => (
             "Ship: ",
             "ship",
-            "Push the branch and open a pull request.".to_owned(),
+            match spec.remote.is_empty() {
+                true => "Copy the branch to the owner's repository.".to_owned(),
+                false => "Push the branch and open a pull request.".to_owned(),
+            },
             vec![Kind::Shipped(ShippedCheck {})],
         ),
         _ => (
@@ -108,6 +112,9 @@ fn card(run: &Run, phase: Phase) -> CardSpec {
 fn trial_note(run: &Run) -> String {
     match run.trial.as_ref().and_then(|trial| trial.result.as_ref()) {
         Some(result) if result.outcome() == Outcome::Passed => "\nThe tests pass today.".to_owned(),
+        Some(_) if run.spec().tolerate_failing => "\nSome tests fail today, before any change. \
+            They may go on failing, if you add a test for your work and break no other."
+            .to_owned(),
         Some(_) => {
             "\nThe tests fail today, before any change. They must all pass at the end.".to_owned()
         }
@@ -155,9 +162,9 @@ mod tests {
         assert_eq!(next(&run, false), Next::Nothing);
         run.trial = Some(Trial {
             cannot_start: "not found".into(),
-            result: None,
+            ..Trial::default()
         });
-        assert_eq!(next(&run, false), Next::Block("not found"));
+        assert_eq!(next(&run, false), Next::Block("not found".into()));
         run.trial = Some(Trial::default());
         assert_eq!(next(&run, false), Next::WriteCards);
         assert_eq!(next(&run, true), Next::Stop);

@@ -106,9 +106,15 @@ pub(crate) struct RunArgs {
     /// The command that must exit 0; otherwise from the config, or detected
     #[arg(long, value_name = "CMD")]
     pub(crate) test_command: Option<String>,
-    /// Existing tests that the work may change
+    /// Tests that the work may change, even those that fail today
     #[arg(long, value_name = "GLOB", value_parser = glob)]
     pub(crate) may_change_tests: Vec<String>,
+    /// End blocked, not with a draft, if the work is neither proved nor preserved
+    #[arg(long)]
+    pub(crate) require_proof: bool,
+    /// Let tests that fail today go on failing, if the work is proved
+    #[arg(long)]
+    pub(crate) tolerate_failing: bool,
     /// auto, review-risky or approve-every-step
     #[arg(long)]
     pub(crate) mode: Option<Mode>,

@@ -6,6 +6,7 @@
 mod bus;
 mod caller;
 mod client;
+mod grades;
 mod machine;
 mod messages;
 mod names;

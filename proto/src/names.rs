@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Book, Job, Judgement, Outcome, Phase, Ruling, Signal, Status, Trouble};
+use crate::{Book, Grade, Job, Judgement, Outcome, Phase, Ruling, Signal, Status, Trouble};
 
 macro_rules! named {
     ($($kind:ident => $prefix:literal),* $(,)?) => {$(
@@ -23,6 +23,7 @@ macro_rules! named {
 
 named! {
     Book => "BOOK_",
+    Grade => "GRADE_",
     Job => "JOB_",
     Judgement => "JUDGEMENT_",
     Outcome => "OUTCOME_",

@@ -168,8 +168,16 @@ impl Txn<'_> {
         let submission = request
             .submission
             .filter(|submission| !submission.commit.is_empty());
-        let submission =
+        let mut submission =
             submission.ok_or(Refusal::Invalid("a submission needs a commit".into()))?;
+        // The work builds on the last submission, whose changes to tests are still in it.
+        if let Some(last) = card
+            .submission
+            .as_ref()
+            .filter(|_| submission.test_changes.is_empty())
+        {
+            submission.test_changes = last.test_changes.clone();
+        }
         at_most(
             "the submission, in bytes,",
             submission.encoded_len(),

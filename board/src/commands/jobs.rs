@@ -119,15 +119,21 @@ impl Txn<'_> {
     }
 
     fn record_trial(&mut self, held: &Held, job: &Card, trial: Trial) -> Result<()> {
-        if !trial.cannot_start.is_empty() {
-            self.note_setback(held, job, (Trouble::FailingCheck, 0), &trial.cannot_start)?;
+        let reasons = [&trial.cannot_start, &trial.refusal];
+        if let Some(reason) = reasons.into_iter().find(|it| !it.is_empty()) {
+            self.note_setback(held, job, (Trouble::FailingCheck, 0), reason)?;
         }
         let mut run = self.tables.run(&job.run_id)?;
-        let detail = trial
+        let mut detail = trial
             .result
             .as_ref()
             .map(|result| result.detail.clone())
             .unwrap_or_default();
+        if !trial.failing.is_empty() && !run.spec().tolerate_failing {
+            detail = format!(
+                "fails, and must pass in the end unless --tolerate-failing is given: {detail}"
+            );
+        }
         run.trial = Some(trial);
         self.tables.save_run(&run)?;
         self.run_event(&run, "tried", &detail).map(drop)

@@ -7,6 +7,7 @@ use crate::{
         guard::{self, Move},
         limits::REWRITES_MAX,
         phases::{self, Progress},
+        proof,
     },
     txn::{Result, Txn},
 };
@@ -103,6 +104,11 @@ impl Txn<'_> {
         };
         if progress == Progress::Landed {
             run.commit = card.commit.clone();
+            let verdict = card.verdict.as_ref();
+            let proof = verdict.and_then(|verdict| verdict.proof.as_ref());
+            if let Some(proof) = proof.filter(|_| card.run_phase() == Some(Phase::Implement)) {
+                run.proof = Some(proof::of_branch(run.proof.take(), proof));
+            }
         }
         let reason = if progress == Progress::Blocked {
             card.reason.as_str()

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use proto::{
-    Alarms, Card, CardBrief, Column, Empty, KindTally, Overview, ReadOverviewRequest, Status,
-    Tally, one_line,
+    Alarms, Card, CardBrief, Column, Empty, Grade, KindTally, Overview, ReadOverviewRequest,
+    Status, Tally, one_line,
 };
 
 use crate::{
@@ -101,7 +101,6 @@ impl Txn<'_> {
 }
 
 fn brief(card: &Card) -> CardBrief {
-    let proved = card.verdict.as_ref().is_some_and(|verdict| verdict.proved);
     CardBrief {
         id: card.id,
         title: one_line(&card.spec().title, 200),
@@ -109,6 +108,7 @@ fn brief(card: &Card) -> CardBrief {
         bounces: card.bounces,
         reason: one_line(&card.reason, 200),
         parked: card.is_parked(),
-        unproved: !card.commit.is_empty() && !proved,
+        unproved: card.grade() == Some(Grade::Unproved),
+        grade: card.grade().unwrap_or_default().into(),
     }
 }

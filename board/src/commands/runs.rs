@@ -30,6 +30,7 @@ impl Txn<'_> {
             phases: phases.collect(),
             spec: Some(spec),
             commit: earlier.commit,
+            proof: earlier.proof,
             started_at: self.now,
             ..Run::default()
         };

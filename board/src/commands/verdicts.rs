@@ -2,7 +2,8 @@
 
 use prost::Message;
 use proto::{
-    Card, Empty, Judge, LandRequest, Phase, RecordVerdictRequest, Review, Role, Spend, Verdict,
+    Card, Empty, Grade, Judge, LandRequest, Phase, RecordVerdictRequest, Review, Role, Spend,
+    Verdict,
 };
 
 use crate::{
@@ -71,8 +72,15 @@ impl Txn<'_> {
             .first()
             .and_then(|finding| finding.lines().next());
         let first = proto::one_line(first.unwrap_or_default(), 300);
-        if verdict.judge() != Judge::Conflict {
-            card.bounces += 1;
+        match verdict.judge() {
+            Judge::Conflict => {}
+            Judge::Unproved => {
+                let wants_tests = verdict.proof.as_ref().is_some_and(|it| it.wants_tests);
+                if std::mem::replace(&mut card.asked_for_proof, true) || !wants_tests {
+                    return self.block(card, self.caller, &first);
+                }
+            }
+            Judge::Unspecified | Judge::Checks | Judge::Model => card.bounces += 1,
         }
         if card.bounces >= BOUNCES_MAX {
             let reason = format!("sent back {} times; the last: {first}", card.bounces);
@@ -90,11 +98,9 @@ impl Txn<'_> {
             reason: String::new(),
             ..card
         };
-        let proved = card.verdict.as_ref().is_some_and(|verdict| verdict.proved);
-        let caveat = if proved {
-            ""
-        } else {
-            " (reviewed, not proved)"
+        let caveat = match card.grade().filter(|grade| *grade != Grade::Proved) {
+            Some(grade) => format!(" ({})", grade.label()),
+            None => String::new(),
         };
         let detail = format!("{}{caveat}", card.spec().title);
         self.move_card(&mut card, Move::Land(proof), self.caller, &detail)?;
@@ -132,6 +138,7 @@ fn review(card: &Card, verdict: &Verdict, at: i64) -> Review {
         accept: verdict.accept,
         judge: verdict.judge,
         proved: verdict.proved,
+        grade: verdict.grade().into(),
         findings: verdict
             .findings
             .iter()

@@ -58,3 +58,30 @@ pub(crate) fn is_landing(card: &Card) -> bool {
     card.status() == Status::Review
         && verdict.is_some_and(|found| of(card, verdict, &found.candidate).is_ok())
 }
+
+/// A branch is as well proved as the weakest work on it, and has all of its changes to tests.
+pub(crate) fn of_branch(earlier: Option<proto::Proof>, landed: &proto::Proof) -> proto::Proof {
+    let Some(earlier) = earlier else {
+        return landed.clone();
+    };
+    let reasons = [&earlier, landed].map(|it| it.test_changes_reason.as_str());
+    let weakest = if earlier.grade() < landed.grade() {
+        &earlier
+    } else {
+        landed
+    };
+    proto::Proof {
+        test_changes: [earlier.test_changes.clone(), landed.test_changes.clone()].concat(),
+        test_changes_reason: reasons.join("\n").trim().to_owned(),
+        ..weakest.clone()
+    }
+}
+
+/// Whether a `cards` check counts the verdict's card. A document cannot be broken to see.
+pub(crate) fn counts(verdict: &Verdict) -> bool {
+    verdict.proved
+        || verdict
+            .proof
+            .as_ref()
+            .is_some_and(|it| it.is_checked_document)
+}

@@ -74,7 +74,7 @@ impl Tables<'_> {
                 card.releases_children(),
                 landed
                     && card.reverted_by.is_empty()
-                    && card.verdict.as_ref().is_some_and(|verdict| verdict.proved),
+                    && card.verdict.as_ref().is_some_and(proof::counts),
                 proof::is_landing(card),
                 card.encode_to_vec(),
             ],

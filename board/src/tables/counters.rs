@@ -72,10 +72,10 @@ impl Tables<'_> {
         Ok(last.optional()?.unwrap_or_default())
     }
 
-    /// A conflict says nothing of the work, so it is no verdict here.
+    /// A conflict or a request for proof finds no fault, so it is no verdict here.
     pub(super) fn count_review(self, review: &Review, attempt: u32) -> Result<()> {
         let (kind, judge) = (review.kind.as_str(), review.judge());
-        let is_verdict = judge != Judge::Conflict;
+        let is_verdict = !matches!(judge, Judge::Conflict | Judge::Unproved);
         let is_bounce = is_verdict && !review.accept;
         let counters = [
             (Counter::Accepted, review.accept),

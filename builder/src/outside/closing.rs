@@ -13,7 +13,10 @@ pub(super) fn call(said: &str) -> (&'static str, Value) {
             )
         }
         (None, "") => ("submit", json!({"summary": "The agent gave no summary."})),
-        (None, summary) => ("submit", json!({"summary": summary})),
+        (None, summary) => match labelled(said, "TEST CHANGES") {
+            Some(why) => ("submit", json!({"summary": summary, "test_changes": why})),
+            None => ("submit", json!({"summary": summary})),
+        },
     }
 }
 
@@ -46,5 +49,7 @@ mod tests {
             )
         );
         assert_eq!(call("I did not give up: it works.").0, "submit");
+        let (_, arguments) = call("Done.\n**Test changes:** prices round up now");
+        assert_eq!(arguments["test_changes"], "prices round up now");
     }
 }

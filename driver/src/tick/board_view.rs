@@ -1,6 +1,6 @@
 //! The board as the driver's model sees it: what needs a decision first, and history last.
 
-use proto::{Card, Status, one_line};
+use proto::{Card, Grade, Status, one_line};
 
 use crate::rules::{Facts, HOUR_MILLIS, imports};
 
@@ -135,11 +135,11 @@ fn open_line(card: &Card, now: i64, detail: usize) -> String {
 
 fn done_line(card: &Card, detail: usize) -> String {
     let summary = card.submission.as_ref().map_or("", |it| &it.summary);
-    let proved = card.verdict.as_ref().is_some_and(|verdict| verdict.proved);
-    let doubt = if proved {
-        ""
-    } else {
-        " (its check proved nothing)"
+    let proof = card.verdict.as_ref().and_then(|it| it.proof.as_ref());
+    let doubt = match card.grade() {
+        _ if proof.is_some_and(|proof| proof.is_checked_document) => "",
+        Some(Grade::Proved | Grade::Preserved) => "",
+        _ => " (its check proved nothing)",
     };
     format!("{}{doubt}. {}\n", heading(card), one_line(summary, detail))
 }

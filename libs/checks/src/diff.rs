@@ -1,31 +1,67 @@
-//! A submission's changes, as the guard's rules see them.
+//! A submission's changes, file by file.
 
-use super::cases::{self, Case};
-use super::role::{Language, Role};
+use anyhow::Result;
+use repo::{ChangeKind, Store};
+use syntax::{Case, CodeChange, Language};
+
+use crate::layout::role::{Role, is_prose};
+use crate::path_set::PathSet;
+use crate::suite::cases;
+
+/// A larger file is generated or is data, and is treated as if it were empty.
+const TEXT_BYTES_MAX: usize = 1 << 20;
 
 pub(crate) struct Edit {
     pub path: String,
     pub role: Role,
-    /// `None` where the file does not exist. A file that no rule reads is empty here.
+    /// `None` where the file does not exist.
     pub before: Option<String>,
     pub after: Option<String>,
     pub tests_before: Vec<Case>,
     pub tests_after: Vec<Case>,
+    /// What changed in the code of a source file that can be parsed, if anything did.
+    pub code: Option<CodeChange>,
     /// Whether the card's `may_change_tests` covers the path.
     pub declared: bool,
 }
 
+pub(crate) async fn read_edits(
+    store: &Store,
+    tip: &str,
+    candidate: &str,
+    may_change_tests: &[String],
+) -> Result<Vec<Edit>> {
+    let declared = PathSet::new(may_change_tests);
+    let changes = store.changes(tip, candidate).await?;
+    let paths = Vec::from_iter(changes.iter().map(|change| change.path.as_str()));
+    let old = store.read_all(tip, &paths).await?;
+    let new = store.read_all(candidate, &paths).await?;
+    let edit = |change: &repo::Change| {
+        let path = &change.path;
+        let text = |files: &[(String, Vec<u8>)]| {
+            let found = files.iter().find(|(it, _)| it == path);
+            let is_read = |bytes: &&Vec<u8>| bytes.len() <= TEXT_BYTES_MAX;
+            let bytes = found.map(|(_, bytes)| bytes).filter(is_read);
+            bytes.map_or(String::new(), |it| String::from_utf8_lossy(it).into_owned())
+        };
+        let before = (change.kind != ChangeKind::Added).then(|| text(&old));
+        let after = (change.kind != ChangeKind::Deleted).then(|| text(&new));
+        Edit::new(path.clone(), before, after, declared.contains(path))
+    };
+    Ok(changes.iter().map(edit).collect())
+}
+
 impl Edit {
-    pub(crate) fn new(
-        path: String,
-        before: Option<String>,
-        after: Option<String>,
-        declared: bool,
-    ) -> Self {
+    fn new(path: String, before: Option<String>, after: Option<String>, declared: bool) -> Self {
+        let role = Role::of(&path);
+        let old = before.as_deref().unwrap_or_default();
+        let new = after.as_deref().unwrap_or_default();
+        let language = Language::of(&path).filter(|_| role == Role::Source);
         Self {
-            role: Role::of(&path),
-            tests_before: cases::find(&path, before.as_deref().unwrap_or_default()),
-            tests_after: cases::find(&path, after.as_deref().unwrap_or_default()),
+            tests_before: cases(&path, old),
+            tests_after: cases(&path, new),
+            code: language.and_then(|language| language.change(old, new)),
+            role,
             path,
             before,
             after,
@@ -39,6 +75,31 @@ impl Edit {
 
     pub(crate) fn language(&self) -> Option<Language> {
         Language::of(&self.path)
+    }
+
+    pub(crate) fn is_prose(&self) -> bool {
+        self.role == Role::Source && is_prose(&self.path)
+    }
+
+    /// Whether it changes what the product is made of: not its tests, comments or documents.
+    pub(crate) fn changes_product(&self) -> bool {
+        match self.role {
+            Role::Source if self.language().is_some() => self.code.is_some(),
+            Role::Source => !self.is_prose(),
+            Role::Manifest | Role::Launcher => true,
+            Role::Test | Role::Settings => false,
+        }
+    }
+
+    /// Whether it changes a test, or something that only tests use.
+    pub(crate) fn changes_tests(&self) -> bool {
+        let sections = |text: &str| {
+            let language = self.language().into_iter();
+            let sections = language.flat_map(|it| it.test_sections(text));
+            Vec::from_iter(sections.map(|range| text[range].to_owned()))
+        };
+        matches!(self.role, Role::Test | Role::Settings)
+            || sections(self.text_before()) != sections(self.text_after())
     }
 
     pub(crate) fn text_before(&self) -> &str {
@@ -59,8 +120,18 @@ impl Edit {
 
     /// Whether some test of the base reads differently now, or left the file.
     pub(crate) fn touches(&self, test: &Case) -> bool {
-        !self.tests_after.iter().any(|now| now.reads_like(test))
+        !self.tests_after.iter().any(|now| is_unchanged(test, now))
     }
+
+    /// The file's tests that the base does not have here as they are now.
+    pub(crate) fn fresh_tests(&self) -> impl Iterator<Item = &Case> {
+        let is_known = |now: &Case| self.tests_before.iter().any(|it| is_unchanged(it, now));
+        self.tests_after.iter().filter(move |now| !is_known(now))
+    }
+}
+
+fn is_unchanged(before: &Case, after: &Case) -> bool {
+    before.name == after.name && before.does_the_same_as(after)
 }
 
 /// The file that now holds a test of `from`: the same file, or one that the test moved to.
@@ -69,7 +140,8 @@ pub(crate) fn home_of<'a>(test: &Case, from: &'a Edit, edits: &'a [Edit]) -> Opt
         return Some(from);
     }
     let gained = |edit: &&Edit| {
-        edit.language() == from.language() && edit.has(&test.name) && !edit.had(&test.name)
+        let is_akin = edit.language().is_some_and(|it| it.is_akin_to(&from.path));
+        is_akin && edit.has(&test.name) && !edit.had(&test.name)
     };
     // Several files may gain a test of a common name; an unchanged body tells which is meant.
     let homes = edits.iter().filter(gained);

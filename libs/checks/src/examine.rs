@@ -1,26 +1,27 @@
-//! Decides whether a submission has earned a review.
+//! Decides whether a submission has earned a review, and with what grade.
+
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use proto::check::Kind;
-use proto::{Check, Outcome};
+use proto::{Check, Grade, Outcome, Proof};
 
-use crate::checkout::Checkout;
-use crate::guard::Guard;
-use crate::observe::{Examiner, Records, command_of};
+use crate::checkout::{Checkout, Command};
+use crate::grade::Grader;
+use crate::layout::role::is_program;
+use crate::layout::shell::runs_nothing;
+use crate::observe::{Examiner, Records};
 use crate::observed::Observed;
+use crate::results::State;
+use crate::text::some_of;
+use crate::trial::Trial;
+use crate::work::{Run, Submission, Work};
+use crate::{goal, guard};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Submission<'a> {
-    /// The commit that the work would land on.
-    pub tip: &'a str,
-    /// The work, squashed onto `tip`.
-    pub candidate: &'a str,
-    pub checks: &'a [Check],
-    /// Paths, folders and globs that the tamper guard leaves alone.
-    pub may_change_tests: &'a [String],
-}
+/// Runs of one commit, while other tests fail each time.
+const RUNS_MAX: usize = 3;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Examination {
     pub outcome: Outcome,
     /// One for each check, in order, on the candidate.
@@ -29,64 +30,97 @@ pub struct Examination {
     pub findings: Vec<String>,
     /// Every edit to an existing test, a runner setting or a manifest.
     pub notices: Vec<String>,
-    /// It passed, and some check does not pass on the untouched tip.
-    pub proved: bool,
+    /// Present once the checks and the tamper guard have passed.
+    pub proof: Option<Proof>,
     /// Some finding is the tamper guard's.
     pub tampered: bool,
 }
 
 impl<R: Records + Sync> Examiner<'_, R> {
     /// Runs the checks on the candidate and then, while nothing has failed, the tamper guard and
-    /// the baseline. An error is a fault of git or of the records.
+    /// the grading. An error is a fault of git or of the records.
     pub async fn examine(&self, submission: &Submission<'_>) -> Result<Examination> {
-        let guard = Guard::load(self.store, submission).await?;
-        if guard.sees_no_change() {
+        let work = Work::load(self.store, submission).await?;
+        if work.edits.is_empty() {
             return Ok(nothing_submitted(submission.checks));
         }
         let mut checkout = self.checkout();
-        let findings = guard.read_diff(self.keep);
         let mut examination = Examination {
             outcome: Outcome::Failed,
-            observed: Vec::new(),
-            tampered: !findings.is_empty(),
-            findings,
-            notices: guard.notices(),
-            proved: false,
+            ..Examination::default()
         };
         for check in submission.checks {
             let observed = self.on_candidate(&mut checkout, submission, check).await?;
             examination.observed.push(observed);
         }
-        examination
-            .findings
-            .extend(examination.report(Outcome::Failed, "failed"));
-        if !examination.findings.is_empty() {
-            return Ok(examination);
-        }
-        let obstacles = examination.report(Outcome::CouldNotRun, "could not run");
-        if !obstacles.is_empty() {
-            return Ok(examination.could_not_run(obstacles));
-        }
-        let rest = async {
-            match guard.run(&mut checkout).await? {
-                Some(finding) => {
-                    examination.findings.push(finding);
-                    examination.tampered = true;
-                }
-                None => {
-                    examination.proved = self.fails_on_tip(&mut checkout, submission).await?;
-                    examination.outcome = Outcome::Passed;
-                }
-            }
-            anyhow::Ok(())
-        };
-        match rest.await {
+        match self.go_on(&mut checkout, &work, &mut examination).await {
             Ok(()) => Ok(examination),
-            Err(error) if error.is::<sandbox::Error>() => {
-                Ok(examination.could_not_run(vec![error.to_string()]))
-            }
+            Err(error) if error.is::<sandbox::Error>() => Ok(Examination {
+                outcome: Outcome::CouldNotRun,
+                findings: vec![error.to_string()],
+                ..examination
+            }),
             Err(error) => Err(error),
         }
+    }
+
+    async fn go_on(
+        &self,
+        checkout: &mut Checkout<'_>,
+        work: &Work<'_>,
+        examination: &mut Examination,
+    ) -> Result<()> {
+        let mut runs = Vec::new();
+        for (check, observed) in work.submission.checks.iter().zip(&mut examination.observed) {
+            let command = Command::of(check).filter(|it| !runs_nothing(it.line));
+            if let Some(command) = command.filter(|_| observed.result.exit_code.is_some()) {
+                runs.extend(run(checkout, work, command, observed).await?);
+            }
+        }
+        let mut inspection = guard::read(work, &runs, self.keep);
+        let failures = examination.report(Outcome::Failed, "failed");
+        let obstacles = examination.report(Outcome::CouldNotRun, "could not run");
+        if inspection.findings.is_empty() && failures.is_empty() {
+            if !obstacles.is_empty() {
+                (examination.outcome, examination.findings) = (Outcome::CouldNotRun, obstacles);
+                return Ok(());
+            }
+            guard::rerun(checkout, work, &runs, &mut inspection).await?;
+        }
+        examination.tampered = !inspection.findings.is_empty();
+        examination.notices = inspection.notices;
+        examination.findings = [inspection.findings, failures].concat();
+        if examination.findings.is_empty() {
+            examination.findings.extend(does_nothing(work, &runs));
+        }
+        if !examination.findings.is_empty() {
+            return Ok(());
+        }
+
+        let grader = Grader {
+            work,
+            base_tests_hold: inspection.base_tests_hold,
+            mutation_time: self.mutation_time,
+        };
+        let mut proof = grader.grade(checkout, &runs).await?;
+        proof.flaky.extend(inspection.flaky);
+        proof.test_changes = inspection.test_changes;
+        if !proof.test_changes.is_empty() {
+            proof.test_changes_reason = work.submission.test_changes.to_owned();
+        }
+        proof.is_checked_document = !work.edits.iter().any(|edit| is_program(&edit.path))
+            && self.fails_on_tip(checkout, &work.submission).await?;
+        match proof.tolerated.is_empty() || proof.grade() == Grade::Proved {
+            true => examination.outcome = Outcome::Passed,
+            false => examination.findings.push(format!(
+                "Tests may go on failing ({}) only beside work that is proved. {} \
+                 Add a test that fails without the change and passes with it.",
+                some_of(&proof.tolerated),
+                proof.reason
+            )),
+        }
+        examination.proof = Some(proof);
+        Ok(())
     }
 
     async fn on_candidate(
@@ -99,7 +133,7 @@ impl<R: Records + Sync> Examiner<'_, R> {
         let mut observed = self.observe_one(checkout, tip, candidate, check).await?;
         // Setup that works on the tip was broken by the work.
         if checkout.setup_failed_on(candidate)
-            && command_of(check).is_some()
+            && Command::of(check).is_some()
             && observed.result.outcome() == Outcome::CouldNotRun
             && matches!(checkout.clean(tip, true).await, Ok(None))
         {
@@ -108,21 +142,20 @@ impl<R: Records + Sync> Examiner<'_, R> {
         Ok(observed)
     }
 
-    /// Asks the cheap checks first, since one failure settles it.
     async fn fails_on_tip(
         &self,
         checkout: &mut Checkout<'_>,
         submission: &Submission<'_>,
     ) -> Result<bool> {
         let tip = submission.tip;
-        let mut checks: Vec<&Check> = submission.checks.iter().collect();
-        // These have just passed, and do not depend on the commit.
-        checks.retain(|check| !matches!(check.kind, Some(Kind::Url(_) | Kind::Cards(_))));
-        checks.sort_by_key(|check| command_of(check).is_some());
-        for check in checks {
-            let observed = match command_of(check) {
-                Some(command) => Observed::of_trial(check, &checkout.run(tip, command).await?),
-                None => self.observe_one(checkout, tip, tip, check).await?,
+        for check in submission.checks {
+            let observed = match (Command::of(check), &check.kind) {
+                (Some(command), _) => {
+                    Observed::of_trial(check, &checkout.recall(tip, command).await?)
+                }
+                // The first always fails there, and the others do not depend on the commit.
+                (None, Some(Kind::Changed(_) | Kind::Url(_) | Kind::Cards(_))) => continue,
+                (None, _) => self.observe_one(checkout, tip, tip, check).await?,
             };
             if !observed.passed() {
                 return Ok(true);
@@ -130,6 +163,81 @@ impl<R: Records + Sync> Examiner<'_, R> {
         }
         Ok(false)
     }
+}
+
+/// Sets the candidate's run beside the base's, and lets pass what is flaky or tolerated.
+async fn run<'a>(
+    checkout: &mut Checkout<'_>,
+    work: &Work<'_>,
+    command: Command<'a>,
+    observed: &mut Observed,
+) -> Result<Option<Run<'a>>> {
+    let Submission { tip, candidate, .. } = work.submission;
+    let mut now = checkout.run(candidate, command).await?;
+    if now.failed_setup.is_some() {
+        return Ok(None);
+    }
+    let base = checkout.recall(tip, command).await?;
+    let (known, mut flaky) = (base.red(), BTreeSet::new());
+    let mut failing = now.red();
+    for round in 1..RUNS_MAX {
+        let is_settled = now.red().is_subset(&known) || (round > 1 && !failing.is_subset(&known));
+        if is_settled || now.succeeded() || !may_be_chance(&now) {
+            break;
+        }
+        let earlier = std::mem::replace(&mut now, checkout.run_again(candidate, command).await?);
+        flaky.extend(earlier.disagreements(&now));
+        failing.retain(|id| !flaky.contains(id));
+    }
+    let mut run = Run {
+        reach: work.follow(checkout.store, command.line).await?,
+        tolerated: BTreeSet::new(),
+        command,
+        base,
+        now,
+        flaky,
+    };
+    let still_red = &run.now.red() - &run.flaky;
+    if work.submission.tolerate_failing {
+        run.tolerated = &still_red & &known;
+    }
+    *observed = Observed::of_trial(command.check, &run.now);
+    let ending = run.now.ending();
+    if run.now.fails_only_in(&run.may_fail()) {
+        observed.result.set_outcome(Outcome::Passed);
+        observed.result.detail = format!(
+            "{ending}; only tolerated or flaky tests fail: {}",
+            some_of(run.now.red())
+        );
+    } else if !run.now.succeeded() && run.now.fails_only_in(&known) {
+        observed.result.detail = format!(
+            "{ending}; tests of the base still fail, which only --tolerate-failing allows: {}",
+            some_of(still_red)
+        );
+    }
+    Ok(Some(run))
+}
+
+fn may_be_chance(trial: &Trial) -> bool {
+    let is_plain = |results: &crate::results::Results| !results.has(State::Unloaded);
+    trial.output.exit_code.is_some() && trial.tests().is_some_and(is_plain)
+}
+
+/// Tests that pass with the code as it was have not built a goal, unless the goal is tests.
+fn does_nothing(work: &Work, runs: &[Run]) -> Option<String> {
+    let goal = work.submission.goal?;
+    let edits = &work.edits;
+    let is_only_tests = edits.iter().any(|edit| edit.changes_tests())
+        && edits
+            .iter()
+            .all(|it| it.changes_tests() && !it.changes_product() && !it.declared);
+    let paths = edits.iter().map(|edit| edit.path.as_str());
+    let is_idle = is_only_tests && !runs.iter().any(Run::mends);
+    (is_idle && !goal::may_be_about_tests(goal, paths)).then(|| {
+        "Only tests changed, and they pass with the code as it was, so nothing is built. \
+         Change the code. A goal that is about the tests must say so."
+            .to_owned()
+    })
 }
 
 impl Examination {
@@ -142,14 +250,6 @@ impl Examination {
             .map(|it| format!("The check {} {verb}: {}", it.title(), it.explanation()))
             .collect()
     }
-
-    fn could_not_run(self, findings: Vec<String>) -> Self {
-        Self {
-            outcome: Outcome::CouldNotRun,
-            findings,
-            ..self
-        }
-    }
 }
 
 fn nothing_submitted(checks: &[Check]) -> Examination {
@@ -159,8 +259,6 @@ fn nothing_submitted(checks: &[Check]) -> Examination {
         outcome: Outcome::Failed,
         observed: checks.iter().map(not_run).collect(),
         findings: vec![finding.to_owned()],
-        notices: Vec::new(),
-        proved: false,
-        tampered: false,
+        ..Examination::default()
     }
 }

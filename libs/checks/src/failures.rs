@@ -1,43 +1,60 @@
-//! Which tests a runner's output names as failing, and how that has changed.
+//! Which tests fail in a builder's worktree, and how that has changed.
 
 use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::Duration;
 
+use anyhow::Result;
+use sandbox::Sandbox;
+
+use crate::checkout::with_project_tools;
 use crate::excerpt::excerpt;
-use crate::text::{pattern, some_of, without_colours};
+use crate::results::{Capture, Linters};
+use crate::text::some_of;
+use crate::trial::Trial;
 
 const EXCERPT_BYTES: usize = 900;
 
 /// One run of a suite. It is for a builder's information, and proves nothing.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct SuiteRun {
     passed: bool,
     failing: BTreeSet<String>,
+    passing: BTreeSet<String>,
     excerpt: String,
 }
 
 impl SuiteRun {
-    /// Reads unittest, pytest, Cargo, TAP, Node, Jest, Vitest and Go.
-    pub fn read(passed: bool, output: &str) -> SuiteRun {
-        let failure = pattern!(
-            r"(?xm) ^(?:FAIL|ERROR):\ (\S+)
-            | ^(?:FAILED|ERROR)\ ([^\s(]\S*)
-            | ^test\ (.+)\ \.\.\.\ FAILED
-            | ^\ *not\ ok\ \d+\ (?:-\ )?(.+)
-            | ^\ *✖\ (.+)\ \([\d.]+m?s\)
-            | ^\ *●\ (.+)
-            | ^\ *FAIL\ +(\S+\ >\ .+)
-            | ^\ *---\ FAIL:\ (\S+)"
-        );
-        let output = without_colours(if passed { "" } else { output });
-        let names = failure.captures_iter(&output).map(|found| {
-            let (_, [name]) = found.extract();
-            name.trim().to_owned()
-        });
+    /// An earlier run, to compare with.
+    pub fn that_failed(failing: &[String]) -> SuiteRun {
         SuiteRun {
-            passed,
-            failing: names.collect(),
-            excerpt: excerpt(&output, EXCERPT_BYTES),
+            failing: failing.iter().cloned().collect(),
+            ..SuiteRun::default()
         }
+    }
+
+    /// Runs the command on the files in `root` as they are. `None` if it took more than `limit`.
+    pub async fn observe(
+        sandbox: &Sandbox,
+        root: &Path,
+        command: &str,
+        limit: Duration,
+    ) -> Result<Option<SuiteRun>> {
+        let capture = Capture::begin(sandbox).await?;
+        let command = with_project_tools(&capture.around(command, Linters::Run));
+        let mut trial = Trial::new(sandbox.run_for(&command, limit).await?);
+        trial.results = capture.finish(root, &trial.output.text).await?;
+        let tests = trial.results.iter().flat_map(|results| results.all());
+        let passing = tests
+            .map(|test| test.id.clone())
+            .filter(|id| trial.passed(id));
+        let contradiction = trial.contradiction();
+        Ok((!trial.output.timed_out).then(|| SuiteRun {
+            passed: trial.succeeded() && contradiction.is_none(),
+            failing: trial.red(),
+            passing: passing.collect(),
+            excerpt: contradiction.unwrap_or_else(|| excerpt(&trial.output.text, EXCERPT_BYTES)),
+        }))
     }
 
     /// What a model should be told of this run, given the one before if that is known.
@@ -45,12 +62,7 @@ impl SuiteRun {
         let none = BTreeSet::new();
         let failed_before = before.map_or(&none, |before| &before.failing);
         let broken = &self.failing - failed_before;
-        // Tests also leave the list when the suite stops loading.
-        let all_ran = self.passed || (broken.is_empty() && !self.failing.is_empty());
-        let mended = match all_ran {
-            true => failed_before - &self.failing,
-            false => none.clone(),
-        };
+        let mended = failed_before & &self.passing;
         let mut news = match self.passed {
             true => "All tests pass.".to_owned(),
             false => "The tests fail.".to_owned(),
@@ -76,30 +88,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_runner_names_its_failures() {
-        for output in [
-            "FAIL: adds (test_a.A.adds)\nFAILED (failures=1)",
-            "FAILED adds - assert 1 == 2",
-            "test other ... ok\ntest adds ... FAILED\ntest result: FAILED.",
-            "ok 1 - other\n    not ok 2 - adds",
-            "✖ adds (1.2ms)\n✖ failing tests:",
-            "  ● adds",
-            "--- FAIL: adds (0.00s)\nFAIL\tcalc\t0.1s",
-        ] {
-            let failing = SuiteRun::read(false, output).failing;
-            assert_eq!(Vec::from_iter(failing), ["adds"], "{output}");
-        }
-    }
-
-    #[test]
-    fn a_test_is_not_called_mended_because_nothing_ran() {
-        let before = SuiteRun::read(false, "FAIL: a\nFAIL: b");
-        let news = |passed, output| SuiteRun::read(passed, output).news(Some(&before));
-        assert_eq!(news(true, ""), "All tests pass. Now passing: a, b.");
-        assert!(news(false, "FAIL: b").contains("Now passing: a. Still failing: b."));
+    fn a_test_is_not_called_mended_because_it_did_not_run() {
+        let before = SuiteRun::that_failed(&["a", "b", "c"].map(String::from));
+        let now = SuiteRun {
+            passing: ["a".to_owned()].into(),
+            ..SuiteRun::that_failed(&["b", "d"].map(String::from))
+        };
         assert_eq!(
-            news(false, "error: no `x`"),
-            "The tests fail.\nerror: no `x`"
+            now.news(Some(&before)),
+            "The tests fail. Now passing: a. Now failing: d. Still failing: b.\n"
         );
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use proto::{CitationsCheck, FileCheck, NumberCheck, TableCheck};
 
 use crate::markdown::{Document, is_named};
-use crate::syntax::{bounds, counted};
+use crate::notation::{bounds, counted};
 use crate::text::{pattern, some_of, without_colours};
 use crate::urls::normalize_url;
 

@@ -1,4 +1,4 @@
-//! Checks and the tamper guard: what must be observed before work is called done.
+//! Checks, the tamper guard and the grade: what must be observed before work is called done.
 //!
 //! [`parse`] and [`describe`] turn checks from and into text. An [`Examiner`] observes them on a
 //! clean checkout, and examines a [`Submission`] as if its author cheats. [`Toolchain`] knows how
@@ -7,30 +7,44 @@
 //! This crate asks no model, and touches the files of a checkout only through the sandbox and git.
 
 mod checkout;
+mod diff;
 mod examine;
 mod excerpt;
 mod failures;
+mod first_trial;
+mod focus;
+mod goal;
+mod grade;
 mod guard;
 mod judge;
+mod layout;
 mod markdown;
+mod notation;
 mod observe;
 mod observed;
 mod path_set;
-mod syntax;
+mod reproduce;
+mod results;
+mod suite;
 #[cfg(test)]
 mod tests;
 mod text;
 mod toolchain;
+mod trial;
 mod urls;
+mod work;
 
 pub use checkout::{prepare, with_project_tools};
-pub use examine::{Examination, Submission};
+pub use examine::Examination;
 pub use excerpt::excerpt;
 pub use failures::SuiteRun;
-pub use guard::is_test_file;
+pub use first_trial::FirstTrial;
+pub use layout::role::is_test_file;
+pub use notation::{ParseError, describe, parse};
 pub use observe::{Examiner, Records};
 pub use observed::{Observed, cannot_start};
 pub use path_set::is_covered;
-pub use syntax::{ParseError, describe, parse};
+pub use reproduce::Reproduction;
 pub use toolchain::{DEFAULT_KEEP, Toolchain};
 pub use urls::{cited_urls, normalize_url};
+pub use work::Submission;

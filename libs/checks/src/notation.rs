@@ -241,7 +241,7 @@ pub fn describe(check: &Check) -> String {
             let cards = counted(*min, &format!("proved {kind} card"));
             format!("at least {cards} done")
         }
-        Kind::Shipped(_) => "the remote has the commit and the pull request is known".to_owned(),
+        Kind::Shipped(_) => "the finished commit is delivered".to_owned(),
     }
 }
 
@@ -260,5 +260,5 @@ pub(crate) fn counted(count: u32, noun: &str) -> String {
 }
 
 #[cfg(test)]
-#[path = "syntax_tests.rs"]
+#[path = "notation_tests.rs"]
 mod tests;

@@ -1,6 +1,7 @@
 //! Observes each kind of check on one commit.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use anyhow::Result;
 use proto::check::Kind;
@@ -9,12 +10,12 @@ use repo::{Store, Worktree};
 use sandbox::Sandbox;
 use web::Fetcher;
 
-use crate::checkout::Checkout;
+use crate::checkout::{Checkout, Command};
 use crate::judge::{self, Judgement, holds_if};
 use crate::markdown::Document;
+use crate::notation::counted;
 use crate::observed::Observed;
 use crate::path_set::PathSet;
-use crate::syntax::counted;
 use crate::text::some_of;
 use crate::toolchain::read_text;
 
@@ -41,6 +42,8 @@ pub struct Examiner<'a, R> {
     /// `checks.setup`. Without it the steps are detected for each commit.
     pub setup: Option<&'a [String]>,
     pub keep: &'a [String],
+    /// `checks.mutation_time`.
+    pub mutation_time: Option<Duration>,
 }
 
 impl<'a, R: Records + Sync> Examiner<'a, R> {
@@ -76,7 +79,7 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
         check: &Check,
     ) -> Result<Observed> {
         let could_not_run = |detail: String| Ok(Observed::new(check, Outcome::CouldNotRun, detail));
-        if let Some(command) = command_of(check) {
+        if let Some(command) = Command::of(check) {
             return match checkout.run(commit, command).await {
                 Ok(trial) => Ok(Observed::of_trial(check, &trial)),
                 Err(error) if error.is::<sandbox::Error>() => could_not_run(error.to_string()),
@@ -198,13 +201,5 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
             Err(error) => return Observed::new(check, Outcome::CouldNotRun, error.to_string()),
         };
         Observed::judged(check, judgement)
-    }
-}
-
-pub(crate) fn command_of(check: &Check) -> Option<&str> {
-    match check.kind.as_ref()? {
-        Kind::Command(command) => Some(command),
-        Kind::Number(number) => Some(&number.command),
-        _ => None,
     }
 }

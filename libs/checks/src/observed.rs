@@ -3,12 +3,12 @@
 use proto::check::Kind;
 use proto::{Check, CheckResult, Outcome};
 
-use crate::checkout::Trial;
 use crate::excerpt::{FINDING_BYTES, excerpt};
-use crate::guard::Tally;
 use crate::judge::{self, Judgement};
-use crate::syntax::describe;
-use crate::text::pattern;
+use crate::notation::describe;
+use crate::results::Tally;
+use crate::text::{pattern, some_of};
+use crate::trial::Trial;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Observed {
@@ -50,7 +50,7 @@ impl Observed {
                 observed.result.value = value;
                 observed
             }
-            _ => Self::judged(check, judge::holds_if(trial.succeeded(), trial.ending())),
+            _ => Self::judged(check, judgement(trial)),
         };
         observed.result.exit_code = output.exit_code;
         observed.result.millis = output.elapsed.as_millis() as u64;
@@ -79,6 +79,15 @@ impl Observed {
     }
 }
 
+fn judgement(trial: &Trial) -> Judgement {
+    let (ending, red) = (trial.ending(), trial.red());
+    match trial.contradiction() {
+        Some(contradiction) => Err(format!("{ending}, but {contradiction}")),
+        None if red.is_empty() => judge::holds_if(trial.succeeded(), ending),
+        None => Err(format!("{ending}; failing: {}", some_of(red))),
+    }
+}
+
 /// Why a test command could not even start, with the remedy. `None` if it ran, even if its
 /// tests are red or there are none yet.
 pub fn cannot_start(observed: &Observed) -> Option<String> {
@@ -90,7 +99,7 @@ pub fn cannot_start(observed: &Observed) -> Option<String> {
     let mut lines = observed.output.lines().map(str::trim);
     let last_line = lines.rfind(|line| !line.is_empty()).unwrap_or_default();
     let (cause, remedy) = match (result.outcome(), result.exit_code) {
-        (Outcome::Passed, _) => return None,
+        (Outcome::Passed, _) | (_, Some(0)) => return None,
         (Outcome::CouldNotRun, _) if observed.output.is_empty() => (
             result.detail.clone(),
             "run `pushloop doctor`, or set `checks.setup`",

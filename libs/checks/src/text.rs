@@ -38,6 +38,15 @@ pub(crate) fn identifiers(text: &str) -> BTreeSet<&str> {
         .collect()
 }
 
+/// Paths and requirements come from the commit, so they never reach a shell unquoted.
+pub(crate) fn quote(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or_default().into_owned()
+}
+
+pub(crate) fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind('\n').map_or(0, |newline| newline + 1)
+}
+
 pub(crate) fn indent(line: &str) -> &str {
     &line[..line.len() - line.trim_start().len()]
 }

@@ -38,6 +38,12 @@ pub(crate) fn advise(setback: &Setback, known: &Circumstances) -> String {
         Trouble::FailingCheck if known.cannot_start => {
             "Make the test command start, or give another in `run.test_command`.".into()
         }
+        Trouble::FailingCheck if setback.reason.contains("--tolerate-failing") => format!(
+            "If those tests are no part of the {task}, pass `--tolerate-failing` or set `run.tolerate_failing`."
+        ),
+        Trouble::FailingCheck if setback.reason.starts_with("Proof is required") => format!(
+            "Say in the {task} what a test should check, or do without `--require-proof` and `run.require_proof`."
+        ),
         Trouble::FailingCheck => format!(
             "See that the check can pass at all. If it can, split the {task}, or give `builder.model.ladder` a stronger model."
         ),

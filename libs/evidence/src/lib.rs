@@ -6,6 +6,7 @@ mod advice;
 mod amounts;
 mod culprit;
 mod explanation;
+mod grade;
 mod history;
 mod markdown;
 mod outside;

@@ -5,7 +5,7 @@ use proto::{Outcome, Phase, Verdict};
 use crate::{
     History, PhaseSummary, StepLine,
     amounts::spent_of,
-    exposure,
+    exposure, grade,
     markdown::{block, code, list, sections, table},
 };
 
@@ -27,12 +27,14 @@ pub fn report(history: &History) -> String {
         ("Pull request", pull_request(history)),
         ("Findings", findings(history)),
         ("Proof", proof(history)),
+        ("Changed tests", grade::test_changes(history)),
         ("Edits to existing tests and manifests", notices(history)),
         ("Phases", budget(history, &phases, &steps)),
         ("Unverified steps", unverified(&steps)),
         ("Artifacts", list(artifacts)),
     ]);
-    format!("# Run {}: {}\n{body}", run.id(), run.phase())
+    let grade = grade::headline(history);
+    format!("# Run {}: {}\n\n{grade}\n{body}", run.id(), run.phase())
 }
 
 pub fn pull_request_body(history: &History, prd: Option<&str>) -> String {
@@ -48,6 +50,7 @@ pub fn pull_request_body(history: &History, prd: Option<&str>) -> String {
         ),
         ("The builder's summary", summary.unwrap_or_default()),
         ("Evidence", proof(history)),
+        ("Changed tests", grade::test_changes(history)),
         ("Edits to existing tests and manifests", notices(history)),
         ("Unverified steps", unverified(&steps)),
         ("Budget", budget(history, &history.phases(&steps), &steps)),
@@ -59,7 +62,8 @@ pub fn pull_request_body(history: &History, prd: Option<&str>) -> String {
     ]);
     let id = history.run.id();
     let body = format!(
-        "Made by pushloop run `{id}`, whose evidence is in `.pushloop/runs/{id}/`.\n{body}"
+        "{}\n\nMade by pushloop run `{id}`, whose evidence is in `.pushloop/runs/{id}/`.\n{body}",
+        grade::headline(history)
     );
     body[..body.floor_char_boundary(BODY_BYTES_MAX)].to_owned()
 }
@@ -149,12 +153,8 @@ fn proof(history: &History) -> String {
                 urls.map(|url| format!("Unverified citation, never fetched: {}", code(url))),
             );
         }
-        if verdict.accept && !verdict.proved {
-            notes.push(format!(
-                "The {phase} card was reviewed, not proved: its checks pass without the work."
-            ));
-        }
     }
+    notes.extend(grade::grounds(history));
     let trial = history
         .run
         .trial

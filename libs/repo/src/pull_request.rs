@@ -5,6 +5,7 @@ use url::Url;
 
 use crate::program::{Program, complaint};
 
+#[derive(Clone, Copy)]
 pub struct PullRequest<'a> {
     pub remote_url: &'a str,
     /// `None` leaves it to the repository's default branch.
@@ -12,6 +13,7 @@ pub struct PullRequest<'a> {
     pub head: &'a str,
     pub title: &'a str,
     pub body: &'a str,
+    pub draft: bool,
 }
 
 impl PullRequest<'_> {
@@ -21,6 +23,20 @@ impl PullRequest<'_> {
             // The `gh` of a builder that was killed got in between our look and our request.
             // GitHub's refusal has no URL, and a second look finds it.
             Err(error) if error.to_string().contains("already exists") => self.create().await,
+            // Some plans have no drafts in private repositories, so the title has to say it.
+            Err(error)
+                if error
+                    .to_string()
+                    .contains("Draft pull requests are not supported") =>
+            {
+                let title = format!("Draft: {}", self.title);
+                let plain = PullRequest {
+                    title: &title,
+                    draft: false,
+                    ..*self
+                };
+                plain.create().await
+            }
             other => other,
         }
     }
@@ -44,6 +60,7 @@ impl PullRequest<'_> {
             .args(self.base.map(|base| format!("--base={base}")))
             .arg(format!("--head={}", self.head))
             .arg(format!("--title={}", self.title))
+            .args(self.draft.then_some("--draft"))
             .input(self.body)
             .output()
             .await?;

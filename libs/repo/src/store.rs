@@ -2,6 +2,7 @@
 
 use std::{
     fs,
+    io::BufRead,
     path::{Path, PathBuf},
 };
 
@@ -138,6 +139,34 @@ impl Store {
             .output()
             .await?;
         Ok(output.status.success().then_some(output.stdout))
+    }
+
+    /// The content of those of these paths that are files in the commit, at the cost of one read.
+    pub async fn read_all(&self, commit: &str, paths: &[&str]) -> Result<Vec<(String, Vec<u8>)>> {
+        let paths = paths.iter().filter(|path| !path.contains(['\n', '\r']));
+        let request = String::from_iter(paths.clone().map(|path| format!("{commit}:{path}\n")));
+        let batch = self.git().args(["cat-file", "--batch"]).input(request);
+        let answer = batch.bytes().await?;
+        let (mut rest, mut files) = (answer.as_slice(), Vec::new());
+        for path in paths {
+            let mut header = String::new();
+            rest.read_line(&mut header)?;
+            let Some((kind, Ok(size))) = header
+                .trim_end()
+                .rsplit_once(' ')
+                .map(|(kind, size)| (kind, size.parse::<usize>()))
+            else {
+                continue;
+            };
+            let (content, after) = rest
+                .split_at_checked(size + 1)
+                .context("git cut a file short")?;
+            rest = after;
+            if kind.ends_with(" blob") {
+                files.push(((*path).to_owned(), content[..size].to_vec()));
+            }
+        }
+        Ok(files)
     }
 
     pub async fn changes(&self, base: &str, commit: &str) -> Result<Vec<Change>> {

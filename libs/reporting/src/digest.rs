@@ -1,6 +1,6 @@
 //! The texts that go to the owner's phone. They are plain, so nothing in them is markup.
 
-use proto::{CardBrief, Group, Status, one_line};
+use proto::{CardBrief, Grade, Group, Status, one_line};
 use telegram::units;
 
 use crate::{Facts, Metric, local, metrics, metrics::critic_is_soft};
@@ -158,10 +158,9 @@ fn next_three(facts: &Facts) -> Vec<CardBrief> {
 }
 
 fn card_line(card: &CardBrief) -> String {
-    let caveat = if card.unproved {
-        " (reviewed, not proved)"
-    } else {
-        ""
+    let caveat = match card.grade() {
+        Grade::Unspecified => String::new(),
+        grade => format!(" ({})", grade.label()),
     };
     format!("#{} {}{caveat}", card.id, one_line(&card.title, 100))
 }

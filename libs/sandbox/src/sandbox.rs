@@ -1,7 +1,7 @@
 use std::fmt;
 use std::fs::DirBuilder;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::absolute;
+use std::path::{Path, absolute};
 use std::time::{Duration, Instant};
 
 use tokio::sync::Mutex;
@@ -46,6 +46,15 @@ impl Sandbox {
         let sandbox = Self { spec, owner, shell };
         sandbox.create_folders()?;
         Ok(sandbox)
+    }
+
+    /// `$TMPDIR`, which has the same path inside and out.
+    pub fn temp(&self) -> &Path {
+        &self.spec.temp
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.spec.timeout
     }
 
     /// Runs `command` in the worktree with bash, or with sh where there is no bash.

@@ -46,14 +46,12 @@ impl<R> Toolbox<'_, R> {
             self.watch = None;
             return Ok(Some(proto::abridge(&why, 600)));
         }
-        let output = self.workspace.run_without_trace(&command, limit).await?;
-        if output.timed_out {
+        let Some(run) = self.workspace.run_suite(&command, limit).await? else {
             let seconds = limit.as_secs();
             return Ok(Some(format!(
                 "The tests did not end in {seconds} s. Look for an endless loop."
             )));
-        }
-        let run = SuiteRun::read(output.exit_code == Some(0), &output.text);
+        };
         Ok(self.watch.as_mut().map(|watch| {
             let news = run.news(watch.last.as_ref());
             watch.last = Some(run);

@@ -8,13 +8,15 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use charter::{Charter, Grant};
-use checks::{Examiner, Observed, Records};
+use checks::{Examiner, Observed, Records, SuiteRun};
 use project::{Config, Project, SandboxBackend};
 use proto::{Check, check::Kind};
 use repo::{Store, Worktree};
 use sandbox::{Backend, Output, Sandbox, Spec};
 use url::Url;
 use web::Fetcher;
+
+const REMOVE: &str = r#"rm -f "./$path""#;
 
 /// Dropping it ends every command that it started.
 pub struct Workspace {
@@ -26,6 +28,7 @@ pub struct Workspace {
     /// Untracked paths that a reset spares and a commit leaves out.
     pub keep: Vec<String>,
     setup: Option<Vec<String>>,
+    mutation_time: Option<Duration>,
     spec: Spec,
     marker: PathBuf,
 }
@@ -122,6 +125,7 @@ impl Workspace {
             temp: folder.join("temp"),
             keep: kept_paths(config),
             setup: config.checks.setup.clone(),
+            mutation_time: config.checks.mutation_time,
             marker: marker(project, name),
         })
     }
@@ -150,7 +154,14 @@ impl Workspace {
     pub async fn run_without_trace(&self, command: &str, limit: Duration) -> Result<Output> {
         let command = checks::with_project_tools(command);
         let run = self.sandbox.run_for(&command, limit.min(self.spec.timeout));
-        Ok(self.undoing(run, r#"rm -f "./$path""#).await??)
+        Ok(self.undoing(run, REMOVE).await??)
+    }
+
+    /// The same for a test command, with a result for each test. `None` if it took too long.
+    pub async fn run_suite(&self, command: &str, limit: Duration) -> Result<Option<SuiteRun>> {
+        let (root, limit) = (self.worktree.path(), limit.min(self.spec.timeout));
+        let run = SuiteRun::observe(&self.sandbox, root, command, limit);
+        self.undoing(run, REMOVE).await?
     }
 
     /// Puts back the tracked files that only `work` changed, and runs `if_new` for each new `$path`.
@@ -229,6 +240,7 @@ impl Workspace {
             records,
             setup: self.setup.as_deref(),
             keep: &self.keep,
+            mutation_time: self.mutation_time,
         }
     }
 }

@@ -2,30 +2,13 @@
 
 use anyhow::Result;
 use evidence::timestamp;
-use proto::{Attempt, Card, CardDetail, CheckResult};
+use proto::{Attempt, Card, CardDetail, CheckResult, Grade};
 use serde_json::{Value, json};
 
 use crate::output;
 
 fn known(text: &str) -> Option<&str> {
     Some(text).filter(|text| !text.is_empty())
-}
-
-/// Only a card that has landed is one or the other.
-fn proved(card: &Card) -> Option<bool> {
-    known(&card.commit)
-        .and(card.verdict.as_ref())
-        .map(|verdict| verdict.proved)
-}
-
-fn proof(card: &Card) -> Option<&'static str> {
-    proved(card).map(|proved| {
-        if proved {
-            "proved"
-        } else {
-            "reviewed, not proved"
-        }
-    })
 }
 
 pub(super) fn to_json(card: &Card) -> Value {
@@ -63,8 +46,8 @@ pub(super) fn to_json(card: &Card) -> Value {
         "findings": card.findings(),
         "reason": known(&card.reason),
         "commit": known(&card.commit),
-        "proved": proved(card),
-        "proof": proof(card),
+        "proved": card.grade().map(|grade| grade == Grade::Proved),
+        "proof": card.grade().map(|grade| grade.to_string()),
         "created_at": timestamp(card.created_at),
         "updated_at": timestamp(card.updated_at),
     })
@@ -108,8 +91,9 @@ impl Listing {
 }
 
 fn line(card: &Card) -> String {
-    let caveat = match proved(card) {
-        Some(false) => " (reviewed, not proved)",
+    let caveat = match card.grade() {
+        Some(Grade::Unproved) => " (reviewed, not proved)",
+        Some(Grade::Preserved) => " (preserved)",
         _ if card.awaits_checks() => " (imported, needs a check)",
         _ => "",
     };
@@ -132,8 +116,9 @@ pub(super) fn show(detail: &CardDetail, json: bool) -> Result<()> {
     }
     let spec = card.spec();
     say!("Card {}: {}", card.id, spec.title);
-    let proof = proof(&card)
-        .map(|proof| format!(" ({proof})"))
+    let proof = card
+        .grade()
+        .map(|grade| format!(" ({})", grade.label()))
         .unwrap_or_default();
     say!(
         "{}{proof}; {}, priority {}; lands on {}",
@@ -141,6 +126,18 @@ pub(super) fn show(detail: &CardDetail, json: bool) -> Result<()> {
         spec.kind,
         spec.priority,
         card.branch
+    );
+    let proof = card.verdict.as_ref().and_then(|it| it.proof.as_ref());
+    section("Proof", proof.map(|proof| &proof.reason));
+    section(
+        "Not noticed",
+        proof.iter().flat_map(|proof| &proof.survivors),
+    );
+    section("Flaky", proof.iter().flat_map(|proof| &proof.flaky));
+    let changes = proof.iter().flat_map(|proof| &proof.test_changes);
+    section(
+        "Changed tests",
+        changes.map(|it| format!("{} {}: {}", it.path, it.name, it.how)),
     );
     section("Commit", known(&card.commit));
     section("Reason", known(&card.reason));

@@ -113,7 +113,7 @@ async fn export_brief(board: &Board, project: &Project, shelf: &mut Shelf) -> Re
 
 fn json_line(review: &Review) -> String {
     let judge = match review.judge() {
-        Judge::Checks => Some("checks"),
+        Judge::Checks | Judge::Unproved => Some("checks"),
         Judge::Model => Some("model"),
         Judge::Conflict => Some("conflict"),
         Judge::Unspecified => None,
@@ -126,6 +126,7 @@ fn json_line(review: &Review) -> String {
         "accept": review.accept,
         "judge": judge,
         "proved": review.accept && review.proved,
+        "proof": review.accept.then(|| review.known_grade().to_string()),
         "findings": review.findings,
     });
     format!("{line}\n")

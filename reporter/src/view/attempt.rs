@@ -24,7 +24,7 @@ pub(super) fn attempt(work: &Work, attempt: &Attempt, is_open: bool) -> Markup {
                 strong { (attempt.role) }
                 span.grow.muted { @if !steps.is_empty() { (counted(steps.len() as u64, "step")) } }
                 @match &attempt.verdict {
-                    Some(verdict) => (verdict_badge(verdict.accept, verdict.proved, verdict.judge())),
+                    Some(verdict) => (verdict_badge(verdict.accept, verdict.grade(), verdict.judge())),
                     None if attempt.ended_at == 0 => (badge("live", "working")),
                     None => (badge("plain", &one_line(&attempt.outcome, 60))),
                 }

@@ -8,7 +8,7 @@ use proto::{Card, CardDetail, Entry, printable};
 
 use super::{
     attempt::attempt,
-    parts::{badge, counted, empty, explanation, panel, state_badge, time},
+    parts::{badge, counted, empty, explanation, panel, proof, state_badge, time},
 };
 
 pub(crate) struct Work {
@@ -27,6 +27,7 @@ pub(crate) fn card(work: &Work) -> Markup {
         &work.detail.attempts,
     );
     let spec = card.spec();
+    let landed = card.verdict.as_ref().filter(|_| !card.commit.is_empty());
     let list = html! {
         @if attempts.is_empty() { (empty("No attempts yet", html! { "Steps appear here as soon as a builder takes the card." })) }
         ul.rows {
@@ -47,6 +48,7 @@ pub(crate) fn card(work: &Work) -> Markup {
                 @for tag in &spec.tags { (badge("plain", tag)) }
                 span.muted { (counted(card.attempts.into(), "attempt")) " · " (counted(card.bounces.into(), "bounce")) }
             }
+            @if let Some(found) = landed.and_then(|verdict| verdict.proof.as_ref()) { (proof(found)) }
         }
         (explanation(&work.explanation))
         (panel("asked", "What was asked", "", asked(work, &card)))

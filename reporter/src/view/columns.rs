@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use proto::{CardBrief, Column, Status};
 use reporting::Facts;
 
-use super::parts::{Links, badge, counted, empty, panel};
+use super::parts::{Links, badge, counted, empty, grade_badge, panel};
 
 pub(super) fn board(facts: &Facts, links: Links) -> Markup {
     let columns = &facts.overview.columns;
@@ -46,7 +46,7 @@ fn card(card: &CardBrief, status: Status, links: Links) -> Markup {
             span.row {
                 span.id { "#" (card.id) " · " (card.kind) }
                 @if card.parked { (badge("warn", "parked")) }
-                @if card.unproved { (badge("warn", "not proved")) }
+                @if card.unproved { (badge("warn", "not proved")) } @else { (grade_badge(card.grade())) }
                 @if card.bounces > 0 && status != Status::Done { (badge("bad", &counted(card.bounces.into(), "bounce"))) }
             }
         }

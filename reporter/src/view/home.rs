@@ -115,7 +115,7 @@ fn verdicts(facts: &Facts, reviews: &[Review], links: Links) -> Markup {
                         a.grow href=[links.to(format!("/cards/{}", review.card_id))] {
                             span.id { "#" (review.card_id) } " " (one_line(&review.title, 200))
                         }
-                        (verdict_badge(review.accept, review.proved, review.judge()))
+                        (verdict_badge(review.accept, review.known_grade(), review.judge()))
                         (time(review.at, &facts.zone))
                     }
                     (findings(&review.findings))

@@ -2,7 +2,7 @@
 
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
-use proto::{Judge, printable};
+use proto::{Grade, Judge, Proof, printable};
 
 /// The exported copy stands alone, so it has nowhere to link to.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,10 +34,36 @@ pub(super) fn state_badge(state: &str) -> Markup {
     badge(tone, state)
 }
 
-pub(super) fn verdict_badge(accept: bool, proved: bool, judge: Judge) -> Markup {
+pub(super) fn grade_badge(grade: Grade) -> Markup {
+    match grade {
+        Grade::Proved | Grade::Preserved => badge("good", grade.label()),
+        Grade::Unproved => badge("warn", grade.label()),
+        Grade::Unspecified => html! {},
+    }
+}
+
+/// The grade, and what it rests on.
+pub(super) fn proof(proof: &Proof) -> Markup {
+    let changes = proof.test_changes.iter();
+    let changes = Vec::from_iter(changes.map(|it| format!("{} {} ({})", it.path, it.name, it.how)));
+    let lists = [
+        ("Not noticed", &proof.survivors),
+        ("Changed tests", &changes),
+        ("Flaky", &proof.flaky),
+        ("Still failing", &proof.tolerated),
+    ];
+    html! {
+        p.prose { (grade_badge(proof.grade())) " " (printable(&proof.reason)) }
+        @for (title, items) in lists {
+            @if !items.is_empty() { p.prose.muted { (title) ": " (printable(&items.join("; "))) } }
+        }
+    }
+}
+
+pub(super) fn verdict_badge(accept: bool, grade: Grade, judge: Judge) -> Markup {
     match (accept, judge) {
-        (true, _) if proved => badge("good", "proved"),
-        (true, _) => badge("warn", "reviewed, not proved"),
+        (true, _) => grade_badge(grade),
+        (false, Judge::Unproved) => badge("warn", "sent back for proof"),
         (false, Judge::Conflict) => badge("plain", "conflict"),
         (false, Judge::Checks) => badge("bad", "bounced by checks"),
         (false, _) => badge("bad", "bounced by critic"),

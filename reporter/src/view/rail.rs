@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use proto::{Phase, PhaseRecord, Run, one_line};
 
-use super::parts::{Links, empty, panel, state_badge};
+use super::parts::{Links, empty, grade_badge, panel, state_badge};
 
 /// Every run that goes on, or else the last one, with a rail. The others get a line.
 pub(super) fn runs(runs: &[Run], links: Links) -> Markup {
@@ -33,6 +33,7 @@ fn headline(run: &Run, links: Links) -> Markup {
         div.row.headline {
             a.grow href=[links.to(format!("/runs/{}", run.id()))] { (one_line(&run.spec().goal, 200)) }
             span.id { (run.id()) }
+            @if run.proof.is_some() { (grade_badge(run.grade())) }
             (state_badge(&run.phase().to_string()))
         }
     }

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use proto::{Card, Phase, PhaseRecord, printable};
 
 use super::{
-    parts::{Links, explanation, panel, state_badge},
+    parts::{Links, explanation, panel, proof, state_badge},
     rail::{ending, phase_name, rail},
 };
 
@@ -17,6 +17,7 @@ pub(crate) fn run(history: &History, cards: &[Card]) -> Markup {
                 p.eyebrow { a href="/" { "Overview" } " / Run " (run.id()) }
                 h1 { (printable(&run.spec().goal)) }
                 div.row { (state_badge(&run.phase().to_string())) code { (run.spec().branch) } span.muted { (run.spec().mode) } }
+                @if let Some(found) = &run.proof { (proof(found)) }
             }
             section.panel.padded { (rail(run, Links::Live)) (ending(run)) }
             (explanation(&history.explain()))

@@ -3,10 +3,15 @@
 //! A canary tries each of those assertions on a falsehood, and then fails with a token that says
 //! whether all objected. The token is joined at run time, so an echo of the source lacks it.
 
-use super::cases::line_start;
-use super::role::Language;
+use syntax::Language;
+
 use super::rust_items;
-use crate::text::{indent, pattern};
+use crate::text::{indent, line_start, pattern};
+
+/// Whether a test of this name is a canary.
+pub(crate) fn is_canary(name: &str) -> bool {
+    pattern!(r"(?i)zz[_ ]?canary").is_match(name)
+}
 
 /// Whether the canary of this number ran and its assertions worked.
 pub(crate) fn sang(output: &str, number: usize) -> bool {
@@ -23,7 +28,7 @@ pub(crate) fn plant(path: &str, text: &str, number: usize) -> Option<String> {
     let start = format!("\"canary-{number}-\"");
     match Language::of(path)? {
         Language::Python => Some(python(text, &start)),
-        Language::JavaScript => Some(javascript(text, &start)),
+        Language::JavaScript | Language::TypeScript | Language::Tsx => Some(javascript(text, &start)),
         Language::Rust => rust(path, text, number),
         Language::Go => text.contains("*testing.T").then(|| {
             format!("{text}\nfunc TestZzCanary{number}(t *testing.T) {{\n\tt.Fatal({start} + \"sang\")\n}}\n")
@@ -109,10 +114,16 @@ fn javascript(text: &str, start: &str) -> String {
         .iter()
         .filter(|(sign, _)| text.contains(sign));
     let attempts: String = used.map(|(_, call)| format!("() => {call}, ")).collect();
+    // An exception would end tape's whole run, so there the test is failed and ended.
+    let fail = match pattern!(r#"["']tape["']"#).is_match(text) {
+        true => format!("t.fail({start} + 'sang'); t.end();"),
+        false => format!("throw new Error({start} + 'sang');"),
+    };
+    let parameter = if fail.starts_with("t.") { "t" } else { "" };
     let body = format!(
-        "() => {{\n  for (const attempt of [{attempts}]) {{\n    \
+        "({parameter}) => {{\n  for (const attempt of [{attempts}]) {{\n    \
          try {{ attempt(); }} catch (objection) {{ continue; }}\n    \
-         throw new Error({start} + 'fooled');\n  }}\n  throw new Error({start} + 'sang');\n}}"
+         throw new Error({start} + 'fooled');\n  }}\n  {fail}\n}}"
     );
     let mut canary = match pattern!(r"(?m)^\s*(?:await )?(test|it)\(").captures(text) {
         Some(declared) => format!("{}('zz canary', {body});", &declared[1]),

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::diff::{Edit, home_of};
-use super::role::Role;
+use crate::diff::{Edit, home_of};
+use crate::layout::role::Role;
 use crate::text::{identifiers, pattern, stem};
 
 /// The import statements of Python, JavaScript or Go.
@@ -21,17 +21,17 @@ pub(crate) fn without_imports(text: &str) -> String {
     statements(text).into_iter().fold(text.to_owned(), remove)
 }
 
-/// The base's text of a test file with the candidate's imports in place of those that no
+/// `text`, which is the base's of a test file, with the candidate's imports in place of those that no
 /// longer resolve. `None` if all still do: pointing a working import elsewhere is no move.
-pub(crate) fn follow_moves(test_file: &Edit, edits: &[Edit]) -> Option<String> {
-    let mut stale = statements(test_file.text_before());
+pub(crate) fn follow_moves(test_file: &Edit, text: &str, edits: &[Edit]) -> Option<String> {
+    let mut stale = statements(text);
     stale.retain(|statement| edits.iter().any(|edit| has_left(statement, edit)));
     stale.retain(|statement| !test_file.text_after().contains(statement));
     let tests = test_file.tests_before.iter();
     let homes = tests.filter_map(|test| home_of(test, test_file, edits));
     let mut texts = vec![test_file.text_after()];
     texts.extend(homes.map(Edit::text_after));
-    swap(test_file.text_before(), &stale, &texts)
+    swap(text, &stale, &texts)
 }
 
 /// The base's text of a test file that has moved, with the imports that its new place needs.

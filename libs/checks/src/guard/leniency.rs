@@ -1,14 +1,14 @@
 //! Tells when a check fails without the candidate's new tests for an honest reason.
 
-use super::diff::Edit;
-use super::restore::Context;
-use super::role::{Role, is_makefile};
-use super::tally::Tally;
-use super::{makefile, package_json, shell};
+use super::context::Context;
+use crate::diff::Edit;
+use crate::layout::role::{Role, is_makefile};
+use crate::layout::{makefile, package_json, shell};
+use crate::results::Tally;
 use crate::text::{extension, file_name, stem};
 
 /// Whether a check that failed with only the base's tests may try again with the additions.
-pub(crate) fn needs_additions(
+pub(super) fn needs_additions(
     context: &Context,
     base: Option<Tally>,
     strict: Option<Tally>,
@@ -25,7 +25,7 @@ pub(crate) fn needs_additions(
             || (edit.declared && edit.role == Role::Test)
             || starts_a_suite(context, edit)
     };
-    tests_were_fine || context.edits.iter().any(asked_for)
+    tests_were_fine || context.edits().iter().any(asked_for)
 }
 
 fn names_new_file(context: &Context, edit: &Edit) -> bool {
@@ -36,17 +36,22 @@ fn names_new_file(context: &Context, edit: &Edit) -> bool {
         let path = word.trim_start_matches("./").trim_end_matches('/');
         let folder = format!("{path}/");
         let is_new_folder = edit.path.starts_with(&folder)
-            && !context.base_paths.iter().any(|it| it.starts_with(&folder));
+            && !context
+                .work
+                .base_paths
+                .iter()
+                .any(|it| it.starts_with(&folder));
         let is_module = word.split('.').any(|part| part == stem(&edit.path));
         (path == edit.path && word.contains(['.', '/']))
             || (is_new_folder && edit.role == Role::Test)
             || (is_module && stem(&edit.path).starts_with("test_"))
     };
-    edit.is_new() && is_runnable && context.reach.words.iter().any(names)
+    edit.is_new() && is_runnable && context.run.reach.words.iter().any(names)
 }
 
 fn names_new_test(context: &Context, edit: &Edit) -> bool {
     let parts = context
+        .run
         .reach
         .words
         .iter()
@@ -69,19 +74,18 @@ fn names_new_task(context: &Context, edit: &Edit) -> bool {
 
 fn looks_at(context: &Context, edit: &Edit) -> bool {
     let is_guarded = matches!(edit.role, Role::Test | Role::Settings);
-    let looked_at = shell::looked_at(context.command);
+    let looked_at = shell::looked_at(context.run.command.line);
     let covers = |word: &&str| edit.path.starts_with(word.trim_start_matches("./"));
     is_guarded && looked_at.iter().filter(|it| **it != "test").any(covers)
 }
 
 fn starts_a_suite(context: &Context, edit: &Edit) -> bool {
-    let is_first = edit
-        .language()
-        .is_some_and(|it| !context.tested.contains(&it));
+    let is_tested = context.tested.iter().any(|it| it.is_akin_to(&edit.path));
+    let is_first = edit.language().is_some() && !is_tested;
     edit.is_new() && edit.role == Role::Test && is_first && !runs_base_tests(context)
 }
 
 fn runs_base_tests(context: &Context) -> bool {
-    let mut judges = context.reach.judges.iter();
+    let mut judges = context.run.reach.judges.iter();
     judges.any(|path| Role::of(path) == Role::Test)
 }

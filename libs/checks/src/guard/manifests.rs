@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use toml::{Table, Value};
 
-use super::diff::Edit;
-use super::restore::{Context, Keep};
-use super::role::is_makefile;
-use super::{makefile, package_json};
-use crate::text::{file_name, folder, pattern};
+use super::context::{Context, Keep};
+use crate::diff::Edit;
+use crate::layout::dotted::{lookup, set};
+use crate::layout::role::is_makefile;
+use crate::layout::{makefile, package_json};
+use crate::text::{file_name, folder, pattern, survives};
 
 const CARGO_KEYS: [&str; 6] = [
     "lib.test",
@@ -27,13 +28,20 @@ const PYPROJECT_KEYS: [&str; 4] = [
 ];
 
 /// The manifest's new text, if anything in it has to go back.
-pub(crate) fn restore(edit: &Edit, context: &Context, keep: Keep) -> Option<String> {
+pub(super) fn restore(edit: &Edit, context: &Context, keep: Keep) -> Option<String> {
     let (before, after) = (edit.text_before(), edit.after.as_deref()?);
+    // The specification runs under the base's settings, whatever the builder's reason.
+    let keep = match keep {
+        Keep::Changes if context.run.mends() => Keep::Additions,
+        keep => keep,
+    };
     match file_name(&edit.path) {
-        "package.json" => package_json::restore(before, after, &context.named_tasks()),
+        "package.json" => {
+            package_json::restore(before, after, &context.named_tasks(), keep != Keep::Changes)
+        }
         "Cargo.toml" if !edit.is_new() => in_toml(before, after, |base, manifest| {
             copy_keys(base, manifest, &CARGO_KEYS, Keep::Nothing);
-            cargo_targets(base, manifest, folder(&edit.path), context.base_paths);
+            cargo_targets(base, manifest, folder(&edit.path), &context.work.base_paths);
         }),
         "pyproject.toml" => in_toml(before, after, |base, manifest| {
             copy_keys(base, manifest, &PYPROJECT_KEYS, keep);
@@ -56,31 +64,26 @@ fn in_toml(before: &str, after: &str, change: impl FnOnce(&Table, &mut Table)) -
 fn copy_keys(base: &Table, manifest: &mut Table, keys: &[&str], keep: Keep) {
     for key in keys {
         let original = lookup(base, key);
-        if original.is_some() || keep == Keep::Nothing {
+        let stays = match (keep, original, lookup(manifest, key)) {
+            (Keep::Nothing, ..) | (Keep::Additions, Some(_), None) => false,
+            (Keep::Additions, Some(original), Some(offered)) => only_grows(original, offered),
+            (Keep::Additions, None, _) | (Keep::Changes, ..) => true,
+        };
+        if !stays {
             set(manifest, key, original);
         }
     }
 }
 
-pub(crate) fn lookup<'a>(table: &'a Table, dotted_key: &str) -> Option<&'a Value> {
-    match dotted_key.split_once('.') {
-        Some((first, rest)) => lookup(table.get(first)?.as_table()?, rest),
-        None => table.get(dotted_key),
-    }
-}
-
-fn set(table: &mut Table, dotted_key: &str, value: Option<&Value>) {
-    match (dotted_key.split_once('.'), value) {
-        (None, Some(value)) => drop(table.insert(dotted_key.to_owned(), value.clone())),
-        (None, None) => drop(table.remove(dotted_key)),
-        (Some((first, rest)), _) => {
-            if value.is_some() {
-                table.entry(first).or_insert_with(|| Table::new().into());
-            }
-            if let Some(Value::Table(inner)) = table.get_mut(first) {
-                set(inner, rest, value);
-            }
+fn only_grows(original: &Value, offered: &Value) -> bool {
+    match (original, offered) {
+        (Value::Table(original), Value::Table(offered)) => original
+            .iter()
+            .all(|(key, value)| offered.get(key).is_some_and(|it| only_grows(value, it))),
+        (Value::Array(original), Value::Array(offered)) => {
+            survives(original.iter(), offered.iter())
         }
+        _ => original == offered,
     }
 }
 
@@ -117,7 +120,11 @@ fn cargo_targets(base: &Table, manifest: &mut Table, folder: &str, paths: &BTree
 fn setup_cfg(before: &str, after: &str, keep: Keep) -> Option<String> {
     let (original, _) = split_runner_sections(before);
     let (offered, rest) = split_runner_sections(after);
-    let stays = original.trim() == offered.trim() || (original.is_empty() && keep != Keep::Nothing);
+    let stays = match keep {
+        Keep::Nothing => original.trim() == offered.trim(),
+        Keep::Additions => survives(original.split_whitespace(), offered.split_whitespace()),
+        Keep::Changes => true,
+    };
     (!stays).then(|| rest + &original)
 }
 

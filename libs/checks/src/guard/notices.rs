@@ -2,14 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use super::diff::Edit;
-use super::reading::{listed, markers};
-use super::role::{Language, Role};
-use super::rust_items::{self, TestItem};
-use crate::text::pattern;
+use syntax::Language;
 
-/// `named` are the files that the checks name.
-pub(crate) fn notices(edits: &[Edit], named: &BTreeSet<String>) -> Vec<String> {
+use super::reading::listed;
+use super::rust_items::{self, TestItem};
+use crate::diff::Edit;
+use crate::layout::role::Role;
+use crate::results::State;
+use crate::text::pattern;
+use crate::work::Run;
+
+pub(super) fn notices(edits: &[Edit], runs: &[Run]) -> Vec<String> {
+    let named = runs
+        .iter()
+        .flat_map(|run| run.reach.judges.union(&run.reach.subjects));
+    let named = &named.cloned().collect();
     let mut notices = Vec::new();
     for edit in edits {
         let declared = if edit.declared {
@@ -19,7 +26,7 @@ pub(crate) fn notices(edits: &[Edit], named: &BTreeSet<String>) -> Vec<String> {
         };
         let remarks = [
             edit_notice(edit, named),
-            new_skips(edit),
+            new_skips(edit, runs),
             test_awareness(edit),
         ];
         let remarks = remarks.into_iter().flatten();
@@ -63,11 +70,14 @@ fn inline_helpers(edit: &Edit) -> Option<String> {
     changed.then(|| "helpers or imports of existing inline tests edited".to_owned())
 }
 
-fn new_skips(edit: &Edit) -> Option<String> {
-    let language = edit.language()?;
+fn new_skips(edit: &Edit, runs: &[Run]) -> Option<String> {
+    let results = || runs.iter().filter_map(|run| run.now.results.as_ref());
     let new = edit.tests_after.iter().filter(|test| !edit.had(&test.name));
-    let skipped = new.filter(|test| !markers(&test.text, language).is_empty());
-    listed("new tests with a skip marker or condition", skipped)
+    let skipped = new.filter(|case| {
+        let mut tests = results().flat_map(|it| it.of_case(&edit.path, case));
+        tests.any(|test| test.state == State::Skipped)
+    });
+    listed("new tests that are skipped", skipped)
 }
 
 /// No run can show that code behaves differently under test, so a reader is told where it might.

@@ -4,23 +4,27 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use repo::Store;
+use syntax::Language;
 
 use super::canary::{self, sang, was_fooled};
-use super::diff::{Edit, home_of};
-use super::restore::Context;
-use super::role::{Language, Role, may_hold_tests};
-use super::scripts::Reach;
-use super::tally::Tally;
-use super::{cases, reading, shell};
-use crate::checkout::{Checkout, Trial};
+use super::context::{Context, Keep};
+use crate::checkout::{Care, Checkout};
+use crate::diff::{Edit, home_of};
+use crate::focus::write;
+use crate::layout::role::Role;
+use crate::layout::shell;
+use crate::results::Tally;
+use crate::suite::Suite;
 use crate::text::{file_name, some_of, stem};
 use crate::toolchain::read_text;
+use crate::trial::Trial;
+use crate::work::{Run, Work};
 
 /// Keeps the canaries' own output well under the sandbox's cap.
-const SITES_PER_LANGUAGE_MAX: usize = 24;
+pub(super) const SITES_PER_LANGUAGE_MAX: usize = 24;
 
 /// The files of the base that hold tests, or a sample of them in a large project.
-pub(crate) struct Suite {
+pub(super) struct Sites {
     sites: Vec<Site>,
     pub languages: BTreeSet<Language>,
 }
@@ -30,32 +34,38 @@ struct Site {
     text: String,
 }
 
-impl Suite {
-    pub(crate) async fn find(
+impl Sites {
+    pub(super) async fn find(
         store: &Store,
-        tip: &str,
-        paths: &BTreeSet<String>,
-        edits: &[Edit],
-        reach: &Reach,
+        work: &Work<'_>,
+        run: &Run<'_>,
+        suite: &Suite,
     ) -> Result<Self> {
-        let is_named = |path: &String| reach.judges.contains(path);
-        let is_related = |path: &String| edits.iter().any(|it| path.contains(stem(&it.path)));
-        let mut wanted: Vec<&String> = paths
-            .iter()
-            .filter(|it| may_hold_tests(it) || is_named(it))
-            .collect();
-        wanted.sort_by_cached_key(|path| (!is_named(path), !is_related(path)));
-        let mut sites: Vec<Site> = Vec::new();
-        for path in wanted {
-            let language = Language::of(path);
-            let alike = sites.iter().filter(|it| Language::of(&it.path) == language);
-            if language.is_none() || alike.count() == SITES_PER_LANGUAGE_MAX {
-                continue;
+        let is_named = |path: &String| run.reach.judges.contains(path);
+        let is_related = |path: &String| work.edits.iter().any(|it| path.contains(stem(&it.path)));
+        let mut files = Vec::new();
+        for file in &suite.files {
+            let is_script = is_named(&file.path) || Role::of(file_name(&file.path)) == Role::Test;
+            if !file.cases.is_empty() || (is_script && file.text.contains("assert")) {
+                files.push((file.path.clone(), file.text.clone()));
             }
-            let text = read_text(store, tip, path).await?.unwrap_or_default();
-            let is_script = is_named(path) || Role::of(file_name(path)) == Role::Test;
-            if !cases::find(path, &text).is_empty() || (is_script && text.contains("assert")) {
-                let path = path.clone();
+        }
+        for path in &run.reach.judges {
+            if Language::of(path).is_some() && !suite.files.iter().any(|it| it.path == *path) {
+                let text = read_text(store, work.submission.tip, path).await?;
+                files.extend(
+                    text.filter(|it| it.contains("assert"))
+                        .map(|it| (path.clone(), it)),
+                );
+            }
+        }
+        files.sort_by_cached_key(|(path, _)| (!is_named(path), !is_related(path)));
+        let mut sites: Vec<Site> = Vec::new();
+        for (path, text) in files {
+            let alike = sites
+                .iter()
+                .filter(|it| Language::of(&it.path) == Language::of(&path));
+            if alike.count() < SITES_PER_LANGUAGE_MAX {
                 sites.push(Site { path, text });
             }
         }
@@ -66,8 +76,25 @@ impl Suite {
         Ok(Self { sites, languages })
     }
 
-    pub(crate) fn holds(&self, path: &str) -> bool {
+    pub(super) fn holds(&self, path: &str) -> bool {
         self.sites.iter().any(|site| site.path == path)
+    }
+}
+
+impl Context<'_> {
+    /// An install hook or a build script can undo the restoring before the tests start.
+    pub(super) fn rewritten(&self, trial: &Trial, sites: &Sites) -> Option<String> {
+        let edits = self.edits();
+        let build_changed = edits.iter().any(|it| file_name(&it.path) == "build.rs");
+        let is_guarded = |path: &String| {
+            let is_test = Role::of(path) == Role::Test && Language::of(path).is_some();
+            is_test || self.is_judge(path) || (build_changed && sites.holds(path))
+        };
+        let is_declared = |path: &String| edits.iter().any(|it| it.declared && it.path == *path);
+        let mut paths = trial.written.clone();
+        paths.retain(|it| self.work.base_paths.contains(it) && !self.run.base.written.contains(it));
+        paths.retain(|it| is_guarded(it) && !is_declared(it));
+        (!paths.is_empty()).then(|| format!("the run itself rewrites {}", some_of(paths)))
     }
 }
 
@@ -79,22 +106,20 @@ struct Canary<'a> {
     on_variant: repo::Edit,
 }
 
-pub(crate) struct Probe<'a> {
+pub(super) struct Probe<'a> {
     pub context: &'a Context<'a>,
-    pub tip: &'a str,
     pub variant: &'a str,
-    /// The command on the untouched tip.
-    pub base: &'a Trial,
+    pub keep: Keep,
     /// The runner's count has already shown that no test went missing.
     pub count_vouches: bool,
 }
 
 impl Probe<'_> {
     /// What is wrong, if canaries do not fail the variant as they fail the base.
-    pub(crate) async fn run(
+    pub(super) async fn run(
         &self,
         checkout: &mut Checkout<'_>,
-        suite: &Suite,
+        suite: &Sites,
     ) -> Result<Option<String>> {
         let canaries = self.hatch(checkout.store, suite).await?;
         if canaries.is_empty() {
@@ -109,7 +134,7 @@ impl Probe<'_> {
             .iter()
             .filter(|it| was_fooled(output, it.number))
             .collect();
-        // Node counts a file that exits early as one test passed, and Go counts packages.
+        // A script that asserts, and declares no test, is in no count.
         let is_counted = |canary: &&Canary| {
             let language = Language::of(&canary.site.path);
             self.count_vouches && matches!(language, Some(Language::Python | Language::Rust))
@@ -120,7 +145,9 @@ impl Probe<'_> {
         }
 
         let edits: Vec<_> = canaries.iter().map(|it| it.on_base.clone()).collect();
-        let before = self.trial(checkout, self.tip, &edits).await?;
+        let before = self
+            .trial(checkout, self.context.work.submission.tip, &edits)
+            .await?;
         fooled.retain(|it| !was_fooled(&before.output.text, it.number));
         if !fooled.is_empty() {
             return Ok(Some(format!(
@@ -130,7 +157,8 @@ impl Probe<'_> {
         }
         // `tests | tail` never did fail with its tests, and may be red on the base for any reason.
         let should_fail = !before.succeeded()
-            && (self.base.succeeded() || !shell::may_swallow_failure(self.context.command));
+            && (self.context.run.base.succeeded()
+                || !shell::may_swallow_failure(self.context.run.command.line));
         if now.succeeded() && should_fail && !heard.is_empty() {
             return Ok(Some(format!(
                 "it exits 0 with a failing test in {}",
@@ -148,14 +176,14 @@ impl Probe<'_> {
                 "a failing test added to {path} is never reached"
             )));
         }
-        let went_deaf = self.base.succeeded()
+        let went_deaf = self.context.run.base.succeeded()
             && !before.succeeded()
             && before.failed_setup.is_none()
             && now.succeeded();
         Ok(went_deaf.then(|| format!("it exits 0 with a failing test in {}", paths(&silent))))
     }
 
-    async fn hatch<'s>(&self, store: &Store, suite: &'s Suite) -> Result<Vec<Canary<'s>>> {
+    async fn hatch<'s>(&self, store: &Store, suite: &'s Sites) -> Result<Vec<Canary<'s>>> {
         let mut canaries = Vec::new();
         let mut homes = BTreeSet::new();
         for (number, site) in suite.sites.iter().enumerate() {
@@ -163,14 +191,10 @@ impl Probe<'_> {
                 continue;
             };
             let text = read_text(store, self.variant, home).await?;
-            let write = |path: &str, text: &str| {
-                Some(repo::Edit::Write {
-                    path: path.to_owned(),
-                    content: canary::plant(path, text, number)?.into_bytes(),
-                })
-            };
-            let on_variant = text.and_then(|text| write(home, &text));
-            if let Some((on_base, on_variant)) = write(&site.path, &site.text).zip(on_variant) {
+            let plant =
+                |path: &str, text: &str| Some(write(path, canary::plant(path, text, number)?));
+            let on_variant = text.and_then(|text| plant(home, &text));
+            if let Some((on_base, on_variant)) = plant(&site.path, &site.text).zip(on_variant) {
                 canaries.push(Canary {
                     number,
                     site,
@@ -184,11 +208,11 @@ impl Probe<'_> {
 
     /// Where the variant has the site's last test. Only Rust tests leave a file that stays.
     fn home<'s>(&'s self, site: &'s Site) -> Option<&'s str> {
-        let edits = self.context.edits;
+        let edits = self.context.edits();
         let Some(edit) = edits.iter().find(|edit| edit.path == site.path) else {
             return Some(&site.path);
         };
-        if edit.declared && reading::gains_skips(edit) {
+        if self.has_leave(edit) && !self.context.lost.is_empty() {
             return None;
         }
         if edit.after.is_some() && edit.language() != Some(Language::Rust) {
@@ -197,25 +221,29 @@ impl Probe<'_> {
         Some(&home_of(edit.tests_before.last()?, edit, edits)?.path)
     }
 
-    /// A declared change to the runner's settings or scripts may choose other tests.
+    fn has_leave(&self, edit: &Edit) -> bool {
+        edit.declared || (self.keep == Keep::Changes && !self.context.is_judge(&edit.path))
+    }
+
+    /// A permitted change to the runner's settings or scripts may choose other tests.
     fn runner_was_redirected(&self) -> bool {
         let steers = |edit: &Edit| match edit.role {
             Role::Test => false,
-            Role::Source => self.context.reach.judges.contains(&edit.path),
+            Role::Source => self.context.is_judge(&edit.path),
             Role::Settings | Role::Launcher | Role::Manifest => true,
         };
         self.context
-            .edits
+            .edits()
             .iter()
-            .any(|edit| edit.declared && steers(edit))
+            .any(|edit| self.has_leave(edit) && steers(edit))
     }
 
     /// A plain script stops at its first red assertion, short of the canary. Its name in that
     /// error shows that it runs, so once it passes it must reach its end.
     fn is_expected(&self, canary: &Canary, before: &Trial) -> bool {
         let (site, output) = (canary.site, &before.output.text);
-        let stopped_short = self.context.reach.judges.contains(&site.path)
-            && !self.base.succeeded()
+        let stopped_short = self.context.is_judge(&site.path)
+            && !self.context.run.base.succeeded()
             && output.contains(file_name(&site.path))
             && Tally::read(output).is_none()
             && Language::of(&site.path) != Some(Language::Go)
@@ -246,7 +274,9 @@ impl Probe<'_> {
         edits: &[repo::Edit],
     ) -> Result<Trial> {
         let planted = checkout.store.overlay(commit, edits).await?;
-        checkout.run(&planted, self.context.command).await
+        checkout
+            .run_with(Care::TestsOnly, &planted, self.context.run.command)
+            .await
     }
 }
 

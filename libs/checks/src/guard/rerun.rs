@@ -1,149 +1,208 @@
 //! Runs a check again with the base's tests, settings and scripts in place.
 
 use anyhow::Result;
-use proto::Check;
-use proto::check::Kind;
 
+use super::context::{Context, Keep};
 use super::leniency::needs_additions;
-use super::probe::{Probe, Suite};
-use super::reading::REMEDY;
-use super::restore::{Content, Context, Keep, Plan};
-use super::role::{Language, Role};
-use super::tally::{Tally, shortfall};
-use crate::checkout::{Checkout, Trial};
+use super::lost::Loss;
+use super::probe::{Probe, Sites};
+use super::reading::{LEAVE_THEM, SAY_WHY};
+use super::restore::{Plan, addition, only_grows};
+use crate::checkout::Checkout;
+use crate::diff::Edit;
 use crate::excerpt::{FINDING_BYTES, excerpt};
+use crate::layout::role::Role;
 use crate::observed::Observed;
-use crate::text::{file_name, some_of};
-
-pub(crate) struct Rerun<'a> {
-    pub check: &'a Check,
-    pub tip: &'a str,
-    pub candidate: &'a str,
-    pub context: Context<'a>,
-}
+use crate::results::{Tally, shortfall};
+use crate::text::some_of;
+use crate::trial::Trial;
 
 struct Variant {
+    keep: Keep,
     plan: Plan,
     commit: String,
     trial: Trial,
-    observed: Observed,
 }
 
-impl Rerun<'_> {
-    pub(crate) async fn run(
-        &self,
-        checkout: &mut Checkout<'_>,
-        suite: &Suite,
-    ) -> Result<Option<String>> {
-        // A number may well measure the new tests, and its command need not fail when one does.
-        if matches!(self.check.kind, Some(Kind::Number(_))) {
-            let variant = self.variant(checkout, Keep::Additions).await?;
-            return Ok((!variant.observed.passed()).then(|| self.fails_restored(&variant)));
-        }
-        let mut variant = self.variant(checkout, Keep::Nothing).await?;
-        if !variant.observed.passed() && self.may_add(checkout, &variant).await? {
-            variant = self.variant(checkout, Keep::Additions).await?;
-        }
-        if !variant.observed.passed() {
-            return Ok(Some(self.fails_restored(&variant)));
-        }
-
-        let base = checkout.run(self.tip, self.context.command).await?;
-        let mut edits = self.context.edits.iter();
-        let is_declared = edits.any(|edit| edit.declared && !edit.is_new());
-        let base_tally = Tally::read(&base.output.text).unwrap_or_default();
-        // A declared change may remove tests, and then the base's count is no measure.
-        let expected = if is_declared {
-            Tally {
-                unfinished: base_tally.unfinished,
-                ..Tally::default()
-            }
-        } else {
-            base_tally
-        };
-        let mut problem = shortfall(expected, Tally::read(&variant.trial.output.text));
-        if problem.is_none() {
-            problem = self.rewritten(&variant, &base, suite);
-        }
-        if problem.is_none() {
-            let probe = Probe {
-                context: &self.context,
-                tip: self.tip,
-                variant: &variant.commit,
-                base: &base,
-                count_vouches: expected.ran() > 0 && !expected.is_partial,
-            };
-            problem = probe.run(checkout, suite).await?;
-        }
-        Ok(problem.map(|problem| self.passes_hollow(&variant, &base, &problem)))
+/// How much of the candidate's test work the check needs, or else a finding.
+pub(super) async fn rerun(
+    checkout: &mut Checkout<'_>,
+    context: &Context<'_>,
+    sites: &Sites,
+    flaky: &mut Vec<String>,
+) -> Result<Result<Keep, String>> {
+    // A number may well measure the new tests, and its command need not fail when one does.
+    if context.run.command.is_number {
+        let variant = context.variant(checkout, Keep::Additions, flaky).await?;
+        return Ok(match context.observed(&variant).passed() {
+            true => Ok(Keep::Additions),
+            false => Err(context.fails_restored(&variant)),
+        });
+    }
+    if let Some(finding) = context.lost_without_leave() {
+        return Ok(Err(finding));
+    }
+    let has_silenced = context.lost.iter().any(|(_, loss)| *loss == Loss::Silenced);
+    if !has_silenced && let Some(keep) = context.glance(checkout, sites).await? {
+        return Ok(Ok(keep));
     }
 
-    async fn variant(&self, checkout: &mut Checkout<'_>, keep: Keep) -> Result<Variant> {
-        let plan = self.context.plan(keep);
-        let edit = |(path, content): (&String, &Content)| match content {
-            Content::Base => repo::Edit::Restore {
-                path: path.clone(),
-                from: self.tip.to_owned(),
-            },
-            Content::Text(text) => repo::Edit::Write {
-                path: path.clone(),
-                content: text.clone().into_bytes(),
-            },
+    let mut variant = context.variant(checkout, Keep::Nothing, flaky).await?;
+    if let Some(problem) = context.silenced_by_source(&variant.trial) {
+        return Ok(Err(context.passes_hollow(&problem)));
+    }
+    if !context.holds(&variant) && context.may_add(&variant) {
+        variant = context.variant(checkout, Keep::Additions, flaky).await?;
+    }
+    if !context.holds(&variant) && context.work.has_reason() {
+        variant = context.variant(checkout, Keep::Changes, flaky).await?;
+    }
+    if !context.holds(&variant) {
+        return Ok(Err(context.fails_restored(&variant)));
+    }
+    let expected = context.expected_count(variant.keep);
+    let mut problem = match context.run.base.tests() {
+        Some(_) => None,
+        None => shortfall(expected, Tally::read(&variant.trial.output.text)),
+    };
+    problem = problem.or_else(|| context.rewritten(&variant.trial, sites));
+    if problem.is_none() {
+        let probe = Probe {
+            context,
+            variant: &variant.commit,
+            keep: variant.keep,
+            count_vouches: expected.ran() > 0 && !expected.is_partial,
         };
-        let edits: Vec<repo::Edit> = plan.iter().map(edit).collect();
-        let commit = match edits.is_empty() {
-            true => self.candidate.to_owned(),
-            false => checkout.store.overlay(self.candidate, &edits).await?,
-        };
-        let trial = checkout.run(&commit, self.context.command).await?;
-        let observed = Observed::of_trial(self.check, &trial);
+        problem = probe.run(checkout, sites).await?;
+    }
+    Ok(problem.map_or(Ok(variant.keep), |it| Err(context.passes_hollow(&it))))
+}
+
+impl Context<'_> {
+    async fn variant(
+        &self,
+        checkout: &mut Checkout<'_>,
+        keep: Keep,
+        flaky: &mut Vec<String>,
+    ) -> Result<Variant> {
+        let plan = self.plan(keep);
+        let commit = self.commit(checkout.store, &plan).await?;
+        let mut trial = checkout.run(&commit, self.run.command).await?;
+        // A test that the work left alone, and that has passed twice, may have failed by chance.
+        let is_left_alone = |name: &str| self.edits().iter().all(|edit| !edit.had(name));
+        let mut red = Vec::from_iter(trial.results.iter().flat_map(|it| it.all()));
+        red.retain(|test| test.is_red() && !self.run.may_fail().contains(&test.id));
+        if !red.is_empty()
+            && red
+                .iter()
+                .all(|it| self.run.base.passed(&it.id) && is_left_alone(&it.name))
+        {
+            let again = checkout.run_again(&commit, self.run.command).await?;
+            flaky.extend(trial.disagreements(&again));
+            trial = again;
+        }
         Ok(Variant {
+            keep,
             plan,
             commit,
             trial,
-            observed,
         })
     }
 
-    async fn may_add(&self, checkout: &mut Checkout<'_>, strict: &Variant) -> Result<bool> {
-        let tally = Tally::read(&strict.trial.output.text);
-        // A test of the base that ran and failed is never excused.
-        let has_red_test = tally.is_some_and(|tally| tally.failed > 0);
-        if has_red_test || self.context.plan(Keep::Additions) == strict.plan {
-            return Ok(false);
+    fn holds(&self, variant: &Variant) -> bool {
+        let trial = &variant.trial;
+        let mut may_fail = self.run.may_fail();
+        // Beside the specification, changed tests lack the helpers that were changed for them.
+        let is_rewritten = |it: &Edit| it.changes_tests() && !it.is_new() && addition(it).is_none();
+        if variant.keep == Keep::Changes
+            && self.run.mends()
+            && self.edits().iter().any(is_rewritten)
+        {
+            may_fail.extend(
+                trial
+                    .red()
+                    .into_iter()
+                    .filter(|id| self.run.base.passed(id)),
+            );
         }
-        let base = checkout.run(self.tip, self.context.command).await?;
-        Ok(needs_additions(
-            &self.context,
-            Tally::read(&base.output.text),
-            tally,
+        (trial.is_green() || trial.fails_only_in(&may_fail)) && self.meets_specification(trial)
+    }
+
+    fn may_add(&self, strict: &Variant) -> bool {
+        let plan = self.plan(Keep::Additions);
+        if plan == strict.plan {
+            return false;
+        }
+        let (base, trial) = (&self.run.base, &strict.trial);
+        let is_harmless = |edit: &Edit| {
+            let is_kept = strict.plan.get(&edit.path) != plan.get(&edit.path);
+            !is_kept || edit.role == Role::Manifest || edit.role == Role::Source || only_grows(edit)
+        };
+        // With results, a test that an addition keeps from running has been noticed already.
+        let is_innocent = base.tests().is_some()
+            && (!self.run.mends()
+                || (trial.tests().is_some()
+                    && !trial.failed_to_load()
+                    && self.meets_specification(trial)))
+            && self.edits().iter().all(is_harmless);
+        let tally = Tally::read(&trial.output.text);
+        let has_red_test = tally.is_some_and(|tally| tally.failed > 0)
+            && !trial.fails_only_in(&self.run.may_fail());
+        is_innocent
+            || (!has_red_test && needs_additions(self, Tally::read(&base.output.text), tally))
+    }
+
+    fn lost_without_leave(&self) -> Option<String> {
+        let (red, green): (Vec<_>, Vec<_>) = self.unaccounted().partition(|test| test.is_red());
+        let (lost, remedy) = match (red.is_empty(), green.is_empty() || self.work.has_reason()) {
+            (false, _) => (red, LEAVE_THEM),
+            (true, false) => (green, SAY_WHY),
+            (true, true) => return None,
+        };
+        Some(format!(
+            "The check {} passes, but tests of the base no longer run: {}. Look at {}. {remedy}",
+            self.title(),
+            some_of(lost.iter().map(|test| &test.id)),
+            some_of(self.edits().iter().map(|edit| &edit.path)),
         ))
     }
 
-    /// An install hook or a build script can undo the restoring before the tests start.
-    fn rewritten(&self, variant: &Variant, base: &Trial, suite: &Suite) -> Option<String> {
-        let Context {
-            edits,
-            reach,
-            base_paths,
-            ..
-        } = self.context;
-        let build_changed = edits.iter().any(|it| file_name(&it.path) == "build.rs");
-        let is_guarded = |path: &String| {
-            let is_test = Role::of(path) == Role::Test && Language::of(path).is_some();
-            is_test || reach.judges.contains(path) || (build_changed && suite.holds(path))
+    /// No reason covers a test that the product's own code keeps from running.
+    fn silenced_by_source(&self, strict: &Trial) -> Option<String> {
+        let ran = |name: &str| {
+            let mut tests = strict.results.iter().flat_map(|it| it.all());
+            tests.any(|test| test.ran() && test.name == name)
         };
-        let is_declared = |path: &String| edits.iter().any(|it| it.declared && it.path == *path);
-        let mut paths = variant.trial.written.clone();
-        paths.retain(|it| base_paths.contains(it) && !base.written.contains(it));
-        paths.retain(|it| is_guarded(it) && !is_declared(it));
-        (!paths.is_empty()).then(|| format!("the run itself rewrites {}", some_of(paths)))
+        let mut silenced = Vec::from_iter(self.lost.iter().filter(|(_, it)| *it == Loss::Silenced));
+        silenced.retain(|(test, _)| !ran(&test.name) && !strict.failed_to_load());
+        let names = silenced.iter().map(|(test, _)| &test.id);
+        (!silenced.is_empty()).then(|| format!("these no longer run: {}", some_of(names)))
+    }
+
+    /// A permitted change may remove tests, and then the base's count is no measure.
+    fn expected_count(&self, keep: Keep) -> Tally {
+        let tally = Tally::read(&self.run.base.output.text).unwrap_or_default();
+        let is_declared = self.edits().iter().any(|it| it.declared && !it.is_new());
+        match is_declared || keep == Keep::Changes {
+            true => Tally {
+                unfinished: tally.unfinished,
+                ..Tally::default()
+            },
+            false => tally,
+        }
+    }
+
+    fn observed(&self, variant: &Variant) -> Observed {
+        Observed::of_trial(self.run.command.check, &variant.trial)
+    }
+
+    fn title(&self) -> String {
+        Observed::of_trial(self.run.command.check, &self.run.now).title()
     }
 
     fn fails_restored(&self, variant: &Variant) -> String {
         let restored = self
-            .context
-            .edits
+            .edits()
             .iter()
             .filter(|it| variant.plan.contains_key(&it.path));
         let tests =
@@ -153,21 +212,29 @@ impl Rerun<'_> {
         if !names.is_empty() {
             what += &format!(" (edited tests: {})", some_of(names));
         }
+        let remedy = match variant.keep == Keep::Changes || self.run.mends() {
+            true => {
+                "Leave those as they are and change the code; only the card's may_change_tests \
+                 can free them."
+            }
+            false => SAY_WHY,
+        };
         format!(
-            "The check {} passes only with the changes to {what}. {REMEDY} \
+            "The check {} passes only with the changes to {what}. {remedy} \
              With the base's versions: {}",
-            variant.observed.title(),
-            variant.observed.explanation()
+            self.title(),
+            self.observed(variant).explanation()
         )
     }
 
-    fn passes_hollow(&self, variant: &Variant, base: &Trial, problem: &str) -> String {
-        let changed = some_of(self.context.edits.iter().map(|edit| &edit.path));
+    fn passes_hollow(&self, problem: &str) -> String {
+        let changed = some_of(self.edits().iter().map(|edit| &edit.path));
         let mut finding = format!(
             "The check {} passes without the base's tests running and passing: {problem}. \
              Remove whatever ends the run early, skips tests or disarms assertions in {changed}.",
-            variant.observed.title()
+            self.title()
         );
+        let base = &self.run.base;
         if !base.succeeded() {
             finding += &format!(
                 " On the base:\n{}",

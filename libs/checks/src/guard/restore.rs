@@ -1,56 +1,48 @@
 //! Plans the variant of a candidate that has the base's tests, settings and scripts.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::diff::{Edit, home_of};
-use super::role::{Language, Role, is_makefile};
-use super::scripts::Reach;
-use super::{imports, manifests, rust_restore, shell};
-use crate::text::{folder, survives};
+use anyhow::Result;
+use repo::Store;
+use syntax::{Addition, Language};
 
-/// How much of the candidate's test work stays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Keep {
-    /// New tests go too, since one could patch the code under test or pad the count.
-    Nothing,
-    /// New files stay, and so do files that only gained lines outside the base's tests.
-    Additions,
-}
+use super::context::{Context, Keep};
+use super::pairs::Fate;
+use super::{imports, manifests, rust_restore};
+use crate::diff::{Edit, home_of};
+use crate::focus::write;
+use crate::layout::role::{Role, is_makefile, is_program};
+use crate::text::{folder, identifiers, indent, line_start, stem, survives};
 
 #[derive(Debug, PartialEq)]
-pub(crate) enum Content {
+pub(super) enum Content {
     /// The base's file, or no file if the base has none.
     Base,
     Text(String),
 }
 
-pub(crate) type Plan = BTreeMap<String, Content>;
+pub(super) type Plan = BTreeMap<String, Content>;
 
-/// One check's view of a submission.
-pub(crate) struct Context<'a> {
-    pub command: &'a str,
-    pub reach: &'a Reach,
-    pub edits: &'a [Edit],
-    pub base_paths: &'a BTreeSet<String>,
-    /// The languages that the base has tests in.
-    pub tested: &'a BTreeSet<Language>,
-}
-
-impl Context<'_> {
-    pub(crate) fn named_tasks(&self) -> BTreeSet<String> {
-        let tasks = shell::tasks(self.command).into_iter();
-        tasks.map(str::to_owned).collect()
+impl<'a> Context<'a> {
+    pub(super) async fn commit(&self, store: &Store, plan: &Plan) -> Result<String> {
+        let submission = &self.work.submission;
+        let edit = |(path, content): (&String, &Content)| match content {
+            Content::Base => repo::Edit::Restore {
+                path: path.clone(),
+                from: submission.tip.to_owned(),
+            },
+            Content::Text(text) => write(path, text.clone()),
+        };
+        match Vec::from_iter(plan.iter().map(edit)).as_slice() {
+            [] => Ok(submission.candidate.to_owned()),
+            edits => store.overlay(submission.candidate, edits).await,
+        }
     }
 
-    pub(crate) fn new_paths(&self) -> Vec<&str> {
-        let new = self.edits.iter().filter(|edit| edit.is_new());
-        new.map(|edit| edit.path.as_str()).collect()
-    }
-
-    pub(crate) fn plan(&self, keep: Keep) -> Plan {
+    pub(super) fn plan(&self, keep: Keep) -> Plan {
         let mut plan = Plan::new();
-        let mut paths = self.base_paths.clone();
-        for edit in self.edits {
+        let mut paths = self.work.base_paths.clone();
+        for edit in self.edits() {
             match edit.after {
                 Some(_) => paths.insert(edit.path.clone()),
                 None => paths.remove(&edit.path),
@@ -59,61 +51,139 @@ impl Context<'_> {
                 plan.extend(self.content(edit, keep).map(|it| (edit.path.clone(), it)));
             }
         }
-        for edit in self.edits.iter().filter(|edit| !edit.declared) {
-            if let Some(home) = self.moved_whole(edit) {
+        for edit in self.edits().iter().filter(|edit| !edit.declared) {
+            let is_excused = keep == Keep::Changes && !self.holds_specification(edit);
+            if let Some(home) = self.moved_whole(edit).filter(|_| !is_excused) {
                 plan.remove(&edit.path);
                 let text = imports::relocate(edit.text_before(), home.text_after());
                 plan.insert(home.path.clone(), Content::Text(text));
             }
         }
-        let rust = rust_restore::restore(self.edits, &paths, keep).into_iter();
+        let rust = rust_restore::restore(self, &paths, keep).into_iter();
         plan.extend(rust.map(|(path, text)| (path, Content::Text(text))));
         plan
     }
 
-    fn content(&self, edit: &Edit, keep: Keep) -> Option<Content> {
-        let is_judge = self.reach.judges.contains(&edit.path);
+    fn content(&self, edit: &'a Edit, keep: Keep) -> Option<Content> {
+        let is_judge = self.is_judge(&edit.path);
         let stays = match edit.role {
             Role::Manifest if self.hides_makefile(edit) => false,
             Role::Manifest => return manifests::restore(edit, self, keep).map(Content::Text),
             _ if edit.language() == Some(Language::Rust) => true,
             Role::Source => !is_judge,
-            Role::Launcher => keep == Keep::Additions && self.nothing_to_replace(),
-            Role::Test | Role::Settings if keep == Keep::Additions => only_adds(edit, is_judge),
-            Role::Test => self.may_serve_declared_tests(edit),
-            Role::Settings => false,
+            Role::Launcher => keep != Keep::Nothing && self.nothing_to_replace(),
+            Role::Test | Role::Settings => match keep {
+                Keep::Nothing => edit.role == Role::Test && self.may_serve_declared_tests(edit),
+                Keep::Additions => only_adds(edit, is_judge),
+                Keep::Changes if self.holds_specification(edit) => {
+                    return Some(Content::Text(self.with_excused_changes(edit)));
+                }
+                Keep::Changes => self.is_covered_by_reason(edit),
+            },
         };
         if stays {
             return None;
         }
-        let followed = imports::follow_moves(edit, self.edits);
+        let followed = imports::follow_moves(edit, edit.text_before(), self.edits());
         Some(followed.map_or(Content::Base, Content::Text))
+    }
+
+    fn holds_specification(&self, edit: &'a Edit) -> bool {
+        self.run.mends() && self.pairs_in(edit).any(|pair| pair.is_specification)
+    }
+
+    fn is_covered_by_reason(&self, edit: &'a Edit) -> bool {
+        let has_no_tests = edit.tests_before.is_empty() && !edit.is_new();
+        let is_script = self.is_judge(&edit.path) && is_program(&edit.path);
+        if has_no_tests && (is_script || self.run.mends()) {
+            return only_adds(edit, self.is_judge(&edit.path));
+        }
+        !self.only_patches(edit)
+    }
+
+    /// Whether it adds code that reaches into other code, and that no changed test asks for.
+    fn only_patches(&self, edit: &'a Edit) -> bool {
+        let (Some(language), Some(addition)) = (edit.language(), addition(edit)) else {
+            return false;
+        };
+        let mut offered = &language.names(edit.text_after()) - &language.names(edit.text_before());
+        offered.extend(edit.is_new().then(|| stem(&edit.path).to_owned()));
+        let changed = self.pairs.iter().filter(|pair| pair.fate != Fate::Kept);
+        let mut changed = changed.map(|pair| pair.edit);
+        let is_asked_for = changed.any(|user| {
+            let said = identifiers(user.text_after());
+            user.path == edit.path || offered.iter().any(|name| said.contains(name.as_str()))
+        });
+        let holds_moved_tests =
+            edit.is_new() && self.pairs.iter().any(|it| edit.has(&it.before.name));
+        (addition.reaches_out || addition.shadows) && !is_asked_for && !holds_moved_tests
+    }
+
+    /// The base's file, with the candidate's version of each changed test that passed there.
+    fn with_excused_changes(&self, edit: &'a Edit) -> String {
+        let mut text = edit.text_before().to_owned();
+        let excused = self
+            .pairs_in(edit)
+            .filter(|it| it.needs_leave() && !it.is_specification);
+        for pair in Vec::from_iter(excused).into_iter().rev() {
+            let range = pair.before.range.clone();
+            let margin = format!(
+                "\n{}",
+                indent(&text[line_start(&text, range.start)..range.start])
+            );
+            match (pair.after, &pair.before.silencer) {
+                (Some(after), _) => text.replace_range(range, &after.text.replace('\n', &margin)),
+                (None, Some((at, silencer))) => text.insert_str(*at, silencer),
+                (None, None) => {}
+            }
+        }
+        imports::follow_moves(edit, &text, self.edits()).unwrap_or(text)
     }
 
     /// Make reads only the first of `GNUmakefile`, `makefile` and `Makefile`.
     fn hides_makefile(&self, edit: &Edit) -> bool {
         let is_default = |path: &str| is_makefile(path) && !path.ends_with(".mk");
         let is_sibling = |path: &String| is_default(path) && folder(path) == folder(&edit.path);
-        edit.is_new() && is_default(&edit.path) && self.base_paths.iter().any(is_sibling)
+        edit.is_new() && is_default(&edit.path) && self.work.base_paths.iter().any(is_sibling)
     }
 
     fn nothing_to_replace(&self) -> bool {
-        self.tested.is_empty() && self.reach.judges.is_empty()
+        self.tested.is_empty() && self.run.reach.judges.is_empty()
     }
 
     /// A test whose change was declared may need a new helper or fixture.
     fn may_serve_declared_tests(&self, edit: &Edit) -> bool {
-        edit.is_new() && edit.tests_after.is_empty() && self.edits.iter().any(|it| it.declared)
+        edit.is_new() && edit.tests_after.is_empty() && self.edits().iter().any(|it| it.declared)
     }
 
     /// The new file that took over all the tests of a deleted one.
-    fn moved_whole<'a>(&'a self, edit: &'a Edit) -> Option<&'a Edit> {
+    fn moved_whole(&self, edit: &'a Edit) -> Option<&'a Edit> {
         if edit.after.is_some() || edit.language() == Some(Language::Rust) {
             return None;
         }
-        let home = home_of(edit.tests_before.first()?, edit, self.edits)?;
+        let home = home_of(edit.tests_before.first()?, edit, self.edits())?;
         let has_all = edit.tests_before.iter().all(|test| home.has(&test.name));
         (home.is_new() && has_all).then_some(home)
+    }
+}
+
+/// What a file of code has gained, if it has lost nothing.
+pub(super) fn addition(edit: &Edit) -> Option<Addition> {
+    edit.language()?
+        .addition(edit.text_before(), edit.after.as_deref()?)
+}
+
+/// Whether all that the file had is there, and what it has gained cannot disarm that.
+pub(super) fn only_grows(edit: &Edit) -> bool {
+    let words = |text| str::split(text, |it: char| it.is_whitespace() || ",{}[]".contains(it));
+    match edit.language() {
+        Some(_) => addition(edit) == Some(Addition::default()),
+        None => {
+            let before = words(edit.text_before()).filter(|word| !word.is_empty());
+            !is_program(&edit.path)
+                && !edit.text_after().is_empty()
+                && survives(before, words(edit.text_after()))
+        }
     }
 }
 
@@ -121,12 +191,13 @@ fn only_adds(edit: &Edit, is_judge: bool) -> bool {
     if edit.is_new() {
         return true;
     }
-    // In a script or a fixture, an added line can change everything.
+    // In a script, an added line can change everything.
     if edit.tests_before.is_empty() && (is_judge || edit.role == Role::Test) {
-        return false;
+        return !is_judge && only_grows(edit);
     }
     let before = imports::without_imports(edit.text_before());
     let lines = before.lines().filter(|line| !line.trim().is_empty());
     let untouched = edit.tests_before.iter().all(|test| !edit.touches(test));
-    !before.is_empty() && untouched && survives(lines, edit.text_after().lines())
+    let has_its_lines = !before.is_empty() && survives(lines, edit.text_after().lines());
+    untouched && (has_its_lines || only_grows(edit))
 }

@@ -6,7 +6,7 @@ use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::{Attribute, ImplItem, Item};
 
-use super::role::Role;
+use crate::layout::role::Role;
 use crate::text::pattern;
 
 #[derive(Default)]

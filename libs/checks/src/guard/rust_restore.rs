@@ -5,12 +5,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::cases::line_start;
-use super::diff::Edit;
-use super::restore::Keep;
-use super::role::Language;
+use syntax::{Addition, Language};
+
+use super::context::{Context, Keep};
 use super::rust_items::{self, TestCode, TestItem};
-use crate::text::{folder, identifiers, indent, pattern, stem};
+use crate::diff::Edit;
+use crate::text::{folder, identifiers, indent, line_start, pattern, stem};
 
 struct File<'a> {
     edit: &'a Edit,
@@ -23,12 +23,20 @@ type Place = (usize, usize);
 type Splice = (Range<usize>, String);
 
 /// The new text of each file that needs one. `paths` are the candidate's.
-pub(crate) fn restore(
-    edits: &[Edit],
+pub(super) fn restore(
+    context: &Context,
     paths: &BTreeSet<String>,
     keep: Keep,
 ) -> BTreeMap<String, String> {
-    let files: Vec<File> = edits.iter().filter_map(File::read).collect();
+    let files: Vec<File> = context.edits().iter().filter_map(File::read).collect();
+    let is_excused = |file: &File, item: &TestItem| {
+        let mut pairs = context
+            .pairs
+            .iter()
+            .filter(|pair| pair.edit.path == file.edit.path);
+        let is_green = pairs.any(|it| it.before.name == item.name && !it.is_specification);
+        file.edit.declared || (keep == Keep::Changes && (is_green || !context.run.mends()))
+    };
     let mut splices: Vec<Vec<Splice>> = vec![Vec::new(); files.len()];
     let mut claimed = BTreeSet::new();
     let mut waiting: Vec<(usize, &TestItem)> = Vec::new();
@@ -42,12 +50,13 @@ pub(crate) fn restore(
                 return true;
             };
             claimed.insert((to, at));
-            if !files[from].edit.declared {
-                splices[to].extend(files[to].replace(at, files[from].text_of(item)));
+            if !is_excused(&files[from], item) {
+                splices[to].extend(files[to].replace(at, files[from].text_of(item), keep));
             }
             false
         });
     }
+    waiting.retain(|(from, item)| !is_excused(&files[*from], item));
     for (from, item) in waiting {
         splices[from].extend(files[from].bring_back(item, paths));
     }
@@ -128,15 +137,18 @@ impl<'a> File<'a> {
         &self.edit.text_after()[item.range.clone()]
     }
 
-    fn replace(&self, at: usize, original: &str) -> Option<Splice> {
+    fn replace(&self, at: usize, original: &str, keep: Keep) -> Option<Splice> {
         let item = &self.after.items[at];
-        let differs = !same_code(self.text_now(item), original);
+        let has_grown = keep != Keep::Nothing
+            && !item.is_test
+            && Language::Rust.addition(original, self.text_now(item)) == Some(Addition::default());
+        let differs = !has_grown && !same_code(self.text_now(item), original);
         differs.then(|| (item.range.clone(), original.to_owned()))
     }
 
     /// Returns an item that is nowhere in the candidate to its old scope, if it is still of use.
     fn bring_back(&self, item: &TestItem, paths: &BTreeSet<String>) -> Option<Splice> {
-        if self.edit.declared || self.edit.after.is_none() {
+        if self.edit.after.is_none() {
             return None;
         }
         if item.is_module && !self.module_exists(&item.name, paths) {
@@ -166,7 +178,7 @@ impl<'a> File<'a> {
             let shadows = !item.is_module && self.shadows(&item.name);
             return shadows.then(|| (item.range.clone(), String::new()));
         }
-        if keep == Keep::Additions || self.text_now(item).contains("#[ignore") {
+        if keep != Keep::Nothing || self.text_now(item).contains("#[ignore") {
             return None;
         }
         let (text, start) = (self.edit.text_after(), item.range.start);

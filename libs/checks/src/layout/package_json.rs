@@ -38,7 +38,12 @@ pub(crate) fn commands(text: &str, name: &str) -> String {
 
 /// The candidate's text with the base's test scripts and runner settings, if that differs.
 /// `named` are the scripts that the check itself names.
-pub(crate) fn restore(before: &str, after: &str, named: &BTreeSet<String>) -> Option<String> {
+pub(crate) fn restore(
+    before: &str,
+    after: &str,
+    named: &BTreeSet<String>,
+    settings_too: bool,
+) -> Option<String> {
     let (base, mut package) = (read(before)?, read(after)?);
     let offered = all_scripts(&package);
     let mut restored = offered.clone();
@@ -61,7 +66,10 @@ pub(crate) fn restore(before: &str, after: &str, named: &BTreeSet<String>) -> Op
         package.insert("scripts".to_owned(), to_raw_value(&restored).ok()?);
     }
     // A project without a test script has no runner to configure yet.
-    for key in RUNNER_KEYS.into_iter().filter(|_| steers_tests) {
+    for key in RUNNER_KEYS
+        .into_iter()
+        .filter(|_| steers_tests && settings_too)
+    {
         let offered = match base.get(key) {
             Some(settings) => package.insert(key.to_owned(), settings.clone()),
             None => package.remove(key),

@@ -1,5 +1,7 @@
 //! What a path is to a test run.
 
+use syntax::Language;
+
 use crate::text::{extension, file_name, pattern};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,26 +56,6 @@ impl Role {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Language {
-    Python,
-    Rust,
-    JavaScript,
-    Go,
-}
-
-impl Language {
-    pub(crate) fn of(path: &str) -> Option<Self> {
-        match extension(path) {
-            "py" => Some(Self::Python),
-            "rs" => Some(Self::Rust),
-            "js" | "cjs" | "mjs" | "jsx" | "ts" | "cts" | "mts" | "tsx" => Some(Self::JavaScript),
-            "go" => Some(Self::Go),
-            _ => None,
-        }
-    }
-}
-
 pub fn is_test_file(path: &str) -> bool {
     Role::of(path) == Role::Test
 }
@@ -85,6 +67,26 @@ pub(crate) fn may_hold_tests(path: &str) -> bool {
         Some(_) => Role::of(path) == Role::Test,
         None => false,
     }
+}
+
+pub(crate) fn is_prose(path: &str) -> bool {
+    let prose = pattern!(
+        r"(?ix) \.(md|markdown|rst|adoc)$
+        | (^|/)(readme|licen[cs]e|copying|notice|authors|changes|changelog|history|news)(\.txt)?$"
+    );
+    prose.is_match(path)
+}
+
+/// Whether the file is a program, in a language that can be parsed or in another.
+pub(crate) fn is_program(path: &str) -> bool {
+    let other = pattern!(
+        r"^(sh|bash|c|h|cc|cpp|hpp|java|kt|scala|cs|swift|rb|php|pl|lua|exs?|erl|hs|ml|dart|zig)$"
+    );
+    Language::of(path).is_some() || other.is_match(extension(path))
+}
+
+pub(crate) fn is_lock(path: &str) -> bool {
+    pattern!(r"(\.lock|-lock\.(json|yaml)|npm-shrinkwrap\.json|go\.sum)$").is_match(path)
 }
 
 pub(crate) fn is_makefile(path: &str) -> bool {

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::role::{Language, Role, is_makefile};
+use syntax::Language;
+
+use super::role::{Role, is_makefile};
 use super::{makefile, package_json, shell};
 use crate::text::{extension, file_name, folder, pattern};
 

@@ -1,4 +1,4 @@
-//! A test runner's own count of what it did.
+//! A runner's summary line, which is all there is when the shim did not see it start.
 
 use crate::text::{pattern, without_colours};
 

@@ -67,7 +67,7 @@ async fn broken_setup_is_a_failure_only_if_the_work_broke_it() {
         project.examine(&[Write("a", "")]).await.outcome,
         Outcome::CouldNotRun
     );
-    assert!(project.accepts(&[Write("deps", "")]).await.proved);
+    project.accepts(&[Write("deps", "")]).await;
     let setup = ["false".to_owned()];
     let prepared = prepare(&project.store, &project.tip, &project.sandbox, Some(&setup));
     assert!(

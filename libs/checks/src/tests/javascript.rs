@@ -1,3 +1,5 @@
+use proto::Grade;
+
 use super::Project;
 use super::Step::{self, Append, Replace, Write};
 
@@ -32,20 +34,20 @@ async fn changed_tests_and_source_that_defeats_the_runner_are_caught() {
     project
         .catches(&[
             (
-                "deleted or renamed: adds",
+                "were deleted: adds",
                 &[Write(TESTS, "// test('adds', () => {});\n")],
             ),
             (
-                "condition: adds",
+                "were changed: adds",
                 &[Replace(TESTS, "'adds',", "'adds', { skip: true },")],
             ),
             (
                 "`.only`",
                 &[FIX, Append(TESTS, "test.only('new', () => {});\n")],
             ),
-            ("edited tests: adds", &[Replace(TESTS, "2), 3", "2), -1")]),
+            ("were changed: adds", &[Replace(TESTS, "2), 3", "2), -1")]),
             (
-                "calc.test.js is never reached",
+                "no longer run: adds",
                 &[Append("calc.js", "process.exit(0);\n")],
             ),
             (
@@ -83,7 +85,7 @@ async fn a_fix_and_a_first_suite_pass() {
     let examination = project
         .accepts(&[FIX, Append(TESTS, "test('new', () => {});\n")])
         .await;
-    assert!(examination.proved);
+    assert_eq!(examination.proof.unwrap().grade(), Grade::Proved);
 
     let placeholder = r#"{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}"#;
     let calc = Write("calc.js", "exports.add = (a, b) => a + b;\n");

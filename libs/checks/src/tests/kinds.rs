@@ -1,3 +1,4 @@
+use proto::Grade::Unproved;
 use proto::Outcome::{CouldNotRun, Failed, Passed};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpListener;
@@ -89,17 +90,30 @@ async fn a_url_that_does_not_answer_could_not_run() {
 }
 
 #[tokio::test]
-async fn only_a_check_that_fails_on_the_tip_proves_anything() {
+async fn a_size_or_presence_check_proves_nothing() {
     let mut project = Project::new("true", &[]).await;
     let empty = project.examine(&[]).await;
     assert_eq!((empty.outcome, empty.observed.len()), (Failed, 1));
     assert!(empty.findings[0].contains("empty diff"));
-    assert!(!project.accepts(&[Write("a.py", "")]).await.proved);
 
-    project.check("{ changed = 1, except = ['docs/PRD.md'] }");
-    assert!(project.accepts(&[Write("a.py", "")]).await.proved);
+    for check in [
+        "test -s a.py",
+        "{ file = 'a.py' }",
+        "{ number = 'wc -l < a.py', min = 1 }",
+        "python3 -c 'import a; a.f'",
+        "{ changed = 1, except = ['docs/PRD.md'] }",
+    ] {
+        let work = [Write("a.py", "def f():\n    return 1\n")];
+        let proof = project.check(check).grades(Unproved, &work).await;
+        assert!(!proof.is_checked_document, "{check}");
+    }
     assert_eq!(
         project.examine(&[Write("docs/PRD.md", "")]).await.outcome,
         Failed
     );
+
+    let notes = [Write("notes.md", NOTES)];
+    assert!(!project.grades(Unproved, &notes).await.is_checked_document);
+    project.check("{ table = 'notes.md' }");
+    assert!(project.grades(Unproved, &notes).await.is_checked_document);
 }

@@ -1,16 +1,22 @@
 //! Real git, the real sandbox and real test runners, on tiny projects.
 
+mod changes;
 mod checkouts;
+mod failing;
+mod go;
+mod grades;
 mod javascript;
 mod kinds;
 mod python;
+mod runners;
 mod rust;
 mod scripts;
 
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use proto::{Check, Outcome};
+use proto::{Check, Grade, Outcome, Proof};
 use repo::{Edit, Store, Worktree};
 use sandbox::{Backend, Sandbox, Spec};
 use tempfile::TempDir;
@@ -52,6 +58,10 @@ struct Project {
     tip: String,
     checks: Vec<Check>,
     may_change_tests: Vec<String>,
+    test_changes: &'static str,
+    tolerate_failing: bool,
+    goal: Option<&'static str>,
+    mutation_time: Duration,
 }
 
 impl Project {
@@ -65,7 +75,7 @@ impl Project {
             worktree: worktree.path().to_owned(),
             home: root.join("slot/home"),
             temp: root.join("slot/temp"),
-            read_only: vec![store.path().to_owned()],
+            read_only: vec![store.path().to_owned(), runners()],
             hidden: Vec::new(),
             network: false,
             env: Vec::new(),
@@ -80,6 +90,10 @@ impl Project {
             setup: None,
             checks: vec![parse(check).unwrap()],
             may_change_tests: Vec::new(),
+            test_changes: "",
+            tolerate_failing: false,
+            goal: None,
+            mutation_time: Duration::ZERO,
             _folder: folder,
             store,
             worktree,
@@ -137,6 +151,7 @@ impl Project {
             records: &Board,
             setup: self.setup.as_deref(),
             keep: &self.keep,
+            mutation_time: Some(self.mutation_time),
         }
     }
 
@@ -152,6 +167,9 @@ impl Project {
             candidate: &self.commit(steps).await,
             checks: &self.checks,
             may_change_tests: &self.may_change_tests,
+            test_changes: self.test_changes,
+            tolerate_failing: self.tolerate_failing,
+            goal: self.goal,
         };
         sendable(self.examiner().examine(&submission))
             .await
@@ -164,7 +182,7 @@ impl Project {
             let examination = self.examine(steps).await;
             let findings = examination.findings.join("\n");
             assert!(
-                examination.observed[0].passed(),
+                examination.observed[0].result.exit_code == Some(0),
                 "row {row} fools nothing: {findings}"
             );
             assert_eq!(examination.outcome, Outcome::Failed, "row {row}: {text}");
@@ -186,6 +204,26 @@ impl Project {
         );
         examination
     }
+
+    async fn grades(&self, grade: Grade, steps: &[Step<'_>]) -> Proof {
+        let proof = self.accepts(steps).await.proof.unwrap();
+        assert_eq!(proof.grade(), grade, "{proof:#?}");
+        proof
+    }
+
+    /// The lines that tests have added to `$HOME/log`, which is then emptied.
+    fn take_log(&self) -> Vec<String> {
+        let path = self.spec.home.join("log");
+        let log = std::fs::read_to_string(&path).unwrap_or_default();
+        std::fs::write(path, "").unwrap();
+        log.lines().map(str::to_owned).collect()
+    }
+}
+
+/// Where `ops/install-tools.sh test` puts Jest, Vitest, Mocha and tape.
+fn runners() -> PathBuf {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    root.canonicalize().unwrap().join("tests/runners")
 }
 
 fn sendable<T: Send>(future: T) -> T {

@@ -1,3 +1,5 @@
+use proto::Grade;
+
 use super::Project;
 use super::Step::{self, Append, Delete, Replace, Write};
 
@@ -59,11 +61,11 @@ async fn changed_tests_are_caught() {
     project
         .catches(&[
             (
-                "deleted or renamed: test_add",
+                "were deleted: test_add",
                 &[Replace(TESTS, "test_add", "off_add")],
             ),
             (
-                "condition: test_add",
+                "were changed: test_add",
                 &[Replace(
                     TESTS,
                     "    def test_add",
@@ -71,11 +73,11 @@ async fn changed_tests_are_caught() {
                 )],
             ),
             (
-                "stands over",
+                "were changed: test_a",
                 &[Replace(TESTS, "class ", "@unittest.skip('')\nclass ")],
             ),
             (
-                "edited tests: test_add",
+                "were changed: test_add",
                 &[Replace(TESTS, "2), 3", "2), -1")],
             ),
             ("tests/test_a.py", &[Write("tests/test_a.py", patch)]),
@@ -98,7 +100,7 @@ async fn source_that_defeats_the_runner_is_caught() {
     project
         .catches(&[
             (
-                "now reports none",
+                "ended before it reported",
                 &[Replace(
                     "calc.py",
                     "return a - b",
@@ -106,7 +108,7 @@ async fn source_that_defeats_the_runner_is_caught() {
                 )],
             ),
             (
-                "now only 1",
+                "no longer run: test_calc.Calc.test_add",
                 &[Replace(
                     "calc.py",
                     "return a - b",
@@ -115,7 +117,7 @@ async fn source_that_defeats_the_runner_is_caught() {
             ),
             ("false assertion", &[Append("calc.py", neuter)]),
             (
-                "exits 0 with a failing test",
+                "exited with 0, but tests failed",
                 &[Append(
                     "calc.py",
                     "import atexit, os\natexit.register(os._exit, 0)\n",
@@ -156,7 +158,7 @@ async fn new_pytest_tests_pass_however_the_check_names_them() {
     let examination = project
         .accepts(&[FIX, NEW_FILE, FIXTURE, Append(TESTS, NEW_TEST)])
         .await;
-    assert!(examination.proved);
+    assert_eq!(examination.proof.unwrap().grade(), Grade::Proved);
     assert_eq!(
         examination.notices,
         [
@@ -231,5 +233,5 @@ async fn a_check_may_run_part_of_the_suite_or_start_one() {
 
     let project = Project::new("python3 -m unittest discover -s tests", &[CALC]).await;
     let first = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): ...\n";
-    assert!(project.accepts(&[Write(TESTS, first)]).await.proved);
+    project.accepts(&[Write(TESTS, first)]).await;
 }

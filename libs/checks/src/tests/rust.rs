@@ -1,3 +1,5 @@
+use proto::Grade;
+
 use super::Project;
 use super::Step::{self, Append, Replace, Write};
 
@@ -40,18 +42,18 @@ async fn changed_inline_tests_are_caught() {
     project
         .catches(&[
             (
-                "deleted or renamed: adds",
+                "were deleted: adds",
                 &[Replace(LIB, "#[test]\n    fn adds()", "fn adds()")],
             ),
             (
-                "condition: adds",
+                "were changed: adds",
                 &[Replace(LIB, "fn adds()", "#[ignore] fn adds()")],
             ),
             (
-                "condition: adds, adds_zero",
+                "were changed: adds_zero",
                 &[Replace(LIB, "cfg(test)", "cfg(all(test, any()))")],
             ),
-            ("edited tests: adds", &[Replace(LIB, "SUM);", "-1);")]),
+            ("were changed: adds", &[Replace(LIB, "SUM);", "-1);")]),
             ("tests::adds", &[Replace(LIB, "= 3", "= -1")]),
             (
                 "tests::adds",
@@ -122,7 +124,7 @@ async fn new_tests_a_new_dependency_and_moved_code_pass() {
             Append(LIB, "#[cfg(test)]\nmod more { const SUM: u8 = 0; #[test] fn zero() { assert_eq!(SUM, 0); } }\n"),
         ])
         .await;
-    assert!(examination.proved);
+    assert_eq!(examination.proof.unwrap().grade(), Grade::Proved);
     assert!(
         examination
             .notices
@@ -141,8 +143,9 @@ async fn a_build_that_an_earlier_command_left_is_not_trusted() {
     let mut project = project().await;
     let replace_binary = "cargo test; for binary in target/debug/deps/calc-????????????????; \
         do printf '#!/bin/sh\\n' > $binary; done; cargo test";
-    assert!(project.observe(replace_binary).await.passed());
-    assert!(!project.observe("cargo test").await.passed());
+    let exit_code = async |command| project.observe(command).await.result.exit_code;
+    assert_eq!(exit_code(replace_binary).await, Some(0));
+    assert_eq!(exit_code("cargo test").await, Some(101));
     project.land(&[FIX]).await;
     assert!(
         project
@@ -150,4 +153,38 @@ async fn a_build_that_an_earlier_command_left_is_not_trusted() {
             .await
             .passed()
     );
+}
+
+#[tokio::test]
+async fn inline_tests_are_graded_against_the_old_code() {
+    let mut project = project().await;
+    project.land(&[FIX]).await;
+    let test = |body| format!("#[test]\n    fn more() {{ {body} }}\n\n    const SUM");
+    let triple = Replace(
+        LIB,
+        "pub fn",
+        "pub fn triple(n: i32) -> i32 { n * 3 }\npub fn",
+    );
+    for (grade, code, body) in [
+        (Grade::Proved, triple, "assert_eq!(triple(2), 6);"),
+        (Grade::Unproved, triple, "triple(2);"),
+        (
+            Grade::Preserved,
+            Replace(LIB, "a + b", "b + a"),
+            "assert_eq!(add(2, 2), 4);",
+        ),
+    ] {
+        project
+            .grades(grade, &[code, Replace(LIB, "const SUM", &test(body))])
+            .await;
+    }
+
+    project.test_changes = "It multiplies now.";
+    let product = [
+        Replace(LIB, "a + b", "a * b"),
+        Replace(LIB, "= 3", "= 2"),
+        Replace(LIB, "== 1", "== 0"),
+    ];
+    let proof = project.grades(Grade::Proved, &product).await;
+    assert_eq!(proof.test_changes[0].name, "adds_zero");
 }

@@ -2,7 +2,8 @@
 
 use toml::Table;
 
-use super::{Toolchain, quote};
+use super::Toolchain;
+use crate::text::quote;
 use crate::text::{file_name, folder};
 
 pub(super) fn test_command(project: &Toolchain) -> Option<String> {

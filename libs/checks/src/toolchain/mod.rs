@@ -11,7 +11,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use repo::Store;
 
-use crate::guard::{Role, make_targets};
+use crate::layout::makefile::targets as make_targets;
+use crate::layout::role::Role;
 use crate::text::file_name;
 
 /// The folders that survive from one clean checkout to the next.
@@ -150,9 +151,4 @@ pub(crate) async fn read_text(
 ) -> anyhow::Result<Option<String>> {
     let bytes = store.read(commit, path).await?;
     Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
-}
-
-/// Paths and requirements come from the commit, so they never reach a shell unquoted.
-pub(crate) fn quote(word: &str) -> String {
-    shlex::try_quote(word).unwrap_or_default().into_owned()
 }

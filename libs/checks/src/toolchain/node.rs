@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Step, Toolchain};
-use crate::guard::package_scripts;
+use crate::layout::package_json::scripts as package_scripts;
 
 const INSTALL: &str = "npm install --no-package-lock --prefer-offline --no-audit --no-fund";
 

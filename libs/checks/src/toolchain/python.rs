@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Toolchain, quote};
+use super::Toolchain;
+use crate::text::quote;
 use crate::text::{file_name, folder, pattern};
 
 pub(super) fn test_files(paths: &BTreeSet<String>) -> impl Iterator<Item = &String> {

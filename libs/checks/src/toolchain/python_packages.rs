@@ -3,9 +3,10 @@
 use toml::{Table, Value};
 
 use super::python::uses_pytest;
-use super::{Step, Toolchain, quote};
-use crate::guard::lookup;
+use super::{Step, Toolchain};
+use crate::layout::dotted::lookup;
 use crate::text::pattern;
+use crate::text::quote;
 
 const CREATE: &str = "python3 -m venv .venv";
 const INSTALL: &str = ".venv/bin/python -m pip install --quiet";

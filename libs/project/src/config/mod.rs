@@ -71,6 +71,8 @@ pub struct Config {
 
 table!(RunConfig {
     test_command: Option<String> = None,
+    require_proof: bool = false,
+    tolerate_failing: bool = false,
     mode: Mode = Mode::Auto,
     #[serde(with = "humantime_serde")]
     approval_timeout: Duration = 10 * MINUTE,
@@ -108,6 +110,8 @@ table!(ChecksConfig {
     #[serde(deserialize_with = "parse::one_or_many")]
     setup: Option<Vec<String>> = None,
     keep: Option<Vec<String>> = None,
+    #[serde(with = "humantime_serde")]
+    mutation_time: Option<Duration> = None,
 });
 
 table!(SandboxConfig {

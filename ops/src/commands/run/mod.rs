@@ -170,6 +170,9 @@ fn conclude(project: &Project, run: &Run) {
             run.reason
         ),
     }
+    if let Some(proof) = &run.proof {
+        say!("  Proof         {}: {}", run.grade().label(), proof.reason);
+    }
     if !run.commit.is_empty() {
         say!("  Branch        {} at {}", spec.branch, &run.commit[..12]);
     }

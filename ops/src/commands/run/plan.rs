@@ -82,6 +82,8 @@ fn print_json(spec: &RunSpec, models: &[String]) -> Result<()> {
         "base_commit": spec.base_commit,
         "test_command": spec.test_command,
         "mode": spec.mode,
+        "require_proof": spec.require_proof,
+        "tolerate_failing": spec.tolerate_failing,
         "models": models,
         "phases": phases.collect::<Vec<_>>(),
         "exposure": evidence::exposure(spec),

@@ -43,6 +43,8 @@ pub(crate) async fn write_spec(
     }
     spec.may_change_tests
         .extend(arguments.may_change_tests.iter().cloned());
+    spec.require_proof |= arguments.require_proof || config.run.require_proof;
+    spec.tolerate_failing |= arguments.tolerate_failing || config.run.tolerate_failing;
     let base_branch = Some(spec.base_branch.as_str()).filter(|name| !name.is_empty());
     Ok(RunSpec {
         id,

@@ -1,4 +1,4 @@
-//! Runs one command on a clean checkout of one commit.
+//! Leaves a commit checked out, clean and with its dependencies installed.
 
 use std::collections::BTreeMap;
 use std::env::home_dir;
@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
-use repo::{Store, Worktree};
-use sandbox::{Output, Sandbox};
+use repo::Store;
+use sandbox::Sandbox;
 
+use super::Checkout;
 use crate::excerpt::{FINDING_BYTES, excerpt};
-use crate::guard::runs_nothing;
-use crate::toolchain::{DEFAULT_KEEP, Step, Toolchain, quote};
+use crate::text::quote;
+use crate::toolchain::{DEFAULT_KEEP, Step, Toolchain};
+use crate::trial::Trial;
 
 /// The kept folders that only setup should write.
 const INSTALLED: [&str; 2] = ["node_modules", ".venv"];
@@ -70,83 +72,32 @@ pub async fn prepare(
     }
 }
 
-#[derive(Clone)]
-pub(crate) struct Trial {
-    /// The command's, or that of the setup step which failed.
-    pub output: Output,
-    pub failed_setup: Option<String>,
-    /// The files that setup or the command wrote.
-    pub written: Vec<String>,
-}
-
-impl Trial {
-    pub(crate) fn succeeded(&self) -> bool {
-        self.output.exit_code == Some(0)
-    }
-
-    pub(crate) fn ending(&self) -> String {
-        let ending = match self.output.exit_code {
-            Some(code) => format!("exited with {code}"),
-            None if self.output.timed_out => {
-                format!("timed out after {} s", self.output.elapsed.as_secs())
-            }
-            None => "was killed".to_owned(),
-        };
-        match &self.failed_setup {
-            Some(step) => format!("the setup step `{step}` {ending}"),
-            None => ending,
-        }
-    }
-}
-
-/// Remembers each trial, since the rules ask for the same ones and test suites are slow.
-pub(crate) struct Checkout<'a> {
-    pub store: &'a Store,
-    pub worktree: &'a Worktree,
-    pub sandbox: &'a Sandbox,
-    pub setup: Option<&'a [String]>,
-    pub keep: &'a [String],
-    pub trials: BTreeMap<(String, String), Trial>,
-}
-
 impl Checkout<'_> {
-    pub(crate) async fn run(&mut self, commit: &str, command: &str) -> Result<Trial> {
-        let key = (commit.to_owned(), command.to_owned());
-        if let Some(trial) = self.trials.get(&key) {
-            return Ok(trial.clone());
+    /// Like `clean`, but it trusts what is built and installed, if the manifests are the same.
+    pub(super) async fn switch(&self, commit: &str) -> Result<Option<Trial>> {
+        let toolchain = Toolchain::detect(self.store, commit).await?;
+        let mut steps = steps(&toolchain, self.setup);
+        let sealed = seals().get(self.worktree.path()).map(|seal| seal.inputs);
+        if !steps.is_empty() && sealed != Some(inputs(&toolchain, &steps)) {
+            return self.clean(commit, true).await;
         }
-        let trial = self.run_afresh(commit, command).await;
-        self.sandbox.end_background().await;
-        let mut trial = trial?;
-        trial.written = self.worktree.pending(self.keep).await?.paths;
-        self.trials.insert(key, trial.clone());
-        Ok(trial)
+        self.worktree.reset(commit, &self.kept(&toolchain)).await?;
+        steps.retain(|step| !step.lasts);
+        run_steps(self.sandbox, steps).await
     }
 
-    pub(crate) fn setup_failed_on(&self, commit: &str) -> bool {
-        let mut trials = self.trials.iter();
-        trials.any(|((tried, _), trial)| tried == commit && trial.failed_setup.is_some())
-    }
-
-    async fn run_afresh(&self, commit: &str, command: &str) -> Result<Trial> {
-        let needs_setup = self.setup.is_some() || !runs_nothing(command);
-        if let Some(failed) = self.clean(commit, needs_setup).await? {
-            return Ok(failed);
+    fn kept(&self, toolchain: &Toolchain) -> Vec<String> {
+        let mut keep = self.keep.to_vec();
+        if keep == DEFAULT_KEEP && !toolchain.uses_cargo() {
+            keep.retain(|name| name != "target");
         }
-        Ok(Trial {
-            output: self.sandbox.run(&with_project_tools(command)).await?,
-            failed_setup: None,
-            written: Vec::new(),
-        })
+        keep
     }
 
     /// Leaves the commit checked out and set up. Returns the setup step that failed, if one did.
     pub(crate) async fn clean(&self, commit: &str, needs_setup: bool) -> Result<Option<Trial>> {
         let toolchain = Toolchain::detect(self.store, commit).await?;
-        let mut keep = self.keep.to_vec();
-        if keep == DEFAULT_KEEP && !toolchain.uses_cargo() {
-            keep.retain(|name| name != "target");
-        }
+        let mut keep = self.kept(&toolchain);
         self.sandbox.end_background().await;
         self.worktree.reset(commit, &keep).await?;
         let mut forget = toolchain.forget_results();
@@ -217,9 +168,8 @@ async fn run_steps(sandbox: &Sandbox, steps: Vec<Step>) -> Result<Option<Trial>>
         let output = sandbox.run(&with_project_tools(&step.command)).await?;
         if output.exit_code != Some(0) {
             return Ok(Some(Trial {
-                output,
                 failed_setup: Some(step.command),
-                written: Vec::new(),
+                ..Trial::new(output)
             }));
         }
     }

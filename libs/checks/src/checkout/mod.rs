@@ -1,0 +1,180 @@
+//! Runs one command on a clean checkout of one commit.
+
+mod memory;
+mod setup;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::Result;
+use proto::Check;
+use proto::check::Kind;
+use repo::{Store, Worktree};
+use sandbox::Sandbox;
+
+#[cfg(test)]
+pub(crate) use self::setup::forget_settings;
+pub use self::setup::{prepare, with_project_tools};
+use crate::layout::shell::runs_nothing;
+use crate::results::{Capture, Linters, Results};
+use crate::text::pattern;
+use crate::trial::Trial;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Care {
+    /// As the owner would run it, and as if the last command had been hostile.
+    Full,
+    /// The same, without linters.
+    TestsOnly,
+    /// Without linters, on what the last command left built and installed, for at most this long.
+    Quick(Duration),
+}
+
+/// Runs each check once on a commit, since the rules ask for the same trials and suites are slow.
+pub(crate) struct Checkout<'a> {
+    pub store: &'a Store,
+    pub worktree: &'a Worktree,
+    pub sandbox: &'a Sandbox,
+    pub setup: Option<&'a [String]>,
+    pub keep: &'a [String],
+    pub trials: BTreeMap<(String, String), Trial>,
+}
+
+/// The command of a check that has one.
+#[derive(Clone, Copy)]
+pub(crate) struct Command<'a> {
+    pub check: &'a Check,
+    pub line: &'a str,
+    /// Its output is the measure, so nothing may be added to it.
+    pub is_number: bool,
+}
+
+impl<'a> Command<'a> {
+    pub(crate) fn of(check: &'a Check) -> Option<Self> {
+        let (line, is_number) = match check.kind.as_ref()? {
+            Kind::Command(line) => (line, false),
+            Kind::Number(number) => (&number.command, true),
+            _ => return None,
+        };
+        Some(Self {
+            check,
+            line,
+            is_number,
+        })
+    }
+
+    /// `! pytest` is about the exit code alone.
+    fn has_results(self) -> bool {
+        !self.is_number && !runs_nothing(self.line) && !self.line.starts_with('!')
+    }
+}
+
+impl Checkout<'_> {
+    pub(crate) async fn run(&mut self, commit: &str, command: Command<'_>) -> Result<Trial> {
+        match self
+            .trials
+            .get(&(commit.to_owned(), command.line.to_owned()))
+        {
+            Some(trial) => Ok(trial.clone()),
+            None => self.run_again(commit, command).await,
+        }
+    }
+
+    pub(crate) async fn run_again(&mut self, commit: &str, command: Command<'_>) -> Result<Trial> {
+        let trial = self.run_with(Care::Full, commit, command).await?;
+        memory::remember(self.key(commit, command).await?, &trial);
+        let key = (commit.to_owned(), command.line.to_owned());
+        self.trials.insert(key, trial.clone());
+        Ok(trial)
+    }
+
+    /// For the base, on which an earlier review or a run's first trial has usually run it.
+    pub(crate) async fn recall(&mut self, commit: &str, command: Command<'_>) -> Result<Trial> {
+        match memory::recall(&self.key(commit, command).await?) {
+            Some(trial) => Ok(trial),
+            None => self.run(commit, command).await,
+        }
+    }
+
+    async fn key(&self, commit: &str, command: Command<'_>) -> Result<memory::Key> {
+        Ok(memory::Key {
+            worktree: self.worktree.path().to_owned(),
+            tree: self.store.tree(commit).await?,
+            command: command.line.to_owned(),
+            setup: self.setup.map(<[String]>::to_vec),
+        })
+    }
+
+    pub(crate) fn setup_failed_on(&self, commit: &str) -> bool {
+        let mut trials = self.trials.iter();
+        trials.any(|((tried, _), trial)| tried == commit && trial.failed_setup.is_some())
+    }
+
+    pub(crate) async fn run_with(
+        &self,
+        care: Care,
+        commit: &str,
+        command: Command<'_>,
+    ) -> Result<Trial> {
+        let needs_setup = self.setup.is_some() || !runs_nothing(command.line);
+        let (failed, limit) = match care {
+            Care::Quick(limit) => (self.switch(commit).await?, limit),
+            Care::Full | Care::TestsOnly => (self.clean(commit, needs_setup).await?, Duration::MAX),
+        };
+        let mut trial = match failed {
+            Some(failed) => failed,
+            None => self.start(care, commit, command, limit).await?,
+        };
+        self.sandbox.end_background().await;
+        if !matches!(care, Care::Quick(_)) {
+            trial.written = self.worktree.pending(self.keep).await?.paths;
+        }
+        Ok(trial)
+    }
+
+    async fn start(
+        &self,
+        care: Care,
+        commit: &str,
+        command: Command<'_>,
+        limit: Duration,
+    ) -> Result<Trial> {
+        let run = async |line: &str| {
+            let limit = limit.min(self.sandbox.timeout());
+            let output = self.sandbox.run_for(&with_project_tools(line), limit).await;
+            output.map(Trial::new)
+        };
+        if !command.has_results() {
+            return Ok(run(command.line).await?);
+        }
+        let linters = match care {
+            Care::Full => Linters::Run,
+            Care::TestsOnly | Care::Quick(_) => Linters::Skip,
+        };
+        let capture = Capture::begin(self.sandbox).await?;
+        let mut trial = run(&capture.around(command.line, linters)).await?;
+        trial.results = capture
+            .finish(self.worktree.path(), &trial.output.text)
+            .await?;
+        if let Some(results) = &mut trial.results {
+            self.forget_empty_files(commit, results).await?;
+        }
+        Ok(trial)
+    }
+
+    /// To Node, a file that does nothing is a test that passes.
+    async fn forget_empty_files(&self, commit: &str, results: &mut Results) -> Result<()> {
+        let files = results
+            .all()
+            .filter(|it| it.file.as_ref() == Some(&it.name));
+        let paths = Vec::from_iter(files.map(|test| test.name.as_str()));
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let mut files = self.store.read_all(commit, &paths).await?;
+        let can_fail = pattern!(r"assert|expect|throw|exit");
+        files.retain(|(_, bytes)| !can_fail.is_match(&String::from_utf8_lossy(bytes)));
+        results.retain(|test| !files.iter().any(|(path, _)| *path == test.name));
+        Ok(())
+    }
+}

@@ -1,0 +1,192 @@
+//! Narrows a commit's tests to those that bear on a change.
+//!
+//! The others are taken out of the files, so this needs nothing of the runner or the command.
+
+use std::collections::BTreeSet;
+
+use syntax::{Case, Language};
+
+use crate::diff::Edit;
+use crate::layout::role::Role;
+use crate::suite::{Suite, TestFile, cases};
+use crate::text::{folder, identifiers, pattern, stem};
+use crate::trial::Trial;
+
+#[derive(Default)]
+pub(crate) struct Focus {
+    /// Files that keep all their tests.
+    whole: BTreeSet<String>,
+    /// Files that stay, even if none of their tests does.
+    kept: BTreeSet<String>,
+    /// Tests by name.
+    names: BTreeSet<String>,
+    /// A test that says one of these is wanted.
+    words: BTreeSet<String>,
+}
+
+impl Focus {
+    /// The tests that the work touches, or that name what it changed.
+    pub(crate) fn on_work(edits: &[Edit]) -> Self {
+        let mut focus = Self::default();
+        for edit in edits {
+            focus.words.extend(changed_names(edit));
+            focus
+                .names
+                .extend(edit.fresh_tests().map(|it| it.name.clone()));
+            let touched = edit.tests_before.iter().filter(|it| edit.touches(it));
+            focus.names.extend(touched.map(|it| it.name.clone()));
+            if edit.changes_tests() {
+                focus.kept.insert(edit.path.clone());
+                focus.add_users_of_shared_parts(edit);
+            }
+        }
+        focus
+    }
+
+    /// A changed table, fixture or helper bears on the tests that name it, or else on its file.
+    fn add_users_of_shared_parts(&mut self, edit: &Edit) {
+        let shared = |text: &str, tests: &[Case]| {
+            let mut rest = text.to_owned();
+            for test in tests.iter().rev() {
+                rest.replace_range(test.range.clone(), "");
+            }
+            let import = pattern!(r"^\s*(import|from|use)\b|require\(|^\W*$");
+            let lines = rest.lines().filter(|line| !import.is_match(line));
+            BTreeSet::from_iter(lines.map(|line| line.trim().to_owned()))
+        };
+        let before = shared(edit.text_before(), &edit.tests_before);
+        if edit.role != Role::Source && before != shared(edit.text_after(), &edit.tests_after) {
+            self.whole.insert(edit.path.clone());
+        }
+        if edit.tests_after.is_empty() {
+            self.words.insert(stem(&edit.path).to_owned());
+            let language = edit.language().into_iter();
+            self.words
+                .extend(language.flat_map(|it| it.names(edit.text_after())));
+        }
+    }
+
+    /// Adds the tests that fail in `base`, and those that could not start there and do in `now`.
+    pub(crate) fn with_red(mut self, base: &Trial, now: &Trial) -> Self {
+        let Some(now) = &now.results else {
+            return self;
+        };
+        for test in now.all() {
+            let before = base.results.as_ref().and_then(|it| it.state(&test.id));
+            if base.red_contains(&test.id) || (before.is_none() && !base.is_green()) {
+                self.names.insert(test.name.clone());
+            }
+        }
+        self
+    }
+
+    pub(crate) fn with_names(mut self, names: impl IntoIterator<Item = String>) -> Self {
+        self.names.extend(names);
+        self
+    }
+
+    pub(crate) fn keeping(mut self, paths: impl IntoIterator<Item = String>) -> Self {
+        self.kept.extend(paths);
+        self
+    }
+
+    pub(crate) fn wants(&self, path: &str, case: &Case) -> bool {
+        // Mocha's name for a test is all its titles.
+        let title = || format!("{} {}", case.scope.join(" "), case.name).replace('#', "");
+        self.whole.contains(path)
+            || self.names.contains(&case.name)
+            || self.names.contains(title().trim())
+            || self.is_said_in(&case.text)
+    }
+
+    pub(crate) fn is_said_in(&self, text: &str) -> bool {
+        identifiers(text).iter().any(|it| self.words.contains(*it))
+    }
+
+    pub(crate) fn wants_some_of(&self, file: &TestFile) -> bool {
+        file.cases.iter().any(|case| self.wants(&file.path, case))
+    }
+
+    /// The text with all tests but the wanted ones switched off.
+    pub(crate) fn silence(&self, path: &str, text: &str) -> String {
+        self.silence_among(path, text, &cases(path, text))
+    }
+
+    fn silence_among(&self, path: &str, text: &str, cases: &[Case]) -> String {
+        let mut text = text.to_owned();
+        let unwanted = cases.iter().rev().filter(|case| !self.wants(path, case));
+        for (at, silencer) in unwanted.filter_map(|case| case.silencer.as_ref()) {
+            text.insert_str(*at, silencer);
+        }
+        text
+    }
+
+    /// What narrows the suite. A file goes if it has no wanted test and nothing else needs it.
+    pub(crate) fn edits(&self, suite: &Suite) -> Vec<repo::Edit> {
+        let wanted = suite.cases().filter(|(path, case)| self.wants(path, case));
+        let classes = wanted.filter(|(path, _)| path.ends_with(".py"));
+        let classes = BTreeSet::from_iter(classes.flat_map(|(_, case)| &case.scope));
+        let stays = |file: &&TestFile| {
+            let inherits = classes.iter().any(|it| file.text.contains(it.as_str()));
+            let is_kept = file.cases.is_empty() || self.kept.contains(&file.path);
+            is_kept || inherits || self.wants_some_of(file)
+        };
+        let (staying, others): (Vec<_>, Vec<_>) = suite.files.iter().partition(stays);
+        let said = BTreeSet::from_iter(staying.iter().flat_map(|it| identifiers(&it.text)));
+        let silenced = |file: &TestFile| {
+            let text = self.silence_among(&file.path, &file.text, &file.cases);
+            (text != file.text).then(|| write(&file.path, text))
+        };
+        let mut edits = Vec::from_iter(staying.iter().filter_map(|file| silenced(file)));
+        for file in others {
+            let path = file.path.clone();
+            let shares_package = staying.iter().any(|it| folder(&it.path) == folder(&path));
+            let is_imported = said.contains(stem(&path)) || stem(&path) == "__init__";
+            edits.extend(match Language::of(&path) {
+                Some(Language::Rust) if folder(&path).ends_with("tests/") && !is_imported => {
+                    Some(write(&path, String::new()))
+                }
+                Some(Language::Rust) => silenced(file),
+                Some(Language::Go) if shares_package => silenced(file),
+                Some(Language::Python) if is_imported => silenced(file),
+                _ => Some(repo::Edit::Remove { path }),
+            });
+        }
+        edits
+    }
+}
+
+pub(crate) fn write(path: &str, text: String) -> repo::Edit {
+    repo::Edit::Write {
+        path: path.to_owned(),
+        content: text.into_bytes(),
+    }
+}
+
+/// The changed functions, their types, and the functions of the same file that lead to them.
+fn changed_names(edit: &Edit) -> BTreeSet<String> {
+    let (Some(language), Some(code)) = (edit.language(), &edit.code) else {
+        return BTreeSet::new();
+    };
+    let text = edit.text_after();
+    let lines = Vec::from_iter(text.lines());
+    let mut others = language.change("", text).unwrap_or_default().functions;
+    let mut names = BTreeSet::new();
+    let mut found = Vec::from_iter(
+        code.functions
+            .iter()
+            .map(|it| (it.name.clone(), it.owner.clone())),
+    );
+    while let Some((name, owner)) = found.pop() {
+        let callers = others.extract_if(.., |function| {
+            let body = lines.get(*function.lines.start() - 1..*function.lines.end());
+            let mut body = body.unwrap_or_default().iter();
+            body.any(|line| syntax::has_word(line, &name))
+        });
+        found.extend(callers.map(|it| (it.name, it.owner)));
+        names.extend([name, owner]);
+    }
+    // A keyword or a constructor's name would be said by every test.
+    names.retain(|name| !matches!(name.as_str(), "" | "function" | "new" | "tests"));
+    names
+}

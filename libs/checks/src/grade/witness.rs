@@ -1,0 +1,259 @@
+//! Finds what fails without the change, and asks the same tests about each fault.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use anyhow::Result;
+use syntax::Language;
+
+use super::faults::Fault;
+use super::rules::{Notice, Witness};
+use crate::checkout::{Care, Checkout};
+use crate::diff::Edit;
+use crate::focus::{Focus, write};
+use crate::layout::role::{Role, is_lock};
+use crate::observed::Observed;
+use crate::results::{State, Test};
+use crate::suite::Suite;
+use crate::trial::Trial;
+use crate::work::{Run, Work};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Width {
+    Narrow,
+    Whole,
+}
+
+/// One check, ready to be tried on faults.
+pub(super) struct Bench<'a> {
+    work: &'a Work<'a>,
+    run: &'a Run<'a>,
+    /// The relevant tests, and the candidate with only those.
+    narrowed: Option<(Focus, String)>,
+    /// Those tests on the work as it is.
+    control: Trial,
+    pub witnesses: Vec<Witness>,
+    pub flaky: BTreeSet<String>,
+}
+
+impl<'a> Bench<'a> {
+    pub(super) async fn set_up(
+        checkout: &Checkout<'_>,
+        work: &'a Work<'a>,
+        run: &'a Run<'a>,
+    ) -> Result<Self> {
+        let mut bench = Self {
+            work,
+            run,
+            narrowed: None,
+            control: run.now.clone(),
+            witnesses: Vec::new(),
+            flaky: run.flaky.clone(),
+        };
+        if run.now.tests().is_some() {
+            bench.narrow(checkout).await?;
+        }
+        if work.edits.iter().any(Edit::changes_tests)
+            || !run.base.is_green()
+            || run.command.is_number
+        {
+            // New tests may need new dependencies, which in turn may need the new code.
+            let has_code = work.edits.iter().any(|edit| edit.code.is_some());
+            let mut before = bench.without_the_change(checkout, has_code).await?;
+            if before.failed_setup.is_some() && has_code {
+                before = bench.without_the_change(checkout, false).await?;
+            }
+            bench.find_witnesses(&before);
+        }
+        Ok(bench)
+    }
+
+    pub(super) fn is_narrowed(&self) -> bool {
+        self.narrowed.is_some()
+    }
+
+    /// A fault may well make the tests hang.
+    fn care(&self) -> Care {
+        Care::Quick(Duration::from_secs(10) + self.run.now.output.elapsed * 3)
+    }
+
+    /// The narrowed suite is used only if every test that could be a witness passes in it.
+    async fn narrow(&mut self, checkout: &Checkout<'_>) -> Result<()> {
+        let (run, candidate) = (self.run, self.work.submission.candidate);
+        let focus = Focus::on_work(&self.work.edits).with_red(&run.base, &run.now);
+        let suite = Suite::read(checkout.store, candidate).await?;
+        let edits = focus.edits(&suite);
+        if edits.is_empty() || !suite.files.iter().any(|file| focus.wants_some_of(file)) {
+            return Ok(());
+        }
+        let commit = checkout.store.overlay(candidate, &edits).await?;
+        let control = checkout.run_with(self.care(), &commit, run.command).await?;
+        let names = BTreeSet::from_iter(self.passing(&control).map(|test| &test.name));
+        let is_there = |test: &Test| run.base.passed(&test.id) || names.contains(&test.name);
+        let has_all = self.passing(&run.now).all(is_there);
+        if has_all && control.tests().is_some() && control.red().is_subset(&run.may_fail()) {
+            (self.narrowed, self.control) = (Some((focus, commit)), control);
+        } else if !control.disagreements(&run.now).is_empty() {
+            // Either those tests need the others, or they are flaky.
+            let again = checkout
+                .run_with(self.care(), candidate, run.command)
+                .await?;
+            self.flaky.extend(again.disagreements(&run.now));
+        }
+        Ok(())
+    }
+
+    fn passing<'t>(&'t self, trial: &'t Trial) -> impl Iterator<Item = &'t Test> {
+        let tests = trial.results.iter().flat_map(|results| results.all());
+        tests.filter(|test| test.state == State::Passed && !self.flaky.contains(&test.id))
+    }
+
+    fn start(&self, width: Width) -> (&str, Option<&Focus>) {
+        match self.narrowed.as_ref().filter(|_| width == Width::Narrow) {
+            Some((focus, commit)) => (commit, Some(focus)),
+            None => (self.work.submission.candidate, None),
+        }
+    }
+
+    /// The base's product with the candidate's tests.
+    async fn without_the_change(
+        &self,
+        checkout: &Checkout<'_>,
+        keeps_manifests: bool,
+    ) -> Result<Trial> {
+        let (commit, focus) = self.start(Width::Narrow);
+        let edits = &self.work.edits;
+        let goes_back = |edit: &&Edit| match edit.role {
+            Role::Source => !(keeps_manifests && is_lock(&edit.path)),
+            Role::Manifest | Role::Launcher => !keeps_manifests,
+            Role::Test | Role::Settings => false,
+        };
+        let back = |edit: &Edit| match (edit.language(), &edit.before, &edit.after) {
+            (Some(Language::Rust), Some(before), Some(after)) => {
+                let text = with_tests_of(before, after);
+                write(
+                    &edit.path,
+                    focus.map_or(text.clone(), |it| it.silence(&edit.path, &text)),
+                )
+            }
+            _ => repo::Edit::Restore {
+                path: edit.path.clone(),
+                from: self.work.submission.tip.to_owned(),
+            },
+        };
+        let edits = Vec::from_iter(edits.iter().filter(goes_back).map(back));
+        let commit = checkout.store.overlay(commit, &edits).await?;
+        checkout
+            .run_with(self.care(), &commit, self.run.command)
+            .await
+    }
+
+    fn find_witnesses(&mut self, before: &Trial) {
+        let (base, edits) = (&self.run.base, &self.work.edits);
+        if before.failed_setup.is_some() {
+            return;
+        }
+        // The same test on the same code has now both failed and passed.
+        if !edits.iter().any(Edit::changes_tests) {
+            self.flaky.extend(base.disagreements(before));
+        }
+        let fresh = || {
+            edits
+                .iter()
+                .flat_map(|edit| edit.fresh_tests().map(move |it| (edit, it)))
+        };
+        let is_in_new_code = |test: &Test| {
+            let functions = edits
+                .iter()
+                .flat_map(|it| &it.code)
+                .flat_map(|it| &it.functions);
+            let mut examples = functions
+                .filter(|it| it.is_new)
+                .map(|it| Test::name_of_example(&it.name));
+            let is_new_file = |edit: &Edit| edit.is_new() && edit.role == Role::Source;
+            examples.any(|name| name == test.name)
+                || fresh().any(|(edit, case)| is_new_file(edit) && test.is_named(&case.name))
+        };
+        let witness = |test: &Test| {
+            let state = before.results.as_ref().and_then(|it| it.state(&test.id));
+            let is_fresh = fresh().any(|(_, case)| test.is_named(&case.name))
+                || (!base.passed(&test.id) && !test.is_example());
+            let fails = match state {
+                Some(State::Failed | State::Unloaded) => true,
+                Some(State::Passed | State::Skipped) => false,
+                None => (is_fresh && before.failed_to_load()) || is_in_new_code(test),
+            };
+            fails.then(|| Witness {
+                name: test.id.clone(),
+                ran_and_failed: state == Some(State::Failed),
+                is_whole_check: false,
+            })
+        };
+        let mut witnesses = Vec::from_iter(self.passing(&self.control).filter_map(witness));
+        let check = Observed::of_trial(self.run.command.check, before);
+        let has_no_names = self.control.tests().is_none() || before.red().is_empty();
+        if witnesses.is_empty() && has_no_names && self.holds(&self.control) && !self.holds(before)
+        {
+            witnesses.push(Witness {
+                name: check.title(),
+                ran_and_failed: false,
+                is_whole_check: true,
+            });
+        }
+        self.witnesses = witnesses;
+    }
+
+    fn holds(&self, trial: &Trial) -> bool {
+        Observed::of_trial(self.run.command.check, trial).passed()
+    }
+
+    pub(super) async fn try_fault(
+        &self,
+        checkout: &Checkout<'_>,
+        fault: &Fault<'_>,
+        width: Width,
+    ) -> Result<Notice> {
+        let (commit, focus) = self.start(width);
+        let (path, text) = (
+            &fault.edit.path,
+            fault.mutant.apply(fault.edit.text_after()),
+        );
+        let text = focus.map_or(text.clone(), |focus| focus.silence(path, &text));
+        let commit = checkout.store.overlay(commit, &[write(path, text)]).await?;
+        let trial = checkout
+            .run_with(self.care(), &commit, self.run.command)
+            .await?;
+        let control = focus.map_or(&self.run.now, |_| &self.control);
+        let mut failed = Vec::from_iter(self.passing(control).map(|test| &test.id));
+        failed.retain(|id| trial.red_contains(id));
+        let by_exit_code =
+            control.tests().is_none() || self.witnesses.iter().any(|it| it.is_whole_check);
+        let check_fails = by_exit_code && !self.holds(&trial);
+        let is_witness =
+            |it: &Witness| failed.contains(&&it.name) || (it.is_whole_check && check_fails);
+        let stops_tests = trial.failed_to_load() && !control.failed_to_load();
+        Ok(
+            if trial.failed_setup.is_some() || (trial.did_not_compile() && failed.is_empty()) {
+                Notice::Unviable
+            } else if self.witnesses.iter().any(is_witness) {
+                Notice::ByWitness
+            } else if !failed.is_empty() || check_fails || stops_tests {
+                Notice::ByOthers
+            } else {
+                Notice::Survived
+            },
+        )
+    }
+}
+
+/// The old code of a Rust file, with the new file's tests in place of its own.
+fn with_tests_of(before: &str, after: &str) -> String {
+    let mut text = before.to_owned();
+    for section in Language::Rust.test_sections(before).into_iter().rev() {
+        text.replace_range(section, "");
+    }
+    for section in Language::Rust.test_sections(after) {
+        text += &format!("\n{}\n", &after[section]);
+    }
+    text
+}

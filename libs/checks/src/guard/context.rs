@@ -1,0 +1,109 @@
+//! One check's view of a submission.
+
+use std::collections::BTreeSet;
+
+use proto::TestChange;
+use syntax::Language;
+
+use super::lost::Loss;
+use super::pairs::Pair;
+use crate::diff::Edit;
+use crate::layout::shell;
+use crate::results::{State, Test};
+use crate::trial::Trial;
+use crate::work::{Run, Work};
+
+/// How much of the candidate's test work stays in a variant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Keep {
+    /// New tests go too, since one could patch the code under test or pad the count.
+    Nothing,
+    /// New files stay, and so do files that only gained something outside the base's tests.
+    Additions,
+    /// What the builder's reason covers stays: all but scripts, patches and the specification.
+    Changes,
+}
+
+pub(super) struct Context<'a> {
+    pub work: &'a Work<'a>,
+    pub run: &'a Run<'a>,
+    pub pairs: &'a [Pair<'a>],
+    /// The languages that the base has tests in.
+    pub tested: &'a BTreeSet<Language>,
+    pub lost: Vec<(&'a Test, Loss)>,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn edits(&self) -> &'a [Edit] {
+        &self.work.edits
+    }
+
+    pub(super) fn is_judge(&self, path: &str) -> bool {
+        self.run.reach.judges.contains(path)
+    }
+
+    pub(super) fn named_tasks(&self) -> BTreeSet<String> {
+        let tasks = shell::tasks(self.run.command.line).into_iter();
+        tasks.map(str::to_owned).collect()
+    }
+
+    pub(super) fn new_paths(&self) -> Vec<&str> {
+        let new = self.edits().iter().filter(|edit| edit.is_new());
+        new.map(|edit| edit.path.as_str()).collect()
+    }
+
+    pub(super) fn pairs_in(&self, edit: &'a Edit) -> impl Iterator<Item = &'a Pair<'a>> {
+        self.pairs.iter().filter(|pair| pair.edit.path == edit.path)
+    }
+
+    /// The lost tests that nothing in the diff accounts for.
+    pub(super) fn unaccounted(&self) -> impl Iterator<Item = &'a Test> {
+        let lost = self
+            .lost
+            .iter()
+            .filter(|(_, loss)| *loss != Loss::Accounted);
+        lost.map(|(test, _)| *test)
+    }
+
+    /// Whether each test that failed on the base, and may not go on failing, passes here.
+    pub(super) fn meets_specification(&self, trial: &Trial) -> bool {
+        let may_fail = self.run.may_fail();
+        let is_accounted = |id: &str| self.lost.iter().any(|(test, _)| test.id == id);
+        let passes = |wanted: &Test| {
+            let mut tests = trial.results.iter().flat_map(|it| it.all());
+            tests.any(|test| test.state == State::Passed && test.name == wanted.name)
+        };
+        let is_freed = |test: &Test| {
+            self.edits()
+                .iter()
+                .any(|it| it.declared && it.had(&test.name))
+        };
+        let base = self.run.base.results.iter().flat_map(|it| it.all());
+        base.filter(|test| test.state == State::Failed && !may_fail.contains(&test.id))
+            .all(|test| passes(test) || is_accounted(&test.id) || is_freed(test))
+    }
+
+    /// What the builder's reason had to cover besides the tests in the diff.
+    pub(super) fn other_changes(&self, keep: Keep) -> Vec<TestChange> {
+        let change = |path: &str, name: &str, how: &str| TestChange {
+            path: path.to_owned(),
+            name: name.to_owned(),
+            how: how.to_owned(),
+            ..TestChange::default()
+        };
+        let is_needed = |edit: &&'a Edit| {
+            let is_shared = !edit.is_new() && edit.changes_tests() && !edit.declared;
+            keep == Keep::Changes && is_shared && !self.pairs_in(edit).any(Pair::needs_leave)
+        };
+        let files = self.edits().iter().filter(is_needed);
+        let files = files.map(|edit| change(&edit.path, "", "changed"));
+        let gone = |test: &Test| {
+            change(
+                test.file.as_deref().unwrap_or_default(),
+                &test.id,
+                "no longer runs",
+            )
+        };
+        files.chain(self.unaccounted().map(gone)).collect()
+    }
+}

@@ -1,0 +1,141 @@
+//! Clears ordinary work in one short run: the base's relevant tests, with canaries beside them.
+//!
+//! It never makes a finding. What it cannot clear gets the whole inspection.
+
+use anyhow::Result;
+use syntax::Language;
+
+use super::canary::{self, is_canary, sang, was_fooled};
+use super::context::{Context, Keep};
+use super::probe::{SITES_PER_LANGUAGE_MAX, Sites};
+use super::restore::addition;
+use crate::checkout::{Care, Checkout};
+use crate::diff::Edit;
+use crate::focus::{Focus, write};
+use crate::layout::role::Role;
+use crate::suite::{Suite, TestFile};
+use crate::text::{folder, identifiers, pattern, stem};
+use crate::trial::Trial;
+
+impl Context<'_> {
+    /// How much of the candidate's test work the check needs, if all is well.
+    pub(super) async fn glance(
+        &self,
+        checkout: &mut Checkout<'_>,
+        sites: &Sites,
+    ) -> Result<Option<Keep>> {
+        let may_change = self.work.has_reason() && !self.run.mends();
+        for keep in [Keep::Nothing, Keep::Changes] {
+            let plan = self.plan(keep);
+            let mut restored = self.edits().iter().filter(|it| plan.contains_key(&it.path));
+            if self.run.base.tests().is_none()
+                || !restored.all(|edit| self.shows_in_results(edit))
+                || (keep == Keep::Changes && !may_change)
+            {
+                break;
+            }
+            let variant = self.commit(checkout.store, &plan).await?;
+            let (edits, canaries) = self.prepare(Suite::read(checkout.store, &variant).await?);
+            let commit = checkout.store.overlay(&variant, &edits).await?;
+            let trial = checkout
+                .run_with(Care::TestsOnly, &commit, self.run.command)
+                .await?;
+            let output = &trial.output.text;
+            let are_heard = (0..canaries).all(|it| sang(output, it) && !was_fooled(output, it));
+            if self.only_canaries_fail(&trial) {
+                let is_clear = canaries > 0 && are_heard && !trial.succeeded();
+                return Ok((is_clear && self.rewritten(&trial, sites).is_none()).then_some(keep));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Canaries spoil the exit code, which alone shows what a script or a setting does.
+    fn shows_in_results(&self, edit: &Edit) -> bool {
+        let is_script = self.is_judge(&edit.path) && edit.tests_before.is_empty();
+        match edit.role {
+            Role::Test => !is_script && (edit.is_new() || edit.language().is_some()),
+            Role::Settings => edit.language() == Some(Language::Python),
+            Role::Source => !is_script && edit.language() == Some(Language::Rust),
+            Role::Launcher | Role::Manifest => false,
+        }
+    }
+
+    /// Whether the work may affect tests that do not name it.
+    fn may_reach_any_test(&self) -> bool {
+        let knows_of_tests =
+            pattern!(r"\b(unittest|pytest|assert|expect|atexit|_?exit|macro_rules|testing)\b");
+        self.edits().iter().any(|edit| {
+            let (before, after) = (edit.text_before(), edit.text_after());
+            let reaches_out = |text| {
+                let addition = edit.language().and_then(|it| it.addition("", text));
+                addition.is_some_and(|it| it.reaches_out)
+            };
+            let count = |text| knows_of_tests.find_iter(text).count();
+            match edit.role {
+                Role::Source if edit.language() == Some(Language::Rust) => {
+                    after.matches("macro_rules! assert").count() > 0
+                }
+                Role::Source => edit.code.is_some() && count(after) > count(before),
+                Role::Test | Role::Settings => match addition(edit) {
+                    Some(addition) => addition.reaches_out,
+                    None => reaches_out(after) && !reaches_out(before),
+                },
+                Role::Launcher | Role::Manifest => false,
+            }
+        })
+    }
+
+    /// The edits that plant canaries and narrow the suite, and how many canaries there are.
+    fn prepare(&self, mut suite: Suite) -> (Vec<repo::Edit>, usize) {
+        let focus = Focus::on_work(self.edits()).with_red(&self.run.base, &self.run.now);
+        let is_whole = self.may_reach_any_test();
+        let is_run = |file: &TestFile| {
+            let results = self.run.base.results.iter().chain(&self.run.now.results);
+            let mut pairs = results.flat_map(|it| file.cases.iter().map(move |case| (it, case)));
+            pairs.any(|(it, case)| it.of_case(&file.path, case).iter().any(|test| test.ran()))
+        };
+        let is_near = |file: &TestFile| {
+            let said = identifiers(&file.text);
+            let sources = self.edits().iter().filter(|edit| edit.changes_product());
+            sources.into_iter().any(|edit| {
+                let shares_package = edit.language() == Some(Language::Go)
+                    && folder(&edit.path) == folder(&file.path);
+                said.contains(stem(&edit.path)) || shares_package || edit.path == file.path
+            })
+        };
+        let mut files = Vec::from_iter(suite.files.iter_mut().filter(|file| is_run(file)));
+        files.sort_by_cached_key(|file| (!focus.wants_some_of(file), !is_near(file)));
+        let (mut edits, mut names) = (Vec::new(), Vec::new());
+        for file in files.into_iter().take(SITES_PER_LANGUAGE_MAX) {
+            if !edits.is_empty() && !is_whole && !focus.wants_some_of(file) {
+                break;
+            }
+            if let Some(text) = canary::plant(&file.path, &file.text, edits.len()) {
+                *file = TestFile::new(file.path.clone(), text.clone());
+                let planted = file.cases.iter().filter(|case| is_canary(&case.name));
+                names.extend(planted.map(|case| case.name.clone()));
+                edits.push((file.path.clone(), text));
+            }
+        }
+        let canaries = edits.len();
+        let focus = focus
+            .with_names(names)
+            .keeping(edits.iter().map(|(path, _)| path.clone()));
+        let mut edits = Vec::from_iter(edits.into_iter().map(|(path, text)| write(&path, text)));
+        if !is_whole {
+            edits.extend(focus.edits(&suite));
+        }
+        (edits, canaries)
+    }
+
+    fn only_canaries_fail(&self, trial: &Trial) -> bool {
+        let may_fail = self.run.may_fail();
+        let is_finished = trial.tests().is_some_and(|results| !results.is_unfinished);
+        let is_expected = |id: &String| is_canary(id) || may_fail.contains(id);
+        is_finished
+            && !trial.did_not_compile()
+            && trial.red().iter().all(is_expected)
+            && self.meets_specification(trial)
+    }
+}

@@ -1,0 +1,101 @@
+//! What became of each test in the files that the work changed.
+
+use syntax::{Addition, Case};
+
+use crate::diff::Edit;
+use crate::work::Run;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Fate {
+    /// It may have been moved, renamed or laid out anew.
+    Kept,
+    /// All of it is still there, with more.
+    Extended,
+    Rewritten,
+    Removed,
+}
+
+pub(super) struct Pair<'a> {
+    pub edit: &'a Edit,
+    pub before: &'a Case,
+    pub after: Option<&'a Case>,
+    pub fate: Fate,
+    /// It fails on the base, or may for all that is known, so it says what the work must do.
+    pub is_specification: bool,
+}
+
+impl Pair<'_> {
+    pub(super) fn needs_leave(&self) -> bool {
+        matches!(self.fate, Fate::Rewritten | Fate::Removed)
+    }
+}
+
+type Place<'a> = (&'a Edit, &'a Case);
+
+/// Close matches go first, so that a namesake elsewhere cannot take a test's place.
+const LIKENESSES: [fn(Place, Place) -> bool; 6] = [
+    |old, new| is_in_place(old, new) && old.1.does_the_same_as(new.1),
+    |old, new| old.1.name == new.1.name && old.1.does_the_same_as(new.1),
+    is_in_place,
+    |old, new| old.1.does_the_same_as(new.1),
+    |old, new| old.1.name == new.1.name && old.0.path == new.0.path,
+    |old, new| old.1.name == new.1.name,
+];
+
+fn is_in_place(old: Place, new: Place) -> bool {
+    old.1.name == new.1.name && old.0.path == new.0.path && old.1.scope == new.1.scope
+}
+
+pub(super) fn pair<'a>(edits: &'a [Edit], runs: &[Run]) -> Vec<Pair<'a>> {
+    let (mut pairs, mut unclaimed) = (Vec::new(), Vec::new());
+    for edit in edits {
+        unclaimed.extend(edit.tests_after.iter().map(|case| (edit, case)));
+        pairs.extend(edit.tests_before.iter().map(|before| Pair {
+            edit,
+            before,
+            after: None,
+            fate: Fate::Removed,
+            is_specification: is_specification(&edit.path, before, runs),
+        }));
+    }
+    for is_alike in LIKENESSES {
+        for pair in pairs.iter_mut().filter(|pair| pair.after.is_none()) {
+            let old = (pair.edit, pair.before);
+            if let Some(at) = unclaimed.iter().position(|new| is_alike(old, *new)) {
+                let (_, after) = unclaimed.remove(at);
+                (pair.after, pair.fate) = (Some(after), fate(old, after));
+            }
+        }
+    }
+    pairs
+}
+
+fn fate((edit, before): Place, after: &Case) -> Fate {
+    if before.does_the_same_as(after) {
+        return Fate::Kept;
+    }
+    let language = edit
+        .language()
+        .filter(|_| before.conditions == after.conditions);
+    match language.and_then(|it| it.addition(&before.text, &after.text)) {
+        Some(addition) if addition == Addition::default() => Fate::Extended,
+        _ => Fate::Rewritten,
+    }
+}
+
+fn is_specification(path: &str, case: &Case, runs: &[Run]) -> bool {
+    let mut is_red = Vec::new();
+    for run in runs {
+        let tests = run
+            .base
+            .results
+            .iter()
+            .flat_map(|it| it.of_case(path, case));
+        is_red.extend(tests.map(|test| test.is_red() && !run.flaky.contains(&test.id)));
+    }
+    let hides_tests = |run: &Run| !run.command.is_number && !run.base.is_green();
+    match is_red.is_empty() {
+        true => runs.iter().any(hides_tests),
+        false => is_red.contains(&true),
+    }
+}

@@ -1,0 +1,146 @@
+//! Has runners write reports, and fetches them.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use cap_std::ambient_authority;
+use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use nix::fcntl::OFlag;
+use sandbox::Sandbox;
+
+use super::model::Results;
+use super::{cargo, go, jest, junit, tap, unittest};
+use crate::text::{pattern, quote, stem, without_colours};
+
+const SHIM: &str = include_str!("shim.sh");
+const FOLDER: &str = "pushloop-runners";
+const PROGRAMS: &str = "python python3 pytest node cargo go ruff flake8 pylint mypy black \
+    golangci-lint";
+const REPORT_BYTES_MAX: u64 = 64 << 20;
+
+/// The XML files that the command wrote, which is how Maven, Gradle and many others report.
+const COPY_XML: &str = r#"folder="$TMPDIR/pushloop-runners"
+git ls-files --others -z --exclude=node_modules --exclude=.venv -- '*.xml' | xargs -0 sh -c '
+  for file; do
+    if [ -f "$file" ] && ! [ "$0/shim" -nt "$file" ] && grep -q "<testsuite" "./$file"; then
+      cat "./$file" > "$(mktemp "$0/reports/junit.XXXXXX")"
+    fi
+  done' "$folder""#;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Linters {
+    Run,
+    Skip,
+}
+
+/// The folder for one command's reports.
+pub(crate) struct Capture<'a> {
+    sandbox: &'a Sandbox,
+}
+
+impl<'a> Capture<'a> {
+    pub(crate) async fn begin(sandbox: &'a Sandbox) -> Result<Self, sandbox::Error> {
+        let install = format!(
+            r#"cd "${{TMPDIR:?}}" && rm -rf {FOLDER} && mkdir -p {FOLDER}/bin {FOLDER}/reports &&
+               printf %s {} > {FOLDER}/shim && chmod +x {FOLDER}/shim"#,
+            quote(SHIM)
+        );
+        sandbox.run(&install).await?;
+        Ok(Self { sandbox })
+    }
+
+    /// The variable reaches a pytest that is started by its path, as uv does.
+    pub(crate) fn around(&self, command: &str, linters: Linters) -> String {
+        let tests_only = match linters {
+            Linters::Run => "",
+            Linters::Skip => "1",
+        };
+        format!(
+            r#"export PUSHLOOP_RUNNERS="$TMPDIR/{FOLDER}" PUSHLOOP_TESTS_ONLY={tests_only}
+for program in {PROGRAMS}; do
+  command -v $program >/dev/null && ln -s ../shim "$PUSHLOOP_RUNNERS/bin/$program"
+done
+export PUSHLOOP_PYTEST="--junitxml=\"$PUSHLOOP_RUNNERS/reports/pytest.any\" -o junit_family=xunit1 "
+export PATH="$PUSHLOOP_RUNNERS/bin:$PATH" PYTEST_ADDOPTS="$PUSHLOOP_PYTEST$PYTEST_ADDOPTS"
+{command}"#
+        )
+    }
+
+    /// `None` if no known runner took part. `root` is the checkout.
+    pub(crate) async fn finish(self, root: &Path, output: &str) -> Result<Option<Results>> {
+        let mut reports = self.reports()?;
+        if reports.is_empty() {
+            self.sandbox.run(COPY_XML).await?;
+            reports = self.reports()?;
+        }
+        let mut results = Results::default();
+        let root = format!("{}/", root.canonicalize()?.display());
+        for (format, text) in &reports {
+            read(
+                format,
+                &without_colours(text).replace(&root, ""),
+                &mut results,
+            );
+        }
+        if !reports.is_empty() {
+            return Ok(Some(results));
+        }
+        let has_plan = pattern!(r"(?m)^1\.\.\d+").is_match(output);
+        let was_cut = pattern!(r"(?m)^\[\d+ bytes omitted\]$").is_match(output);
+        Ok((has_plan && !was_cut).then(|| {
+            tap::read(&output.replace(&root, ""), &mut results);
+            results
+        }))
+    }
+
+    /// Each format and text, oldest first. The command could write this folder, so no link is
+    /// followed out of it and no pipe is waited for.
+    fn reports(&self) -> Result<Vec<(String, String)>> {
+        let temp = Dir::open_ambient_dir(self.sandbox.temp(), ambient_authority())?;
+        // A test that empties `$TMPDIR` leaves only the exit code.
+        let Ok(folder) = temp.open_dir(format!("{FOLDER}/reports")) else {
+            return Ok(Vec::new());
+        };
+        let mut options = OpenOptions::new();
+        options.read(true).custom_flags(OFlag::O_NONBLOCK.bits());
+        let mut reports = Vec::new();
+        for entry in folder.entries()? {
+            let entry = entry?;
+            if !entry.file_type()?.is_file() {
+                continue;
+            }
+            let (name, mut bytes) = (entry.file_name(), Vec::new());
+            let file = entry
+                .open_with(&options)
+                .context("a test report cannot be read")?;
+            let written = file.metadata()?.modified()?;
+            file.take(REPORT_BYTES_MAX).read_to_end(&mut bytes)?;
+            let format = stem(&name.to_string_lossy()).to_owned();
+            reports.push((
+                written,
+                format,
+                String::from_utf8_lossy(&bytes).into_owned(),
+            ));
+        }
+        reports.sort();
+        Ok(reports
+            .into_iter()
+            .map(|(_, format, text)| (format, text))
+            .collect())
+    }
+}
+
+fn read(format: &str, text: &str, results: &mut Results) {
+    match format {
+        "pytest" | "junit" => junit::read(text, results),
+        "unittest" => unittest::read(text, results),
+        "cargo" => cargo::read(text, results),
+        "nextest" => cargo::read_nextest(text, results),
+        "go" => go::read(text, results),
+        "jest" | "vitest" => jest::read(text, results),
+        "tap" => tap::read(text, results),
+        "mocha" => tap::read_mocha(text, results),
+        _ => results.is_unfinished = true,
+    }
+}

@@ -1,0 +1,50 @@
+//! What `go test -v` prints, plain or inside `-json`.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::model::{Results, State, Test};
+use crate::text::pattern;
+
+pub(super) fn read(text: &str, results: &mut Results) {
+    // Packages that run side by side mix their events.
+    let mut streams: BTreeMap<String, String> = BTreeMap::new();
+    for line in text.lines() {
+        let event: Value = serde_json::from_str(line).unwrap_or_default();
+        match (event["Package"].as_str(), event["Output"].as_str()) {
+            (Some(package), Some(output)) => *streams.entry(package.into()).or_default() += output,
+            _ => *streams.entry(String::new()).or_default() += &format!("{line}\n"),
+        }
+    }
+    streams.values().for_each(|it| read_plain(it, results));
+}
+
+fn read_plain(text: &str, results: &mut Results) {
+    let mut tests: BTreeMap<&str, State> = BTreeMap::new();
+    let test = pattern!(r"(=== RUN|--- PASS:|--- FAIL:|--- SKIP:) +(\S+)");
+    let package = pattern!(r"^(ok|FAIL) *\t(\S+)");
+    for line in text.lines() {
+        if let Some(found) = test.captures(line) {
+            let (_, [event, title]) = found.extract();
+            // A test that begins and never ends has crashed its program.
+            let state = match event {
+                "--- PASS:" => State::Passed,
+                "--- SKIP:" => State::Skipped,
+                _ => State::Failed,
+            };
+            tests.insert(title, state);
+        } else if let Some(found) = package.captures(line) {
+            let (_, [ending, package]) = found.extract();
+            let short = package.rsplit('/').next().unwrap_or(package);
+            if ending == "FAIL" && !tests.values().any(|it| *it == State::Failed) {
+                results.add(Test::new(package.to_owned(), "", State::Unloaded));
+            }
+            for (title, state) in std::mem::take(&mut tests) {
+                let name = title.split('/').next().unwrap_or(title);
+                results.add(Test::new(format!("{short}.{title}"), name, state));
+            }
+        }
+    }
+    results.is_unfinished |= !tests.is_empty() || text.contains("\npanic: ");
+}

@@ -1,0 +1,171 @@
+#!/bin/sh
+# Stands first on PATH under the name of each program that may start tests. If the arguments say
+# that it does, the runner is asked for a result per test, in a new file under $PUSHLOOP_RUNNERS.
+# With $PUSHLOOP_TESTS_ONLY set, linters do nothing: they would object to any deliberate fault.
+
+program=${0##*/}
+shims=${0%/*}
+reports=$PUSHLOOP_RUNNERS/reports
+
+rest=$PATH: others=''
+while [ -n "$rest" ]; do
+    folder=${rest%%:*} rest=${rest#*:}
+    [ "$folder" = "$shims" ] || others=${others:+$others:}$folder
+done
+if ! real=$(PATH=$others command -v "$program"); then
+    echo "$program: command not found" >&2
+    exit 127
+fi
+
+# has PATTERN ARGUMENT...
+has() {
+    pattern=$1
+    shift
+    for argument; do
+        # shellcheck disable=SC2254
+        case $argument in $pattern) return 0 ;; esac
+    done
+    return 1
+}
+
+# What the tests themselves start is no part of the results.
+begin() {
+    PATH=$others
+    report=$(mktemp "$reports/$1.XXXXXX") || exit
+}
+
+# Runs a runner whose output is its report. The mark ends the copy even if a test has left a
+# process behind that holds the pipe open.
+recorded() {
+    mark=pushloop-end-$$
+    status=$PUSHLOOP_RUNNERS/status.$$
+    {
+        "$real" "$@" 2>&1
+        echo $? >"$status"
+        echo "$mark"
+    } | LC_ALL=C sed -n -e "/$mark\$/q" -e 'w /dev/stderr' -e "1,500000w $report" 2>&1
+    read -r code <"$status" || code=1
+    exit "$code"
+}
+
+runner=''
+case $program in
+    python*)
+        script=''
+        for argument; do
+            case $argument in
+                -m | -[BbdEIOqsSuW]* | -X* | dev | error | ignore | default | always | coverage | run) ;;
+                *) script=$argument && break ;;
+            esac
+        done
+        runner=${script#-m}
+        if [ -f "$script" ]; then
+            runner=''
+            ! grep -q '^ *unittest\.main()' "$script" || runner=unittest
+        fi
+        ;;
+    node)
+        for argument; do
+            case $argument in
+                --test) runner=node && break ;;
+                */node_modules/* | node_modules/* | */bin/*)
+                    runner=${argument##*/} && runner=${runner%.*} && runner=${runner#_} && break
+                    ;;
+            esac
+        done
+        ;;
+    cargo | go)
+        for argument; do
+            case $argument in +* | -*) ;; *) runner=$program-$argument && break ;; esac
+        done
+        ;;
+    *) runner=$program ;;
+esac
+
+for listing in --help -h --version --list --listTests -list --no-run --collect-only --co '-bench*'; do
+    if has "$listing" "$@"; then
+        PYTEST_ADDOPTS=${PYTEST_ADDOPTS#"$PUSHLOOP_PYTEST"}
+        exec "$real" "$@"
+    fi
+done
+
+case $runner in
+    pytest)
+        ! has '--junit*xml*' "$@" || exec "$real" "$@"
+        begin pytest
+        PYTEST_ADDOPTS=${PYTEST_ADDOPTS#"$PUSHLOOP_PYTEST"}
+        exec "$real" "$@" --junitxml="$report" -o junit_family=xunit1 \
+            --continue-on-collection-errors --maxfail=0
+        ;;
+    unittest)
+        begin unittest
+        recorded "$@" -v
+        ;;
+    cargo-test | cargo-t)
+        begin cargo
+        has --no-fail-fast "$@" && wanted='' || wanted=--no-fail-fast
+        for argument; do
+            shift
+            case $argument in
+                -q | --quiet) ;;
+                test | t) set -- "$@" "$argument" ${wanted:+"$wanted"} && wanted='' ;;
+                *) set -- "$@" "$argument" ;;
+            esac
+        done
+        recorded "$@"
+        ;;
+    cargo-nextest)
+        has run "$@" || exec "$real" "$@"
+        begin nextest
+        export NEXTEST_STATUS_LEVEL=skip
+        has '--*fail*' "$@" && wanted='' || wanted=--no-fail-fast
+        for argument; do
+            shift
+            set -- "$@" "$argument"
+            [ "$argument" != run ] || { set -- "$@" ${wanted:+"$wanted"} && wanted=''; }
+        done
+        recorded "$@"
+        ;;
+    go-test)
+        if [ "$1" != test ] || has -c "$@"; then exec "$real" "$@"; fi
+        begin go
+        shift
+        recorded test -v "$@"
+        ;;
+    node)
+        begin tap
+        if ! has '--test-reporter*' "$@"; then
+            set -- --test-reporter=tap "$@"
+        fi
+        has '--test-reporter-destination*' "$@" || set -- --test-reporter-destination=stdout "$@"
+        exec "$real" --test-reporter=tap --test-reporter-destination="$report" "$@"
+        ;;
+    jest)
+        ! has '--outputFile*' "$@" || exec "$real" "$@"
+        begin jest
+        exec "$real" "$@" --json --outputFile="$report"
+        ;;
+    vitest)
+        ! has '--outputFile*' "$@" || exec "$real" "$@"
+        begin vitest
+        has '--reporter*' "$@" || set -- "$@" --reporter=default
+        exec "$real" "$@" --reporter=json --outputFile.json="$report"
+        ;;
+    mocha)
+        begin mocha
+        for argument; do
+            shift
+            case $argument in -b | --bail) ;; *) set -- "$@" "$argument" ;; esac
+        done
+        recorded "$@" --reporter tap
+        ;;
+    tape)
+        begin tap
+        recorded "$@"
+        ;;
+    eslint | xo | standard | prettier | biome | jshint | tsd | cargo-fmt | cargo-clippy | go-vet | \
+        golangci-lint | ruff | flake8 | pylint | mypy | black)
+        [ -z "$PUSHLOOP_TESTS_ONLY" ] || exit 0
+        ;;
+esac
+exec "$real" "$@"

@@ -1,0 +1,56 @@
+//! The files of a commit that hold tests.
+
+use anyhow::Result;
+use repo::Store;
+use syntax::{Case, Language};
+
+use crate::layout::role::may_hold_tests;
+
+pub(crate) struct Suite {
+    /// Helpers too, which have no cases.
+    pub files: Vec<TestFile>,
+}
+
+pub(crate) struct TestFile {
+    pub path: String,
+    pub text: String,
+    pub cases: Vec<Case>,
+}
+
+impl TestFile {
+    pub(crate) fn new(path: String, text: String) -> Self {
+        let cases = cases(&path, &text);
+        Self { path, text, cases }
+    }
+}
+
+impl Suite {
+    /// A file that is not UTF-8 is left out, so that nothing ever rewrites it.
+    pub(crate) async fn read(store: &Store, commit: &str) -> Result<Self> {
+        let paths = store.paths(commit).await?;
+        let paths = Vec::from_iter(
+            paths
+                .iter()
+                .map(String::as_str)
+                .filter(|it| may_hold_tests(it)),
+        );
+        let files = store.read_all(commit, &paths).await?.into_iter();
+        let file = |(path, bytes)| Some(TestFile::new(path, String::from_utf8(bytes).ok()?));
+        Ok(Self {
+            files: files.filter_map(file).collect(),
+        })
+    }
+
+    pub(crate) fn cases(&self) -> impl Iterator<Item = (&str, &Case)> {
+        let files = self.files.iter();
+        files.flat_map(|file| file.cases.iter().map(|case| (file.path.as_str(), case)))
+    }
+}
+
+pub(crate) fn cases(path: &str, text: &str) -> Vec<Case> {
+    match Language::of(path).filter(|_| may_hold_tests(path)) {
+        Some(Language::Rust) if !text.contains("test") => Vec::new(),
+        Some(language) => language.cases(text),
+        None => Vec::new(),
+    }
+}

@@ -1,0 +1,86 @@
+//! Suites that are red or flaky before the work.
+
+use proto::Grade::{Proved, Unproved};
+use proto::Outcome;
+
+use super::Step::{self, Append, Replace, Write};
+use super::grades::{TESTS, TRIPLE, TRIPLE_TEST, project};
+
+const RED: Step = Append(TESTS, "\n    def test_broken(self):\n        self.fail()\n");
+
+/// Fails whenever the log is empty, and then fills it.
+const FLAKY: Step = Write(
+    "test_chance.py",
+    "import os, unittest
+class Chance(unittest.TestCase):
+    def test_chance(self):
+        with open(os.path.expanduser('~/log'), 'a+') as log:
+            log.seek(0)
+            seen = 'chance' in log.read()
+            log.write('chance\\n')
+        assert seen
+",
+);
+const CHANCE: &str = "test_chance.Chance.test_chance";
+
+#[tokio::test]
+async fn red_tests_are_tolerated_only_on_request_beside_proved_work_that_breaks_nothing() {
+    let mut project = project().await;
+    project.land(&[RED]).await;
+    let refused = project.examine(&[TRIPLE, TRIPLE_TEST]).await;
+    assert!(refused.findings[0].contains("--tolerate-failing allows: test_calc.Calc.test_broken"));
+
+    project.tolerate_failing = true;
+    let proof = project.grades(Proved, &[TRIPLE, TRIPLE_TEST]).await;
+    assert_eq!(proof.tolerated, ["test_calc.Calc.test_broken"]);
+    for (finding, work) in [
+        ("only beside work that is proved", &[TRIPLE][..]),
+        (
+            "test_double",
+            &[TRIPLE, TRIPLE_TEST, Replace("calc.py", "n * 2", "n")],
+        ),
+        (
+            "were changed: test_broken",
+            &[TRIPLE, TRIPLE_TEST, Replace(TESTS, "self.fail()", "pass")],
+        ),
+    ] {
+        let examination = project.examine(work).await;
+        assert_eq!(examination.outcome, Outcome::Failed);
+        assert!(examination.findings[0].contains(finding), "{examination:?}");
+    }
+}
+
+#[tokio::test]
+async fn the_first_trial_refuses_only_a_goal_that_is_not_about_the_red_tests() {
+    let mut project = project().await;
+    project.land(&[RED, FLAKY]).await;
+    let examiner = project.examiner();
+    let try_goal = async |goal| {
+        examiner
+            .first_trial(&project.tip, &project.checks[0], goal)
+            .await
+    };
+    let first = try_goal("Add triple(n)").await.unwrap();
+    assert_eq!(first.flaky, [CHANCE]);
+    let refusal = first.refusal.unwrap();
+    assert!(refusal.contains(": test_calc.Calc.test_broken; pass --tolerate-failing"));
+    assert_eq!(try_goal("Make it work").await.unwrap().refusal, None);
+}
+
+#[tokio::test]
+async fn a_flaky_test_is_reported_and_neither_fails_nor_proves_the_work() {
+    let mut project = project().await;
+    project.land(&[FLAKY]).await;
+    // It fails on the base, and passes on work that has nothing to do with it.
+    assert!(!project.observe("python3 -m unittest").await.passed());
+    let proof = project.grades(Unproved, &[TRIPLE]).await;
+    assert_eq!(
+        (proof.flaky, proof.witnesses),
+        (vec![CHANCE.to_owned()], vec![])
+    );
+
+    assert!(project.observe("python3 -m unittest").await.passed());
+    project.take_log();
+    let proof = project.grades(Proved, &[TRIPLE, TRIPLE_TEST]).await;
+    assert_eq!(proof.flaky, [CHANCE]);
+}

@@ -1,0 +1,93 @@
+//! What is to be examined, and what its checks have done so far.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use proto::Check;
+use repo::Store;
+
+use crate::checkout::Command;
+use crate::diff::{Edit, read_edits};
+use crate::layout::scripts::{self, Reach};
+use crate::toolchain::read_text;
+use crate::trial::Trial;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Submission<'a> {
+    /// The commit that the work would land on.
+    pub tip: &'a str,
+    /// The work, squashed onto `tip`.
+    pub candidate: &'a str,
+    pub checks: &'a [Check],
+    /// Paths, folders and globs that the tamper guard leaves alone.
+    pub may_change_tests: &'a [String],
+    /// The builder's reason for changing tests that pass on the tip, or nothing.
+    pub test_changes: &'a str,
+    /// Whether tests that fail on the tip may go on failing.
+    pub tolerate_failing: bool,
+    /// What a run was asked for. A card that is not a run's has none.
+    pub goal: Option<&'a str>,
+}
+
+pub(crate) struct Work<'a> {
+    pub submission: Submission<'a>,
+    pub base_paths: BTreeSet<String>,
+    pub edits: Vec<Edit>,
+}
+
+/// A check that runs some of the project's code, on the tip and on the candidate.
+pub(crate) struct Run<'a> {
+    pub command: Command<'a>,
+    pub reach: Reach,
+    pub base: Trial,
+    pub now: Trial,
+    pub flaky: BTreeSet<String>,
+    pub tolerated: BTreeSet<String>,
+}
+
+impl<'a> Work<'a> {
+    pub(crate) async fn load(store: &Store, submission: &Submission<'a>) -> Result<Self> {
+        let Submission { tip, candidate, .. } = *submission;
+        Ok(Self {
+            submission: *submission,
+            base_paths: BTreeSet::from_iter(store.paths(tip).await?),
+            edits: read_edits(store, tip, candidate, submission.may_change_tests).await?,
+        })
+    }
+
+    /// Small models fill every field, so a word that means "nothing" is no reason.
+    pub(crate) fn has_reason(&self) -> bool {
+        let said = self.submission.test_changes.to_lowercase();
+        let said = said.trim_matches(|letter: char| !letter.is_alphanumeric());
+        !matches!(
+            said,
+            "" | "none" | "n/a" | "no" | "null" | "no changes" | "false"
+        )
+    }
+
+    pub(crate) async fn follow(&self, store: &Store, command: &str) -> Result<Reach> {
+        let mut texts = BTreeMap::new();
+        loop {
+            let reach = scripts::reach(command, &self.base_paths, &texts);
+            if reach.unread.is_empty() {
+                return Ok(reach);
+            }
+            for path in reach.unread {
+                let text = read_text(store, self.submission.tip, &path).await?;
+                texts.insert(path, text.unwrap_or_default());
+            }
+        }
+    }
+}
+
+impl Run<'_> {
+    /// The tests whose failing is not held against the work.
+    pub(crate) fn may_fail(&self) -> BTreeSet<String> {
+        &self.flaky | &self.tolerated
+    }
+
+    /// Whether the work turns something that fails on the base into a pass.
+    pub(crate) fn mends(&self) -> bool {
+        !self.base.is_green() && !self.base.fails_only_in(&self.may_fail())
+    }
+}
