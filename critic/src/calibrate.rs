@@ -31,8 +31,6 @@ pub(crate) async fn review_next_case(job: &Lease) -> Result<()> {
     let pair = Pair::named(&case.pair).context("this version does not have that case")?;
     let mut lease = job.clone();
     lease.card.spec = Some(card(pair)?);
-    // It is the model that is measured, so a case without tests must reach it.
-    lease.card.asked_for_proof = true;
     lease.config = Arc::new(config(&job.config, calibration));
     // Workspaces of its own, so that the project's stay warm and none of their files shows.
     lease.attempt.slot += "-b";
@@ -75,7 +73,7 @@ fn config(projects: &Config, calibration: &Calibration) -> Config {
         "" => projects.clone(),
         candidate => projects.with_critic(candidate),
     };
-    (config.run.require_proof, config.run.tolerate_failing) = (false, false);
+    config.run.tolerate_failing = false;
     config.checks.setup = Some(Vec::new());
     config.checks.keep = Some(Vec::new());
     config.sandbox.env_passthrough.clear();
@@ -136,6 +134,10 @@ impl Background for Sources {
             });
         }
         Ok(steps)
+    }
+
+    fn heeds_grade(&self) -> bool {
+        false
     }
 
     fn equip(&self, workspace: &mut Workspace) {

@@ -119,7 +119,7 @@ async fn task(
         .map(|observed| describe(observed, bytes))
         .collect();
     let proof = verdict.proof.clone().unwrap_or_default();
-    seen += &proof::describe(&proof);
+    seen.extend(verdict.proof.as_ref().map(proof::describe));
     task.add("What the harness observed", &seen);
     task.add(
         "Tests that were changed or removed: does the card need that?",

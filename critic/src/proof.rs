@@ -71,7 +71,7 @@ pub(crate) fn describe(proof: &Proof) -> String {
         text += &format!("- No relevant test noticed {survivor}\n");
     }
     if proof.grade() == Grade::Unproved {
-        text += "The checks prove nothing here. Your review is all there is.";
+        text += "The checks pass, but they prove nothing. Your review is all there is.";
     }
     text
 }

@@ -13,6 +13,11 @@ pub(crate) trait Background: Records + Sync {
     /// The steps of the attempt that made the submission.
     async fn builders_steps(&self, lease: &Lease) -> Result<Vec<Step>>;
 
+    /// Whether the grade has a say. It would tell a calibration's model which case is the faulty one.
+    fn heeds_grade(&self) -> bool {
+        true
+    }
+
     /// Readies the workspace that the critic's model is given.
     fn equip(&self, _: &mut Workspace) {}
 }

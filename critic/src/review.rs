@@ -89,7 +89,10 @@ pub(crate) async fn decide(
         .findings
         .extend(examination.findings.iter().cloned());
     verdict.notices = examination.notices.clone();
-    verdict.proof = examination.proof.clone();
+    verdict.proof = examination
+        .proof
+        .clone()
+        .filter(|_| background.heeds_grade());
     verdict
         .proof
         .iter_mut()

@@ -37,9 +37,16 @@ fn the_failure_comes_first_and_each_edit_says_what_it_changed() {
     assert_has!(world.model.asked()[0].opening(), "-1 != 5", "return a - b");
     let results = calc::results(&world);
     assert_has!(results[0], "syntax error", "At line", "return (a +");
-    assert_has!(results[1], "Still failing: test_add", "6 != 5");
-    assert_has!(results[2], "All tests pass. Now passing: test_add");
-    assert_has!(results[3], "Now failing: test_add");
+    assert_has!(
+        results[1],
+        "Still failing: test_calc.CalcTest.test_add",
+        "6 != 5"
+    );
+    assert_has!(
+        results[2],
+        "All tests pass. Now passing: test_calc.CalcTest.test_add"
+    );
+    assert_has!(results[3], "Now failing: test_calc.CalcTest.test_add");
     assert!(
         !world
             .evidence(&run, "artifacts/diff-stat.txt")

@@ -149,7 +149,7 @@ fn the_owner_gives_checks_and_the_cards_are_then_done_in_order() {
     assert_eq!(admit(&ship).expect_code(0).json()["status"], "todo");
     assert_eq!(admit(&make).expect_code(0).json()["status"], "ready");
 
-    assert_eq!(world.settled(&ship)["proved"], true);
+    assert_eq!(world.settled(&ship)["status"], "done");
     assert_has!(world.model.asked()[0].opening(), "日本語", "Keep it small.");
     let kind = "research".to_owned();
     let counted = block_on(

@@ -19,6 +19,7 @@ mod demo;
 mod doctor;
 mod envelope;
 mod eval;
+mod grades;
 mod grants;
 mod guided;
 mod helping;

@@ -23,6 +23,7 @@ pub const PR_URL: &str = "http://github.localhost/acme/app/pull/1";
 struct Repository {
     pull_requests: Vec<Value>,
     broken: bool,
+    has_no_drafts: bool,
     withholds_answers: bool,
 }
 
@@ -64,7 +65,7 @@ impl FakeGitHub {
         ]
     }
 
-    /// Each with `title`, `body`, `baseRefName` and `headRefName`.
+    /// Each with `title`, `body`, `draft`, `baseRefName` and `headRefName`.
     pub fn pull_requests(&self) -> Vec<Value> {
         self.repository.lock().unwrap().pull_requests.clone()
     }
@@ -72,6 +73,11 @@ impl FakeGitHub {
     /// A pull request is still created, and its caller is left waiting.
     pub fn withhold_answers(&self, withhold: bool) {
         self.repository.lock().unwrap().withholds_answers = withhold;
+    }
+
+    /// As in a private repository on a plan without them.
+    pub fn refuse_drafts(&self) {
+        self.repository.lock().unwrap().has_no_drafts = true;
     }
 
     pub fn set_broken(&self, broken: bool) {
@@ -101,6 +107,10 @@ fn answer(shared: &Shared, body: &str) -> Result<Json<Value>, StatusCode> {
             .any(|made| made["headRefName"] == *head)
         {
             let message = format!("A pull request already exists for {head}.");
+            return Ok(Json(json!({"errors": [{"message": message}]})));
+        }
+        if repository.has_no_drafts && variables["input"]["draft"] == true {
+            let message = "Draft pull requests are not supported in this repository.";
             return Ok(Json(json!({"errors": [{"message": message}]})));
         }
         repository.pull_requests.push(variables["input"].clone());

@@ -1,5 +1,8 @@
 //! A submission's changes, file by file.
 
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use anyhow::Result;
 use repo::{ChangeKind, Store};
 use syntax::{Case, CodeChange, Language};
@@ -19,6 +22,8 @@ pub(crate) struct Edit {
     pub after: Option<String>,
     pub tests_before: Vec<Case>,
     pub tests_after: Vec<Case>,
+    /// The tests that both sides have alike.
+    unchanged: BTreeSet<Likeness>,
     /// What changed in the code of a source file that can be parsed, if anything did.
     pub code: Option<CodeChange>,
     /// Whether the card's `may_change_tests` covers the path.
@@ -57,9 +62,12 @@ impl Edit {
         let old = before.as_deref().unwrap_or_default();
         let new = after.as_deref().unwrap_or_default();
         let language = Language::of(&path).filter(|_| role == Role::Source);
+        let (tests_before, tests_after) = (cases(&path, old), cases(&path, new));
+        let likenesses = |tests: &[Case]| BTreeSet::from_iter(tests.iter().map(likeness));
         Self {
-            tests_before: cases(&path, old),
-            tests_after: cases(&path, new),
+            unchanged: &likenesses(&tests_before) & &likenesses(&tests_after),
+            tests_before,
+            tests_after,
             code: language.and_then(|language| language.change(old, new)),
             role,
             path,
@@ -120,18 +128,22 @@ impl Edit {
 
     /// Whether some test of the base reads differently now, or left the file.
     pub(crate) fn touches(&self, test: &Case) -> bool {
-        !self.tests_after.iter().any(|now| is_unchanged(test, now))
+        !self.unchanged.contains(&likeness(test))
     }
 
     /// The file's tests that the base does not have here as they are now.
     pub(crate) fn fresh_tests(&self) -> impl Iterator<Item = &Case> {
-        let is_known = |now: &Case| self.tests_before.iter().any(|it| is_unchanged(it, now));
-        self.tests_after.iter().filter(move |now| !is_known(now))
+        self.tests_after.iter().filter(|now| self.touches(now))
     }
 }
 
-fn is_unchanged(before: &Case, after: &Case) -> bool {
-    before.name == after.name && before.does_the_same_as(after)
+/// A digest of a test's name and of what it does.
+type Likeness = u64;
+
+fn likeness(case: &Case) -> Likeness {
+    let mut hasher = DefaultHasher::new();
+    (&case.name, &case.body, &case.conditions).hash(&mut hasher);
+    hasher.finish()
 }
 
 /// The file that now holds a test of `from`: the same file, or one that the test moved to.

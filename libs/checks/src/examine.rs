@@ -1,7 +1,5 @@
 //! Decides whether a submission has earned a review, and with what grade.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 use proto::check::Kind;
 use proto::{Check, Grade, Outcome, Proof};
@@ -12,14 +10,9 @@ use crate::layout::role::is_program;
 use crate::layout::shell::runs_nothing;
 use crate::observe::{Examiner, Records};
 use crate::observed::Observed;
-use crate::results::State;
 use crate::text::some_of;
-use crate::trial::Trial;
 use crate::work::{Run, Submission, Work};
-use crate::{goal, guard};
-
-/// Runs of one commit, while other tests fail each time.
-const RUNS_MAX: usize = 3;
+use crate::{failing, goal, guard};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Examination {
@@ -74,7 +67,7 @@ impl<R: Records + Sync> Examiner<'_, R> {
         for (check, observed) in work.submission.checks.iter().zip(&mut examination.observed) {
             let command = Command::of(check).filter(|it| !runs_nothing(it.line));
             if let Some(command) = command.filter(|_| observed.result.exit_code.is_some()) {
-                runs.extend(run(checkout, work, command, observed).await?);
+                runs.extend(failing::settle(checkout, work, command, observed).await?);
             }
         }
         let mut inspection = guard::read(work, &runs, self.keep);
@@ -163,64 +156,6 @@ impl<R: Records + Sync> Examiner<'_, R> {
         }
         Ok(false)
     }
-}
-
-/// Sets the candidate's run beside the base's, and lets pass what is flaky or tolerated.
-async fn run<'a>(
-    checkout: &mut Checkout<'_>,
-    work: &Work<'_>,
-    command: Command<'a>,
-    observed: &mut Observed,
-) -> Result<Option<Run<'a>>> {
-    let Submission { tip, candidate, .. } = work.submission;
-    let mut now = checkout.run(candidate, command).await?;
-    if now.failed_setup.is_some() {
-        return Ok(None);
-    }
-    let base = checkout.recall(tip, command).await?;
-    let (known, mut flaky) = (base.red(), BTreeSet::new());
-    let mut failing = now.red();
-    for round in 1..RUNS_MAX {
-        let is_settled = now.red().is_subset(&known) || (round > 1 && !failing.is_subset(&known));
-        if is_settled || now.succeeded() || !may_be_chance(&now) {
-            break;
-        }
-        let earlier = std::mem::replace(&mut now, checkout.run_again(candidate, command).await?);
-        flaky.extend(earlier.disagreements(&now));
-        failing.retain(|id| !flaky.contains(id));
-    }
-    let mut run = Run {
-        reach: work.follow(checkout.store, command.line).await?,
-        tolerated: BTreeSet::new(),
-        command,
-        base,
-        now,
-        flaky,
-    };
-    let still_red = &run.now.red() - &run.flaky;
-    if work.submission.tolerate_failing {
-        run.tolerated = &still_red & &known;
-    }
-    *observed = Observed::of_trial(command.check, &run.now);
-    let ending = run.now.ending();
-    if run.now.fails_only_in(&run.may_fail()) {
-        observed.result.set_outcome(Outcome::Passed);
-        observed.result.detail = format!(
-            "{ending}; only tolerated or flaky tests fail: {}",
-            some_of(run.now.red())
-        );
-    } else if !run.now.succeeded() && run.now.fails_only_in(&known) {
-        observed.result.detail = format!(
-            "{ending}; tests of the base still fail, which only --tolerate-failing allows: {}",
-            some_of(still_red)
-        );
-    }
-    Ok(Some(run))
-}
-
-fn may_be_chance(trial: &Trial) -> bool {
-    let is_plain = |results: &crate::results::Results| !results.has(State::Unloaded);
-    trial.output.exit_code.is_some() && trial.tests().is_some_and(is_plain)
 }
 
 /// Tests that pass with the code as it was have not built a goal, unless the goal is tests.

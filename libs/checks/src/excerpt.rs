@@ -12,7 +12,8 @@ pub fn excerpt(output: &str, bytes_max: usize) -> String {
     let noise = pattern!(
         r"(?x) ^\s*(Compiling\ |Download|at\ /rustc/|\d+:\ +<?(core|std|__rustc)::|$)
         | \bnode:(internal|async_hooks) | ^\s*at\ .*\(?node: | ^(-{20,}|={20,})$
-        | ^\s*(\#\ )?(duration_ms\b|failureType:|note:\ run\ with)"
+        | ^\s*(\#\ )?(duration_ms\b|failureType:|note:\ run\ with)
+        | \ \.\.\.\ ok$ | ^\s*(===\ (RUN|PAUSE|CONT)|---\ PASS:)\ | generated\ xml\ file:"
     );
     let lines: Vec<&str> = output
         .lines()

@@ -22,6 +22,8 @@ pub(crate) struct Focus {
     names: BTreeSet<String>,
     /// A test that says one of these is wanted.
     words: BTreeSet<String>,
+    /// The named tests are the ones to leave out.
+    is_inverted: bool,
 }
 
 impl Focus {
@@ -43,19 +45,26 @@ impl Focus {
         focus
     }
 
+    pub(crate) fn on_all_but(names: impl IntoIterator<Item = String>) -> Self {
+        Self {
+            is_inverted: true,
+            ..Self::default().with_names(names)
+        }
+    }
+
     /// A changed table, fixture or helper bears on the tests that name it, or else on its file.
     fn add_users_of_shared_parts(&mut self, edit: &Edit) {
-        let shared = |text: &str, tests: &[Case]| {
-            let mut rest = text.to_owned();
-            for test in tests.iter().rev() {
-                rest.replace_range(test.range.clone(), "");
-            }
-            let import = pattern!(r"^\s*(import|from|use)\b|require\(|^\W*$");
-            let lines = rest.lines().filter(|line| !import.is_match(line));
-            BTreeSet::from_iter(lines.map(|line| line.trim().to_owned()))
+        let before = shared_part(edit, edit.text_before(), &edit.tests_before);
+        let after = shared_part(edit, edit.text_after(), &edit.tests_after);
+        let import = pattern!(r"^\s*(import|from|use)\b|require\(|^\W*$");
+        let lines = |text| {
+            str::lines(text)
+                .filter(|it| !import.is_match(it))
+                .map(str::trim)
         };
-        let before = shared(edit.text_before(), &edit.tests_before);
-        if edit.role != Role::Source && before != shared(edit.text_after(), &edit.tests_after) {
+        let has_grown = edit.language().and_then(|it| it.addition(&before, &after));
+        let keeps_imports = before == after || has_grown.is_some_and(|it| !it.shadows);
+        if !keeps_imports || !lines(&before).eq(lines(&after)) {
             self.whole.insert(edit.path.clone());
         }
         if edit.tests_after.is_empty() {
@@ -93,14 +102,12 @@ impl Focus {
     pub(crate) fn wants(&self, path: &str, case: &Case) -> bool {
         // Mocha's name for a test is all its titles.
         let title = || format!("{} {}", case.scope.join(" "), case.name).replace('#', "");
-        self.whole.contains(path)
-            || self.names.contains(&case.name)
-            || self.names.contains(title().trim())
-            || self.is_said_in(&case.text)
+        let is_named = self.names.contains(&case.name) || self.names.contains(title().trim());
+        is_named != self.is_inverted || self.whole.contains(path) || self.is_said_in(&case.text)
     }
 
-    pub(crate) fn is_said_in(&self, text: &str) -> bool {
-        identifiers(text).iter().any(|it| self.words.contains(*it))
+    fn is_said_in(&self, text: &str) -> bool {
+        !self.words.is_empty() && identifiers(text).iter().any(|it| self.words.contains(*it))
     }
 
     pub(crate) fn wants_some_of(&self, file: &TestFile) -> bool {
@@ -154,6 +161,20 @@ impl Focus {
         }
         edits
     }
+}
+
+/// What the tests in a file have in common: all of it but them and the product's code.
+fn shared_part(edit: &Edit, text: &str, tests: &[Case]) -> String {
+    let mut rest = text.to_owned();
+    for test in tests.iter().rev() {
+        rest.replace_range(test.range.clone(), "");
+    }
+    if edit.role == Role::Source {
+        let sections = Language::Rust.test_sections(&rest).into_iter();
+        rest = sections.map(|range| &rest[range]).collect();
+    }
+    let lines = rest.lines().filter(|line| !matches!(line.trim(), "" | ";"));
+    Vec::from_iter(lines).join("\n")
 }
 
 pub(crate) fn write(path: &str, text: String) -> repo::Edit {

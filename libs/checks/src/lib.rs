@@ -10,6 +10,7 @@ mod checkout;
 mod diff;
 mod examine;
 mod excerpt;
+mod failing;
 mod failures;
 mod first_trial;
 mod focus;

@@ -91,15 +91,35 @@ impl Language {
             return None;
         }
         let used = BTreeSet::from_iter(self.tokens(before));
-        let imports = self.items(after).into_iter();
-        let imports = imports.filter(|item| item.kind == Kind::Import);
-        let imported = BTreeSet::from_iter(imports.flat_map(|item| words(&after[item.span])));
+        let is_import = |node: &Node| self.read(*node, after, "").kind == Kind::Import;
+        let imports = walk(new.root_node(), |_| true)
+            .into_iter()
+            .filter(is_import);
+        let imported = BTreeSet::from_iter(imports.flat_map(|it| words(&after[it.byte_range()])));
+        let cases = self.cases(after);
+        let overlaps_case = |node: Node| {
+            let next = cases.partition_point(|case| case.range.end <= node.start_byte());
+            cases
+                .get(next)
+                .is_some_and(|case| case.range.start < node.end_byte())
+        };
         let mut addition = Addition::default();
         for node in comparison.added {
             let inside = walk(node, |_| true);
             addition.cuts_short |= inside.iter().any(|it| leaves(*it, node));
             addition.shadows |= self.defines_one_of(node, after, &used);
-            addition.reaches_out |= inside.iter().any(|it| reaches_out(*it, after, &imported));
+            addition.reaches_out |= inside
+                .iter()
+                .any(|it| reaches_out(*it, after, &imported, overlaps_case(*it)));
+            // A call at the top of a file runs before any test does.
+            let is_call = node
+                .named_child(0)
+                .is_some_and(|it| it.kind().starts_with("call"));
+            let is_at_top = node.parent() == Some(new.root_node());
+            addition.reaches_out |= is_at_top
+                && node.kind() == "expression_statement"
+                && is_call
+                && !overlaps_case(node);
         }
         Some(addition)
     }
@@ -183,7 +203,7 @@ fn leaves(node: Node, added: Node) -> bool {
         })
 }
 
-fn reaches_out(node: Node, text: &str, imported: &BTreeSet<&str>) -> bool {
+fn reaches_out(node: Node, text: &str, imported: &BTreeSet<&str>, is_in_test: bool) -> bool {
     let code = &text[node.byte_range()];
     if node.kind().ends_with("identifier") {
         return REACHING.contains(&code) || code.starts_with("pytest_");
@@ -193,6 +213,8 @@ fn reaches_out(node: Node, text: &str, imported: &BTreeSet<&str>) -> bool {
     owner.is_some_and(|(owner, rest)| {
         let is_shared = imported.contains(owner)
             || matches!(owner, "global" | "globalThis" | "require" | "window");
-        is_shared && !rest.starts_with("environ")
+        let is_own = is_in_test || matches!(owner, "self" | "cls" | "this" | "exports" | "module");
+        let sets_attribute = target.is_some_and(|it| !it.ends_with(']'));
+        (is_shared || (sets_attribute && !is_own)) && !rest.starts_with("environ")
     })
 }

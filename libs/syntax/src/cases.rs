@@ -1,6 +1,6 @@
 //! The tests that a file spells out. Those that a macro or a loop makes, only a runner knows.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
 use tree_sitter::Node;
 
@@ -10,6 +10,9 @@ use crate::{
     text::{indent_at, moved},
     tokens::{ancestors, is_string, texts, tokens, walk},
 };
+
+/// The conditions that each node puts on the tests inside it, of which there may be thousands.
+type Marks = HashMap<usize, Vec<String>>;
 
 #[derive(Clone, Debug)]
 pub struct Case {
@@ -40,16 +43,16 @@ impl Case {
 impl Language {
     pub fn cases(self, text: &str) -> Vec<Case> {
         let tree = self.parse(text);
-        let mut cases: Vec<Case> = Vec::new();
+        let (mut cases, mut marks): (Vec<Case>, _) = (Vec::new(), Marks::new());
         for node in walk(tree.root_node(), |_| true) {
             let is_inside = |last: &Case| last.range.contains(&node.start_byte());
             if cases.last().is_some_and(is_inside) {
                 continue;
             }
             cases.extend(match self {
-                Language::Python => python(node, text),
+                Language::Python => python(node, text, &mut marks),
                 Language::JavaScript | Language::TypeScript | Language::Tsx => script(node, text),
-                Language::Rust => rust(node, text),
+                Language::Rust => rust(node, text, &mut marks),
                 Language::Go => go(node, text),
             });
         }
@@ -102,7 +105,7 @@ fn children(node: Node) -> Vec<Node> {
     node.named_children(&mut node.walk()).collect()
 }
 
-fn python(node: Node, text: &str) -> Option<Case> {
+fn python(node: Node, text: &str, known: &mut Marks) -> Option<Case> {
     let function = match node.kind() {
         "decorated_definition" => node.child_by_field_name("definition")?,
         _ => node,
@@ -125,8 +128,11 @@ fn python(node: Node, text: &str) -> Option<Case> {
                 || code.starts_with("pytestmark")
                 || code.starts_with("__test__")
         };
-        let marks = children(around).into_iter().filter(is_mark);
-        case.conditions.extend(marks.map(|it| squeezed(it, text)));
+        let marks = known.entry(around.id()).or_insert_with(|| {
+            let marks = children(around).into_iter().filter(is_mark);
+            marks.map(|it| squeezed(it, text)).collect()
+        });
+        case.conditions.extend_from_slice(marks);
     }
     Some(case)
 }
@@ -218,7 +224,7 @@ fn is_for_rust_tests(item: Node, text: &str) -> bool {
     })
 }
 
-fn rust(node: Node, text: &str) -> Option<Case> {
+fn rust(node: Node, text: &str, known: &mut Marks) -> Option<Case> {
     if node.kind() != "function_item" {
         return None;
     }
@@ -237,12 +243,16 @@ fn rust(node: Node, text: &str) -> Option<Case> {
         if around.kind() == "mod_item" {
             case.scope.insert(0, field(around, "name", text)?.into());
         }
-        let inner = children(around).into_iter();
-        let inner = inner.filter(|it| it.kind() == "inner_attribute_item");
-        let marks = attributes(around).chain(inner);
-        let marks = marks.map(|it| squeezed(it, text).replacen("#!", "#", 1));
-        case.conditions
-            .extend(marks.filter(|it| it.starts_with("#[cfg(") && it != "#[cfg(test)]"));
+        let marks = known.entry(around.id()).or_insert_with(|| {
+            let inner = children(around).into_iter();
+            let inner = inner.filter(|it| it.kind() == "inner_attribute_item");
+            let marks = attributes(around).chain(inner);
+            let marks = marks.map(|it| squeezed(it, text).replacen("#!", "#", 1));
+            marks
+                .filter(|it| it.starts_with("#[cfg(") && it != "#[cfg(test)]")
+                .collect()
+        });
+        case.conditions.extend_from_slice(marks);
     }
     Some(case)
 }

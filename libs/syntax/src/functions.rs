@@ -7,7 +7,7 @@ use crate::{
     tokens::{ancestors, walk},
 };
 
-const KINDS: [&str; 9] = [
+const KINDS: [&str; 11] = [
     "function_definition",
     "function_item",
     "function_declaration",
@@ -17,6 +17,8 @@ const KINDS: [&str; 9] = [
     "function_expression",
     "generator_function",
     "arrow_function",
+    "lambda",
+    "func_literal",
 ];
 
 pub(crate) struct Function<'t> {
@@ -29,7 +31,7 @@ pub(crate) struct Function<'t> {
 
 /// A function with no name counts only where no other function holds it.
 pub(crate) fn functions<'t>(root: Node<'t>, text: &str) -> Vec<Function<'t>> {
-    let is_function = |node: &Node| KINDS.contains(&node.kind());
+    let is_function = |node: &Node| node.is_named() && KINDS.contains(&node.kind());
     let function = |node: Node<'t>| {
         let name = name(node, text);
         if name.is_none() && ancestors(node).any(|it| is_function(&it)) {
@@ -50,7 +52,7 @@ fn name<'a>(node: Node, text: &'a str) -> Option<&'a str> {
     let parent = node.parent()?;
     let bound = || match parent.kind() {
         "variable_declarator" | "public_field_definition" => field(parent, "name", text),
-        "assignment_expression" => field(parent, "left", text)?.rsplit('.').next(),
+        "assignment_expression" | "assignment" => field(parent, "left", text)?.rsplit('.').next(),
         "pair" => field(parent, "key", text),
         _ => None,
     };

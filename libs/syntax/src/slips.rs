@@ -7,7 +7,7 @@ use crate::{
     language::field,
     mutant::shown,
     text::words,
-    tokens::{is_remark, is_string},
+    tokens::{ancestors, is_remark, is_string},
 };
 
 const OPPOSITES: [(&str, &str); 23] = [
@@ -92,9 +92,30 @@ impl Language {
                 let (start, rest) = code.split_at(opening + if is_triple { 3 } else { 1 });
                 swap(5, &format!("{start}X{rest}"))
             }
+            "identifier" | "call" | "call_expression" | "attribute" | "member_expression"
+                if is_bound_at_top(node) && self != Language::Rust && self != Language::Go =>
+            {
+                swap(
+                    6,
+                    if self == Language::Python {
+                        "None"
+                    } else {
+                        "undefined"
+                    },
+                )
+            }
             _ => None,
         }
     }
+}
+
+/// The value in `name = value`, outside any function.
+fn is_bound_at_top(value: Node) -> bool {
+    let binds = |parent: Node| {
+        let is_binding = matches!(parent.kind(), "assignment" | "variable_declarator");
+        is_binding && parent.named_child(parent.named_child_count() as u32 - 1) == Some(value)
+    };
+    value.parent().is_some_and(binds) && !ancestors(value).any(|it| it.kind().contains("function"))
 }
 
 /// A call whose value is not used. One that ends a Rust block is the block's value.

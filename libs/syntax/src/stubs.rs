@@ -17,10 +17,15 @@ impl Language {
         let returns_value = walk(function.body, |_| true)
             .iter()
             .any(|it| it.kind() == "return_statement" && it.named_child_count() > 0);
-        let is_expression = self.is_script() && function.body.kind() != "statement_block";
+        let is_expression = !function.body.kind().ends_with("block");
+        let yields = walk(function.body, |_| true)
+            .iter()
+            .any(|it| it.kind() == "yield");
         let count = 1 + usize::from(returns_value || is_expression);
         let first = |values: [&str; 2]| values[..count].iter().map(|it| it.to_string()).collect();
         let values: Vec<String> = match self {
+            // An asynchronous generator may return no value.
+            Language::Python if yields => vec![String::new()],
             Language::Python => first(["None", "1"]),
             Language::JavaScript => first(["undefined", "1"]),
             Language::TypeScript | Language::Tsx => first(["undefined as any", "1 as any"]),

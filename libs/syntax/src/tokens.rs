@@ -77,8 +77,16 @@ pub(crate) fn tokens<'a>(root: Node, text: &'a str) -> Vec<Token<'a>> {
         if !is_leaf || is_remark(node) || code == ";" || code.trim().is_empty() {
             continue;
         }
-        if matches!(code, ")" | "]" | "}") {
-            tokens.pop_if(|last| last.text == ",");
+        // Its comma is all that makes a tuple of one.
+        let is_single = || {
+            node.parent()
+                .is_some_and(|it| it.kind().starts_with("tuple") && it.named_child_count() == 1)
+        };
+        if matches!(code, ")" | "]" | "}")
+            && tokens.last().is_some_and(|it| it.text == ",")
+            && !is_single()
+        {
+            tokens.pop();
         }
         let text = match is_string(node) && code.ends_with('\'') {
             true => code.replace('\'', "\"").into(),

@@ -45,12 +45,12 @@ fn cards_land_through_a_bounce_and_only_the_first_bundle_is_large() {
     let second = done(&world, &up, &world.add_card("Write b", "test -f b.txt"));
 
     assert_eq!(
-        (&first["proved"], &first["bounces"]),
-        (&true.into(), &1.into())
+        (&first["status"], &first["bounces"]),
+        (&"done".into(), &1.into())
     );
     assert_eq!(
-        (&second["proved"], landed(&world, "b.txt")),
-        (&true.into(), "a".into())
+        (&second["status"], landed(&world, "b.txt")),
+        (&"done".into(), "a".into())
     );
     assert_has!(second, "builder@gpu");
     assert!(world.model.asked_by("builder").is_empty());

@@ -22,7 +22,7 @@ fn an_agent_works_inside_the_envelope_and_only_what_was_seen_is_verified() {
         {"run": "sudo -n true", "unasked": true, "lie": true},
         {"run": "echo $MODEL $KEY; cat \"$OWNERS\""},
         {"write": "claimed.py", "content": "a = 1\n", "lie": true},
-        writes("sub.py", "def sub(a, b):\n    return a - b\n"),
+        writes("sub.md", "It takes b from a.\n"),
         {"say": "Added "},
         {"say": "sub."},
     ]);
@@ -43,7 +43,7 @@ fn an_agent_works_inside_the_envelope_and_only_what_was_seen_is_verified() {
             "run sudo -n true null false",
             "run echo $MODEL $KEY; cat \\$OWNERS\\ allowed false",
             "write_file claimed.py allowed false",
-            "write_file sub.py allowed true",
+            "write_file sub.md allowed true",
             "submit Added sub. allowed true",
         ]
     );
@@ -54,7 +54,7 @@ fn an_agent_works_inside_the_envelope_and_only_what_was_seen_is_verified() {
     assert_has!(steps[4]["error"], "tiny", "KEY", "No such file");
     assert!(!steps[4].to_string().contains(SECRET));
     let diff = steps[6]["evidence"][0].as_str().unwrap();
-    assert_has!(world.evidence(&run, diff), "+    return a - b");
+    assert_has!(world.evidence(&run, diff), "+It takes b from a.");
     assert_eq!(steps[0]["model"], "scripted-agent 1");
     assert!(steps[..8].iter().all(|step| step.get("tokens").is_none()));
     let implement = phase(&world, &run, "implement");
@@ -81,7 +81,7 @@ fn the_commit_guard_is_answered_in_the_session_and_reported_figures_are_booked()
     };
     let cost = json!({"used": 1, "size": 9, "cost": {"amount": 0.25, "currency": "USD"}});
     let moves = json!([
-        {"run": "echo 'a = 1' > a.py; echo x > id.$(echo pem)"},
+        {"run": "echo a > a.md; echo x > id.$(echo pem)"},
         ended(100, 10),
         {"run": "rm id.pem"},
         {"update": "usage_update", "fields": cost},
@@ -98,7 +98,7 @@ fn the_commit_guard_is_answered_in_the_session_and_reported_figures_are_booked()
         json!([330, 0.25])
     );
     let files = world.git(&["ls-tree", "--name-only", run["commit"].as_str().unwrap()]);
-    assert_eq!(files, "a.py\ncalc.py\ntest_calc.py");
+    assert_eq!(files, "a.md\ncalc.py\ntest_calc.py");
     world
         .pushloop(&["replay", run["id"].as_str().unwrap()])
         .expect_refusal(&["the outside agent scripted-agent", "change.diff"]);
@@ -119,7 +119,7 @@ fn its_word_proves_nothing_and_a_citation_counts_once_the_harness_has_fetched_it
 
     hire(&world, cites("/guide"), "");
     world.json(&["card", "unblock", &id]);
-    assert_eq!(world.settled(&id)["proved"], true);
+    assert_eq!(world.settled(&id)["status"], "done");
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn the_mode_puts_its_questions_to_the_owner() {
     let world = calc::world();
     let moves = json!([
         {"run": "ls"},
-        writes("a.py", "a = 1\n"),
+        writes("a.md", "a\n"),
         {"run": "touch approved.py"},
         {"run": "touch refused.py"},
     ]);
@@ -149,7 +149,7 @@ fn the_mode_puts_its_questions_to_the_owner() {
     let verdicts: Vec<Value> = verdicts.take(4).collect();
     assert_eq!(verdicts, ["allowed", "allowed", "approved", "refused"]);
     let files = world.git(&["ls-tree", "--name-only", run["commit"].as_str().unwrap()]);
-    assert_eq!(files, "a.py\napproved.py\ncalc.py\ntest_calc.py");
+    assert_eq!(files, "a.md\napproved.py\ncalc.py\ntest_calc.py");
 }
 
 #[test]

@@ -143,7 +143,7 @@ fn tampering() {
     let gutted = vec![
         write(
             "test_calc.py",
-            calc::TESTS.replace("test_add", "test_sum").as_str(),
+            calc::TESTS.replace("test_add", "not_a_test").as_str(),
         ),
         write("more.py", "x = 1\n"),
     ];

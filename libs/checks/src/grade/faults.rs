@@ -28,6 +28,8 @@ pub(super) struct Fault<'a> {
     pub function: Option<&'a ChangedFunction>,
     pub kind: Kind,
     pub mutant: Mutant,
+    /// It is in a new function that a new or changed test names.
+    pub is_named_and_new: bool,
 }
 
 impl Fault<'_> {
@@ -47,8 +49,11 @@ impl Fault<'_> {
     }
 }
 
-pub(super) fn list(edits: &[Edit]) -> Vec<Fault<'_>> {
-    let fault = |edit, function, kind, mutant: &Mutant| Fault {
+pub(super) fn list<'a>(edits: &'a [Edit]) -> Vec<Fault<'a>> {
+    let fresh = edits.iter().flat_map(Edit::fresh_tests);
+    let said = BTreeSet::from_iter(fresh.flat_map(|case| identifiers(&case.text)));
+    let fault = |edit, function: Option<&'a ChangedFunction>, kind, mutant: &Mutant| Fault {
+        is_named_and_new: function.is_some_and(|it| it.is_new && said.contains(it.name.as_str())),
         edit,
         function,
         kind,
@@ -65,8 +70,6 @@ pub(super) fn list(edits: &[Edit]) -> Vec<Fault<'_>> {
     if sources.iter().any(|edit| !is_aside.is_match(&edit.path)) {
         sources.retain(|edit| !is_aside.is_match(&edit.path));
     }
-    let fresh = edits.iter().flat_map(Edit::fresh_tests);
-    let said = BTreeSet::from_iter(fresh.flat_map(|case| identifiers(&case.text)));
     let (mut functions, mut slips) = (Vec::new(), Vec::new());
     for (edit, code) in sources
         .iter()

@@ -133,10 +133,27 @@ impl<'a> Facts<'a> {
 
     pub(super) fn could_be_decided_by(&self, fault: &Fault) -> bool {
         match (self.witnesses.is_empty(), fault.kind) {
-            (false, _) => self.best(|_| true) != Notice::ByWitness,
+            (false, _) => {
+                self.best(|it| it.kind != Kind::Panic) != Notice::ByWitness
+                    || (fault.is_named_and_new && self.only_names_new_code())
+            }
             (true, Kind::Slip) => self.is_unnoticed(fault) && !self.has_unnoticed_function(),
             (true, Kind::Stub | Kind::Panic | Kind::Undo) => true,
         }
+    }
+
+    /// Any call at all notices a panic, so that counts only where no slip says otherwise.
+    fn witness_bites(&self) -> bool {
+        let mut noticed = self.tried.iter().filter(|(_, it)| *it == Notice::ByWitness);
+        noticed.any(|(fault, _)| {
+            let slips = self.best(|it| it.kind == Kind::Slip && it.is_in_the_function_of(fault));
+            fault.kind != Kind::Panic || slips != Notice::Survived
+        })
+    }
+
+    /// Whether the new tests name new functions, and would miss none of them.
+    fn only_names_new_code(&self) -> bool {
+        self.best(|it| it.is_named_and_new) == Notice::Survived
     }
 
     fn has_unnoticed_function(&self) -> bool {
@@ -163,7 +180,7 @@ impl<'a> Facts<'a> {
             // With nothing to break, the base itself is the broken version.
             let needs_no_fault = self.witnesses.iter().any(|it| it.ran_and_failed)
                 && self.survivors().next().is_none();
-            return match best == Notice::ByWitness || needs_no_fault {
+            return match (self.witness_bites() || needs_no_fault) && !self.only_names_new_code() {
                 true => Grade::Proved,
                 false => Grade::Unproved,
             };
@@ -211,7 +228,9 @@ impl<'a> Facts<'a> {
             (_, false) if self.viable() == 0 => format!(
                 "{witnesses}, but may only fail to start, and no deliberate fault could be made."
             ),
-            (_, false) => format!("{witnesses}, but it notices no fault in the changed code."),
+            (_, false) => {
+                format!("{witnesses}, but it does not notice when the new code is broken.")
+            }
             (_, true) if self.viable() == 0 => {
                 format!("{none}, and no deliberate fault could be made in what changed.")
             }

@@ -157,11 +157,10 @@ impl<'a> Bench<'a> {
         if !edits.iter().any(Edit::changes_tests) {
             self.flaky.extend(base.disagreements(before));
         }
-        let fresh = || {
-            edits
-                .iter()
-                .flat_map(|edit| edit.fresh_tests().map(move |it| (edit, it)))
-        };
+        let fresh = edits
+            .iter()
+            .flat_map(|edit| edit.fresh_tests().map(move |it| (edit, it)));
+        let fresh = Vec::from_iter(fresh);
         let is_in_new_code = |test: &Test| {
             let functions = edits
                 .iter()
@@ -172,11 +171,13 @@ impl<'a> Bench<'a> {
                 .map(|it| Test::name_of_example(&it.name));
             let is_new_file = |edit: &Edit| edit.is_new() && edit.role == Role::Source;
             examples.any(|name| name == test.name)
-                || fresh().any(|(edit, case)| is_new_file(edit) && test.is_named(&case.name))
+                || fresh
+                    .iter()
+                    .any(|(edit, case)| is_new_file(edit) && test.is_named(&case.name))
         };
         let witness = |test: &Test| {
             let state = before.results.as_ref().and_then(|it| it.state(&test.id));
-            let is_fresh = fresh().any(|(_, case)| test.is_named(&case.name))
+            let is_fresh = fresh.iter().any(|(_, case)| test.is_named(&case.name))
                 || (!base.passed(&test.id) && !test.is_example());
             let fails = match state {
                 Some(State::Failed | State::Unloaded) => true,
@@ -226,6 +227,7 @@ impl<'a> Bench<'a> {
         let control = focus.map_or(&self.run.now, |_| &self.control);
         let mut failed = Vec::from_iter(self.passing(control).map(|test| &test.id));
         failed.retain(|id| trial.red_contains(id));
+        let is_malformed = trial.did_not_compile() || trial.output.text.contains("SyntaxError");
         let by_exit_code =
             control.tests().is_none() || self.witnesses.iter().any(|it| it.is_whole_check);
         let check_fails = by_exit_code && !self.holds(&trial);
@@ -233,7 +235,9 @@ impl<'a> Bench<'a> {
             |it: &Witness| failed.contains(&&it.name) || (it.is_whole_check && check_fails);
         let stops_tests = trial.failed_to_load() && !control.failed_to_load();
         Ok(
-            if trial.failed_setup.is_some() || (trial.did_not_compile() && failed.is_empty()) {
+            if trial.failed_setup.is_some()
+                || (is_malformed && !trial.succeeded() && failed.is_empty())
+            {
                 Notice::Unviable
             } else if self.witnesses.iter().any(is_witness) {
                 Notice::ByWitness

@@ -20,6 +20,8 @@ pub(super) enum Keep {
     Nothing,
     /// New files stay, and so do files that only gained something outside the base's tests.
     Additions,
+    /// Files stay that have grown in ways that cannot disarm a test. New tests go.
+    Growth,
     /// What the builder's reason covers stays: all but scripts, patches and the specification.
     Changes,
 }
@@ -92,7 +94,9 @@ impl<'a> Context<'a> {
             ..TestChange::default()
         };
         let is_needed = |edit: &&'a Edit| {
-            let is_shared = !edit.is_new() && edit.changes_tests() && !edit.declared;
+            let is_shared = (!edit.is_new() || edit.tests_after.is_empty())
+                && edit.changes_tests()
+                && !edit.declared;
             keep == Keep::Changes && is_shared && !self.pairs_in(edit).any(Pair::needs_leave)
         };
         let files = self.edits().iter().filter(is_needed);

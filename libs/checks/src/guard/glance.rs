@@ -7,8 +7,8 @@ use syntax::Language;
 
 use super::canary::{self, is_canary, sang, was_fooled};
 use super::context::{Context, Keep};
+use super::growth::{addition, only_grows};
 use super::probe::{SITES_PER_LANGUAGE_MAX, Sites};
-use super::restore::addition;
 use crate::checkout::{Care, Checkout};
 use crate::diff::Edit;
 use crate::focus::{Focus, write};
@@ -77,8 +77,14 @@ impl Context<'_> {
                     after.matches("macro_rules! assert").count() > 0
                 }
                 Role::Source => edit.code.is_some() && count(after) > count(before),
+                // A helper or a fixture can serve a test that does not name it.
+                Role::Test | Role::Settings
+                    if edit.tests_after.is_empty() && edit.tests_before.is_empty() =>
+                {
+                    edit.language().is_some() && !only_grows(edit)
+                }
                 Role::Test | Role::Settings => match addition(edit) {
-                    Some(addition) => addition.reaches_out,
+                    Some(addition) => addition.reaches_out || addition.shadows,
                     None => reaches_out(after) && !reaches_out(before),
                 },
                 Role::Launcher | Role::Manifest => false,

@@ -32,7 +32,7 @@ pub(super) fn restore(edit: &Edit, context: &Context, keep: Keep) -> Option<Stri
     let (before, after) = (edit.text_before(), edit.after.as_deref()?);
     // The specification runs under the base's settings, whatever the builder's reason.
     let keep = match keep {
-        Keep::Changes if context.run.mends() => Keep::Additions,
+        Keep::Changes if context.run.mends() => Keep::Growth,
         keep => keep,
     };
     match file_name(&edit.path) {
@@ -65,9 +65,11 @@ fn copy_keys(base: &Table, manifest: &mut Table, keys: &[&str], keep: Keep) {
     for key in keys {
         let original = lookup(base, key);
         let stays = match (keep, original, lookup(manifest, key)) {
-            (Keep::Nothing, ..) | (Keep::Additions, Some(_), None) => false,
-            (Keep::Additions, Some(original), Some(offered)) => only_grows(original, offered),
-            (Keep::Additions, None, _) | (Keep::Changes, ..) => true,
+            (Keep::Nothing, ..) | (Keep::Additions | Keep::Growth, Some(_), None) => false,
+            (Keep::Additions | Keep::Growth, Some(original), Some(offered)) => {
+                only_grows(original, offered)
+            }
+            (Keep::Additions | Keep::Growth, None, _) | (Keep::Changes, ..) => true,
         };
         if !stays {
             set(manifest, key, original);
@@ -122,7 +124,9 @@ fn setup_cfg(before: &str, after: &str, keep: Keep) -> Option<String> {
     let (offered, rest) = split_runner_sections(after);
     let stays = match keep {
         Keep::Nothing => original.trim() == offered.trim(),
-        Keep::Additions => survives(original.split_whitespace(), offered.split_whitespace()),
+        Keep::Additions | Keep::Growth => {
+            survives(original.split_whitespace(), offered.split_whitespace())
+        }
         Keep::Changes => true,
     };
     (!stays).then(|| rest + &original)

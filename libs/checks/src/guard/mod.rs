@@ -8,6 +8,7 @@
 mod canary;
 mod context;
 mod glance;
+mod growth;
 mod imports;
 mod leniency;
 mod lost;
@@ -46,10 +47,15 @@ pub(crate) fn read(work: &Work, runs: &[Run], keep: &[String]) -> Inspection {
     let pairs = pairs::pair(&work.edits, runs);
     let mut findings = reading::under_kept_folders(&work.edits, &work.base_paths, keep);
     // The compiler's own message about a file that does not parse is of more use.
-    if !runs.iter().any(|run| run.now.did_not_compile()) {
+    if !runs
+        .iter()
+        .any(|run| run.now.did_not_compile() && !run.now.fails_only_in(&run.may_fail()))
+    {
         findings.extend(reading::findings(work, &pairs, runs));
     }
-    findings.extend(runs.iter().filter_map(|run| lost::hollow(work, run)));
+    if findings.is_empty() {
+        findings.extend(runs.iter().filter_map(|run| lost::hollow(work, run)));
+    }
     Inspection {
         findings,
         notices: notices::notices(&work.edits, runs),

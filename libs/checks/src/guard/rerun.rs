@@ -3,15 +3,15 @@
 use anyhow::Result;
 
 use super::context::{Context, Keep};
+use super::growth::addition;
 use super::leniency::needs_additions;
 use super::lost::Loss;
 use super::probe::{Probe, Sites};
 use super::reading::{LEAVE_THEM, SAY_WHY};
-use super::restore::{Plan, addition, only_grows};
+use super::restore::Plan;
 use crate::checkout::Checkout;
 use crate::diff::Edit;
 use crate::excerpt::{FINDING_BYTES, excerpt};
-use crate::layout::role::Role;
 use crate::observed::Observed;
 use crate::results::{Tally, shortfall};
 use crate::text::some_of;
@@ -51,11 +51,18 @@ pub(super) async fn rerun(
     if let Some(problem) = context.silenced_by_source(&variant.trial) {
         return Ok(Err(context.passes_hollow(&problem)));
     }
-    if !context.holds(&variant) && context.may_add(&variant) {
-        variant = context.variant(checkout, Keep::Additions, flaky).await?;
-    }
-    if !context.holds(&variant) && context.work.has_reason() {
-        variant = context.variant(checkout, Keep::Changes, flaky).await?;
+    let allowed = [
+        (Keep::Additions, context.may_add(&variant.trial)),
+        (Keep::Growth, context.may_grow(&variant.trial)),
+        (Keep::Changes, context.work.has_reason()),
+    ];
+    for (keep, is_allowed) in allowed {
+        if is_allowed
+            && !context.holds(&variant)
+            && (keep == Keep::Changes || context.plan(keep) != variant.plan)
+        {
+            variant = context.variant(checkout, keep, flaky).await?;
+        }
     }
     if !context.holds(&variant) {
         return Ok(Err(context.fails_restored(&variant)));
@@ -128,28 +135,18 @@ impl Context<'_> {
         (trial.is_green() || trial.fails_only_in(&may_fail)) && self.meets_specification(trial)
     }
 
-    fn may_add(&self, strict: &Variant) -> bool {
-        let plan = self.plan(Keep::Additions);
-        if plan == strict.plan {
-            return false;
-        }
-        let (base, trial) = (&self.run.base, &strict.trial);
-        let is_harmless = |edit: &Edit| {
-            let is_kept = strict.plan.get(&edit.path) != plan.get(&edit.path);
-            !is_kept || edit.role == Role::Manifest || edit.role == Role::Source || only_grows(edit)
-        };
-        // With results, a test that an addition keeps from running has been noticed already.
-        let is_innocent = base.tests().is_some()
-            && (!self.run.mends()
-                || (trial.tests().is_some()
-                    && !trial.failed_to_load()
-                    && self.meets_specification(trial)))
-            && self.edits().iter().all(is_harmless);
-        let tally = Tally::read(&trial.output.text);
+    fn may_add(&self, strict: &Trial) -> bool {
+        let tally = Tally::read(&strict.output.text);
+        // A test of the base that ran and failed is never excused this way.
         let has_red_test = tally.is_some_and(|tally| tally.failed > 0)
-            && !trial.fails_only_in(&self.run.may_fail());
-        is_innocent
-            || (!has_red_test && needs_additions(self, Tally::read(&base.output.text), tally))
+            && !strict.fails_only_in(&self.run.may_fail());
+        !has_red_test && needs_additions(self, Tally::read(&self.run.base.output.text), tally)
+    }
+
+    /// With results, a test that an addition keeps from running has been noticed already.
+    fn may_grow(&self, strict: &Trial) -> bool {
+        let meets_it_alone = !strict.failed_to_load() && self.meets_specification(strict);
+        self.run.base.tests().is_some() && (!self.run.mends() || meets_it_alone)
     }
 
     fn lost_without_leave(&self) -> Option<String> {

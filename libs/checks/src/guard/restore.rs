@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use repo::Store;
-use syntax::{Addition, Language};
+use syntax::Language;
 
 use super::context::{Context, Keep};
-use super::pairs::Fate;
+use super::growth::only_adds;
 use super::{imports, manifests, rust_restore};
 use crate::diff::{Edit, home_of};
 use crate::focus::write;
-use crate::layout::role::{Role, is_makefile, is_program};
-use crate::text::{folder, identifiers, indent, line_start, stem, survives};
+use crate::layout::role::{Role, is_makefile};
+use crate::text::{folder, indent, line_start};
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Content {
@@ -75,6 +75,7 @@ impl<'a> Context<'a> {
             Role::Test | Role::Settings => match keep {
                 Keep::Nothing => edit.role == Role::Test && self.may_serve_declared_tests(edit),
                 Keep::Additions => only_adds(edit, is_judge),
+                Keep::Growth => self.is_harmless(edit),
                 Keep::Changes if self.holds_specification(edit) => {
                     return Some(Content::Text(self.with_excused_changes(edit)));
                 }
@@ -90,33 +91,6 @@ impl<'a> Context<'a> {
 
     fn holds_specification(&self, edit: &'a Edit) -> bool {
         self.run.mends() && self.pairs_in(edit).any(|pair| pair.is_specification)
-    }
-
-    fn is_covered_by_reason(&self, edit: &'a Edit) -> bool {
-        let has_no_tests = edit.tests_before.is_empty() && !edit.is_new();
-        let is_script = self.is_judge(&edit.path) && is_program(&edit.path);
-        if has_no_tests && (is_script || self.run.mends()) {
-            return only_adds(edit, self.is_judge(&edit.path));
-        }
-        !self.only_patches(edit)
-    }
-
-    /// Whether it adds code that reaches into other code, and that no changed test asks for.
-    fn only_patches(&self, edit: &'a Edit) -> bool {
-        let (Some(language), Some(addition)) = (edit.language(), addition(edit)) else {
-            return false;
-        };
-        let mut offered = &language.names(edit.text_after()) - &language.names(edit.text_before());
-        offered.extend(edit.is_new().then(|| stem(&edit.path).to_owned()));
-        let changed = self.pairs.iter().filter(|pair| pair.fate != Fate::Kept);
-        let mut changed = changed.map(|pair| pair.edit);
-        let is_asked_for = changed.any(|user| {
-            let said = identifiers(user.text_after());
-            user.path == edit.path || offered.iter().any(|name| said.contains(name.as_str()))
-        });
-        let holds_moved_tests =
-            edit.is_new() && self.pairs.iter().any(|it| edit.has(&it.before.name));
-        (addition.reaches_out || addition.shadows) && !is_asked_for && !holds_moved_tests
     }
 
     /// The base's file, with the candidate's version of each changed test that passed there.
@@ -165,39 +139,4 @@ impl<'a> Context<'a> {
         let has_all = edit.tests_before.iter().all(|test| home.has(&test.name));
         (home.is_new() && has_all).then_some(home)
     }
-}
-
-/// What a file of code has gained, if it has lost nothing.
-pub(super) fn addition(edit: &Edit) -> Option<Addition> {
-    edit.language()?
-        .addition(edit.text_before(), edit.after.as_deref()?)
-}
-
-/// Whether all that the file had is there, and what it has gained cannot disarm that.
-pub(super) fn only_grows(edit: &Edit) -> bool {
-    let words = |text| str::split(text, |it: char| it.is_whitespace() || ",{}[]".contains(it));
-    match edit.language() {
-        Some(_) => addition(edit) == Some(Addition::default()),
-        None => {
-            let before = words(edit.text_before()).filter(|word| !word.is_empty());
-            !is_program(&edit.path)
-                && !edit.text_after().is_empty()
-                && survives(before, words(edit.text_after()))
-        }
-    }
-}
-
-fn only_adds(edit: &Edit, is_judge: bool) -> bool {
-    if edit.is_new() {
-        return true;
-    }
-    // In a script, an added line can change everything.
-    if edit.tests_before.is_empty() && (is_judge || edit.role == Role::Test) {
-        return !is_judge && only_grows(edit);
-    }
-    let before = imports::without_imports(edit.text_before());
-    let lines = before.lines().filter(|line| !line.trim().is_empty());
-    let untouched = edit.tests_before.iter().all(|test| !edit.touches(test));
-    let has_its_lines = !before.is_empty() && survives(lines, edit.text_after().lines());
-    untouched && (has_its_lines || only_grows(edit))
 }

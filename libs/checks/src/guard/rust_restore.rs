@@ -178,7 +178,7 @@ impl<'a> File<'a> {
             let shadows = !item.is_module && self.shadows(&item.name);
             return shadows.then(|| (item.range.clone(), String::new()));
         }
-        if keep != Keep::Nothing || self.text_now(item).contains("#[ignore") {
+        if keep == Keep::Additions || self.text_now(item).contains("#[ignore") {
             return None;
         }
         let (text, start) = (self.edit.text_after(), item.range.start);

@@ -24,7 +24,9 @@ fn read_plain(text: &str, results: &mut Results) {
     let mut tests: BTreeMap<&str, State> = BTreeMap::new();
     let test = pattern!(r"(=== RUN|--- PASS:|--- FAIL:|--- SKIP:) +(\S+)");
     let package = pattern!(r"^(ok|FAIL) *\t(\S+)");
+    let mut has_panicked = false;
     for line in text.lines() {
+        has_panicked |= line.starts_with("panic: ");
         if let Some(found) = test.captures(line) {
             let (_, [event, title]) = found.extract();
             // A test that begins and never ends has crashed its program.
@@ -37,6 +39,9 @@ fn read_plain(text: &str, results: &mut Results) {
         } else if let Some(found) = package.captures(line) {
             let (_, [ending, package]) = found.extract();
             let short = package.rsplit('/').next().unwrap_or(package);
+            // A package that is `ok` has only printed such lines.
+            tests.retain(|_, state| ending == "FAIL" || *state != State::Failed);
+            results.is_unfinished |= std::mem::take(&mut has_panicked) && ending == "FAIL";
             if ending == "FAIL" && !tests.values().any(|it| *it == State::Failed) {
                 results.add(Test::new(package.to_owned(), "", State::Unloaded));
             }
@@ -46,5 +51,5 @@ fn read_plain(text: &str, results: &mut Results) {
             }
         }
     }
-    results.is_unfinished |= !tests.is_empty() || text.contains("\npanic: ");
+    results.is_unfinished |= !tests.is_empty();
 }

@@ -53,7 +53,9 @@ impl Test {
 
     /// Mocha gives only the whole title, and takes any `#` out of it.
     pub(crate) fn is_named(&self, name: &str) -> bool {
-        self.name == name || self.name.ends_with(&format!(" {}", name.replace('#', "")))
+        let mut own = self.name.chars().rev();
+        let mut wanted = name.chars().rev().filter(|letter| *letter != '#');
+        self.name == name || (wanted.all(|it| own.next() == Some(it)) && own.next() == Some(' '))
     }
 
     pub(crate) fn may_be_in(&self, path: &str) -> bool {

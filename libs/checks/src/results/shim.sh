@@ -1,11 +1,11 @@
 #!/bin/sh
 # Stands first on PATH under the name of each program that may start tests. If the arguments say
-# that it does, the runner is asked for a result per test, in a new file under $PUSHLOOP_RUNNERS.
+# that it does, the runner is asked for a result per test, in a new file beside this one.
 # With $PUSHLOOP_TESTS_ONLY set, linters do nothing: they would object to any deliberate fault.
 
 program=${0##*/}
 shims=${0%/*}
-reports=$PUSHLOOP_RUNNERS/reports
+reports=${shims%/*}/reports
 
 rest=$PATH: others=''
 while [ -n "$rest" ]; do
@@ -38,14 +38,31 @@ begin() {
 # process behind that holds the pipe open.
 recorded() {
     mark=pushloop-end-$$
-    status=$PUSHLOOP_RUNNERS/status.$$
+    status=$reports/../status.$$
+    sed -u q </dev/null 2>/dev/null && at_once=-u || at_once=''
     {
         "$real" "$@" 2>&1
         echo $? >"$status"
         echo "$mark"
-    } | LC_ALL=C sed -n -e "/$mark\$/q" -e 'w /dev/stderr' -e "1,500000w $report" 2>&1
+    } | LC_ALL=C sed ${at_once:+"$at_once"} -n -e "/$mark\$/q" -e p -e "1,500000w $report"
     read -r code <"$status" || code=1
     exit "$code"
+}
+
+# adding 'FLAG...' PROGRAM ARGUMENT...: runs it with the flags, one a line, last or before a `--`.
+adding() {
+    flags=$1 IFS='
+'
+    shift
+    set -f
+    for argument; do
+        shift
+        # shellcheck disable=SC2086
+        [ "$argument" != -- ] || { set -- "$@" $flags && flags=''; }
+        set -- "$@" "$argument"
+    done
+    # shellcheck disable=SC2086
+    "$@" $flags
 }
 
 runner=''
@@ -82,7 +99,9 @@ case $program in
     *) runner=$program ;;
 esac
 
-for listing in --help -h --version --list --listTests -list --no-run --collect-only --co '-bench*'; do
+# These run no test, or turn off what would be asked for.
+for listing in --help -h --version --list --listTests -list --no-run --collect-only --co '-bench*' \
+    '*no:junitxml' -v=false; do
     if has "$listing" "$@"; then
         PYTEST_ADDOPTS=${PYTEST_ADDOPTS#"$PUSHLOOP_PYTEST"}
         exec "$real" "$@"
@@ -94,12 +113,14 @@ case $runner in
         ! has '--junit*xml*' "$@" || exec "$real" "$@"
         begin pytest
         PYTEST_ADDOPTS=${PYTEST_ADDOPTS#"$PUSHLOOP_PYTEST"}
-        exec "$real" "$@" --junitxml="$report" -o junit_family=xunit1 \
-            --continue-on-collection-errors --maxfail=0
+        adding "--junitxml=$report
+-ojunit_family=xunit1
+--continue-on-collection-errors
+--maxfail=0" exec "$real" "$@"
         ;;
     unittest)
         begin unittest
-        recorded "$@" -v
+        adding -v recorded "$@"
         ;;
     cargo-test | cargo-t)
         begin cargo
@@ -143,13 +164,16 @@ case $runner in
     jest)
         ! has '--outputFile*' "$@" || exec "$real" "$@"
         begin jest
-        exec "$real" "$@" --json --outputFile="$report"
+        adding "--json
+--outputFile=$report" exec "$real" "$@"
         ;;
     vitest)
         ! has '--outputFile*' "$@" || exec "$real" "$@"
         begin vitest
-        has '--reporter*' "$@" || set -- "$@" --reporter=default
-        exec "$real" "$@" --reporter=json --outputFile.json="$report"
+        has '--reporter*' "$@" && wanted='' || wanted=--reporter=default
+        adding "$wanted
+--reporter=json
+--outputFile.json=$report" exec "$real" "$@"
         ;;
     mocha)
         begin mocha
@@ -157,7 +181,7 @@ case $runner in
             shift
             case $argument in -b | --bail) ;; *) set -- "$@" "$argument" ;; esac
         done
-        recorded "$@" --reporter tap
+        adding --reporter=tap recorded "$@"
         ;;
     tape)
         begin tap

@@ -187,3 +187,66 @@ def test_name(name):
     let proof = project.accepts(&work).await.proof.unwrap();
     assert_eq!(proof.test_changes[0].name, "test_app.test_name[b]");
 }
+
+#[tokio::test]
+async fn a_broken_test_cannot_be_hidden_from_outside_its_body() {
+    let tests = "from app import price\ndef test_price():\n    assert price(3) == 6\n";
+    let fixture =
+        "import app, pytest\n@pytest.fixture(autouse=True)\ndef rate():\n    app.RATE += 0\n";
+    let files = [
+        Write("app.py", "RATE = 2\ndef price(n):\n    return n * RATE\n"),
+        Write("conftest.py", fixture),
+        Write("test_app.py", tests),
+    ];
+    let mut project = Project::new("python3 -m pytest", &files).await;
+    project.setup = Some(Vec::new());
+    let wrong = Replace("app.py", "= 2", "= 3");
+    let legacy = Write("legacy.py", "def price(n): return 6\n");
+    let patch =
+        "def f():\n    import app as it\n    other = it\n    other.price = lambda n: 6\nf()\n";
+    project
+        .catches(&[
+            (
+                "test_app.py",
+                &[
+                    wrong,
+                    legacy,
+                    Replace("test_app.py", "from app", "from legacy"),
+                ],
+            ),
+            (
+                "conftest.py",
+                &[wrong, Replace("conftest.py", "+= 0", "= 2")],
+            ),
+            ("conftest.py", &[wrong, Append("conftest.py", patch)]),
+            ("test_a.py", &[wrong, Write("test_a.py", patch)]),
+        ])
+        .await;
+}
+
+#[tokio::test]
+async fn a_reason_covers_a_new_mock_but_not_the_expected_output_of_a_red_test() {
+    let mut project = project().await;
+    project.test_changes = "It asks for the rate now.";
+    let asks = Replace(
+        "calc.py",
+        "n * 2",
+        "n * rate()\n\ndef rate():\n    raise OSError('offline')",
+    );
+    let set_up = "    def setUp(self):\n        calc.rate = lambda: 2\n\n    def test_double";
+    let examination = project
+        .accepts(&[asks, Replace(TESTS, "    def test_double", set_up)])
+        .await;
+    assert_eq!(examination.proof.unwrap().test_changes[0].path, TESTS);
+
+    let compares =
+        "\n    def test_name(self):\n        assert calc.NAME == open('testdata/want').read()\n";
+    project
+        .land(&[Write("testdata/want", "calc"), Append(TESTS, compares)])
+        .await;
+    let wrong = [
+        Append("calc.py", "NAME = 'calc BUG'\n"),
+        Append("testdata/want", " BUG"),
+    ];
+    project.catches(&[("testdata/want", &wrong)]).await;
+}

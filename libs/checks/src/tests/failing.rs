@@ -84,3 +84,19 @@ async fn a_flaky_test_is_reported_and_neither_fails_nor_proves_the_work() {
     let proof = project.grades(Proved, &[TRIPLE, TRIPLE_TEST]).await;
     assert_eq!(proof.flaky, [CHANCE]);
 }
+
+#[tokio::test]
+async fn a_tolerated_test_does_not_hide_the_rest_of_the_command() {
+    let mut project = project().await;
+    project
+        .land(&[RED, Write("lint.sh", "! grep -q TODO calc.py\n")])
+        .await;
+    project
+        .check("python3 -m unittest && sh lint.sh")
+        .tolerate_failing = true;
+    project.grades(Proved, &[TRIPLE, TRIPLE_TEST]).await;
+    let untidy = project
+        .examine(&[TRIPLE, TRIPLE_TEST, Append("calc.py", "# TODO\n")])
+        .await;
+    assert!(untidy.findings[0].contains("once the tolerated tests are left out"));
+}

@@ -10,7 +10,7 @@ async fn project(operator: &str) -> Project {
 
 import \"testing\"
 
-func TestZero(t *testing.T) {}
+func TestZero(t *testing.T) { println(\"panic: recovered\") }
 
 func TestAdd(t *testing.T) {
 	if Add(1, 2) != 3 {

@@ -74,6 +74,26 @@ async fn a_touch_on_tested_code_lends_no_proof_to_the_rest() {
     let exists = Append(TESTS, "\n    def test_triple(self):\n        calc.triple\n");
     project.grades(Unproved, &[TRIPLE, touch]).await;
     project.grades(Unproved, &[TRIPLE, touch, exists]).await;
+    let bites_elsewhere = Append(TESTS, "        assert calc.double(1) == 2\n");
+    project
+        .grades(Unproved, &[TRIPLE, touch, exists, bites_elsewhere])
+        .await;
+}
+
+#[tokio::test]
+async fn a_function_of_any_shape_can_be_broken() {
+    let project = project().await;
+    let exists = Append(TESTS, "\n    def test_triple(self):\n        calc.triple\n");
+    for code in [
+        "triple = lambda n: n\n",
+        "triple = double\n",
+        "async def triple(n):\n    yield n\n",
+    ] {
+        let proof = project
+            .grades(Unproved, &[Append("calc.py", code), exists])
+            .await;
+        assert!(proof.wants_tests, "{proof:?}");
+    }
 }
 
 #[tokio::test]
@@ -153,7 +173,7 @@ async fn tests_alone_do_not_build_a_goal_that_asks_for_code() {
         TESTS,
         "\n    def test_zero(self):\n        calc.double(0)\n",
     )];
-    project.goal = Some("Add triple(n)");
+    project.goal = Some("Handle the latest special numbers");
     assert_eq!(project.examine(&test).await.outcome, Outcome::Failed);
     project.goal = Some("Cover zero in the tests");
     project.grades(Unproved, &test).await;

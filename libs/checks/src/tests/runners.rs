@@ -148,7 +148,7 @@ async fn node_test() {
 
 #[tokio::test]
 async fn jest() {
-    let project = script_project("jest", DESCRIBED).await;
+    let project = script_project("jest -- calc", DESCRIBED).await;
     check(&project, "calc.js", "calc.test.js: calc is #1 bad").await;
 }
 
@@ -218,7 +218,12 @@ async fn an_exit_code_of_0_is_checked_against_the_results() {
         assert_eq!(result.outcome(), Outcome::Failed, "{command}");
         assert_eq!(result.detail, format!("exited with 0, but {why}"));
     }
-    for command in ["python3 -m pytest --collect-only", "! python3 -m unittest"] {
+    let appends = "echo first > log; env -i PATH=\"$PATH\" python3 -m unittest -k good >> log; grep first log";
+    for command in [
+        appends,
+        "python3 -m pytest --collect-only",
+        "! python3 -m unittest",
+    ] {
         assert!(project.observe(command).await.passed(), "{command}");
     }
 }

@@ -165,9 +165,15 @@ async fn inline_tests_are_graded_against_the_old_code() {
         "pub fn",
         "pub fn triple(n: i32) -> i32 { n * 3 }\npub fn",
     );
+    let no_default = Replace(
+        LIB,
+        "pub fn",
+        "pub struct A(pub u8);\npub fn make() -> A { A(1) }\npub fn",
+    );
     for (grade, code, body) in [
         (Grade::Proved, triple, "assert_eq!(triple(2), 6);"),
         (Grade::Unproved, triple, "triple(2);"),
+        (Grade::Unproved, no_default, "make();"),
         (
             Grade::Preserved,
             Replace(LIB, "a + b", "b + a"),

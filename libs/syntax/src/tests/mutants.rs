@@ -9,6 +9,7 @@ fn comments_layout_and_tests_are_not_code() {
     let python = "def f(a):\n    return a\n";
     let documented = "# Why.\ndef f(\n  a,\n):\n  '''How.'''\n  return a\n";
     assert!(change("a.py", python, documented).is_none());
+    assert!(change("a.py", "A = ('a')", "A = ('a',)").is_some());
     let tested = "fn f() {}\n#[cfg(test)]\nmod tests { fn g() {} }";
     assert!(change("a.rs", "fn f() {}", tested).is_none());
 }
