@@ -165,7 +165,7 @@ fn describe(observed: &Observed, bytes: usize) -> String {
     if !observed.output.trim().is_empty() {
         text += &format!(
             "{}\n",
-            proto::fenced(&proto::abridge(&observed.output, bytes))
+            proto::fenced(&checks::excerpt(&observed.output, bytes))
         );
     }
     text

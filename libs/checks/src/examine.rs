@@ -4,7 +4,7 @@ use anyhow::Result;
 use proto::check::Kind;
 use proto::{Check, Grade, Outcome, Proof};
 
-use crate::checkout::{Checkout, Command};
+use crate::checkout::{Checkout, Command, Setup};
 use crate::grade::Grader;
 use crate::layout::role::is_program;
 use crate::layout::shell::runs_nothing;
@@ -128,7 +128,7 @@ impl<R: Records + Sync> Examiner<'_, R> {
         if checkout.setup_failed_on(candidate)
             && Command::of(check).is_some()
             && observed.result.outcome() == Outcome::CouldNotRun
-            && matches!(checkout.clean(tip, true).await, Ok(None))
+            && matches!(checkout.clean(tip, Setup::Again).await, Ok(None))
         {
             observed.result.set_outcome(Outcome::Failed);
         }

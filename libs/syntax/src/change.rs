@@ -81,7 +81,9 @@ impl Language {
         let mut by_line: BTreeMap<usize, Vec<(u8, Mutant)>> = BTreeMap::new();
         for node in walk(new_root, enters) {
             let line = node.start_position().row + 1;
-            if lines.binary_search(&line).is_ok() && is_worth_entering(node, after) {
+            if lines.binary_search(&line).is_ok()
+                && (is_worth_entering(node, after) || node.kind().starts_with("import"))
+            {
                 by_line
                     .entry(line)
                     .or_default()

@@ -92,18 +92,18 @@ impl Language {
                 let (start, rest) = code.split_at(opening + if is_triple { 3 } else { 1 });
                 swap(5, &format!("{start}X{rest}"))
             }
-            "identifier" | "call" | "call_expression" | "attribute" | "member_expression"
-                if is_bound_at_top(node) && self != Language::Rust && self != Language::Go =>
-            {
-                swap(
-                    6,
-                    if self == Language::Python {
-                        "None"
-                    } else {
-                        "undefined"
-                    },
-                )
-            }
+            "import_statement" | "import_from_statement" if parent.parent().is_none() => Some((
+                7,
+                Mutant::new(text, span, "", format!("`{}` left out", shown(code))),
+            )),
+            _ if is_bound_at_top(node) && self != Language::Rust && self != Language::Go => swap(
+                6,
+                if self == Language::Python {
+                    "None"
+                } else {
+                    "undefined"
+                },
+            ),
             _ => None,
         }
     }
@@ -113,7 +113,8 @@ impl Language {
 fn is_bound_at_top(value: Node) -> bool {
     let binds = |parent: Node| {
         let is_binding = matches!(parent.kind(), "assignment" | "variable_declarator");
-        is_binding && parent.named_child(parent.named_child_count() as u32 - 1) == Some(value)
+        let fields = ["right", "value"].map(|it| parent.child_by_field_name(it));
+        is_binding && fields.contains(&Some(value))
     };
     value.parent().is_some_and(binds) && !ancestors(value).any(|it| it.kind().contains("function"))
 }

@@ -12,6 +12,7 @@ use proto::check::Kind;
 use repo::{Store, Worktree};
 use sandbox::Sandbox;
 
+pub(crate) use self::setup::Setup;
 #[cfg(test)]
 pub(crate) use self::setup::forget_settings;
 pub use self::setup::{prepare, with_project_tools};
@@ -119,7 +120,9 @@ impl Checkout<'_> {
         let needs_setup = self.setup.is_some() || !runs_nothing(command.line);
         let (failed, limit) = match care {
             Care::Quick(limit) => (self.switch(commit).await?, limit),
-            Care::Full | Care::TestsOnly => (self.clean(commit, needs_setup).await?, Duration::MAX),
+            _ if !needs_setup => (self.clean(commit, Setup::Never).await?, Duration::MAX),
+            Care::Full => (self.clean(commit, Setup::Again).await?, Duration::MAX),
+            Care::TestsOnly => (self.clean(commit, Setup::IfItBuilds).await?, Duration::MAX),
         };
         let mut trial = match failed {
             Some(failed) => failed,

@@ -12,7 +12,7 @@ use sandbox::Sandbox;
 
 use super::Checkout;
 use crate::excerpt::{FINDING_BYTES, excerpt};
-use crate::text::quote;
+use crate::text::{pattern, quote};
 use crate::toolchain::{DEFAULT_KEEP, Step, Toolchain};
 use crate::trial::Trial;
 
@@ -34,13 +34,27 @@ const DIGEST_INSTALLED: &str = r"command -v tar >/dev/null &&
 find . \( -path '*/node_modules*' -o -path '*/.venv*' \) ! -type d -print0 |
   tar --null -cf - -T - 2>/dev/null | { sha256sum 2>/dev/null || shasum -a 256; }";
 
+const LIST_UNTRACKED: &str = "git ls-files --others --directory --no-empty-directory \
+    -x node_modules -x .venv -x /target -x __pycache__";
+
+/// When the steps run that do not last by themselves.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Setup {
+    Never,
+    /// Unless all they left last time was installed packages and their metadata.
+    IfItBuilds,
+    Again,
+}
+
 /// What setup last left in each checkout. It is in memory because a command can write the rest.
 static SEALS: Mutex<BTreeMap<PathBuf, Seal>> = Mutex::new(BTreeMap::new());
 
-#[derive(PartialEq)]
+#[derive(Clone)]
 struct Seal {
     inputs: u64,
     digest: String,
+    /// What else setup left, as patterns to keep. `None` if some of it may be built from the code.
+    metadata: Option<Vec<String>>,
 }
 
 /// The command as checks run it: with the project's `.venv`, if it has one, first on `PATH`.
@@ -77,13 +91,20 @@ impl Checkout<'_> {
     pub(super) async fn switch(&self, commit: &str) -> Result<Option<Trial>> {
         let toolchain = Toolchain::detect(self.store, commit).await?;
         let mut steps = steps(&toolchain, self.setup);
-        let sealed = seals().get(self.worktree.path()).map(|seal| seal.inputs);
-        if !steps.is_empty() && sealed != Some(inputs(&toolchain, &steps)) {
-            return self.clean(commit, true).await;
+        let seal = self.seal_for(inputs(&toolchain, &steps));
+        if !steps.is_empty() && seal.is_none() {
+            return self.clean(commit, Setup::Again).await;
         }
-        self.worktree.reset(commit, &self.kept(&toolchain)).await?;
-        steps.retain(|step| !step.lasts);
+        let metadata = seal.and_then(|seal| seal.metadata);
+        steps.retain(|step| !step.lasts && metadata.is_none());
+        let keep = [self.kept(&toolchain), metadata.unwrap_or_default()].concat();
+        self.worktree.reset(commit, &keep).await?;
         run_steps(self.sandbox, steps).await
+    }
+
+    fn seal_for(&self, inputs: u64) -> Option<Seal> {
+        let seal = seals().get(self.worktree.path()).cloned();
+        seal.filter(|seal| seal.inputs == inputs)
     }
 
     fn kept(&self, toolchain: &Toolchain) -> Vec<String> {
@@ -95,44 +116,64 @@ impl Checkout<'_> {
     }
 
     /// Leaves the commit checked out and set up. Returns the setup step that failed, if one did.
-    pub(crate) async fn clean(&self, commit: &str, needs_setup: bool) -> Result<Option<Trial>> {
+    pub(crate) async fn clean(&self, commit: &str, setup: Setup) -> Result<Option<Trial>> {
         let toolchain = Toolchain::detect(self.store, commit).await?;
+        let mut steps = steps(&toolchain, self.setup);
+        let inputs = inputs(&toolchain, &steps);
+        let seal = self.seal_for(inputs);
+        let metadata = seal.as_ref().and_then(|seal| seal.metadata.clone());
+        let metadata = metadata.filter(|_| setup == Setup::IfItBuilds);
         let mut keep = self.kept(&toolchain);
         self.sandbox.end_background().await;
-        self.worktree.reset(commit, &keep).await?;
+        let with_metadata = [keep.clone(), metadata.clone().unwrap_or_default()].concat();
+        self.worktree.reset(commit, &with_metadata).await?;
         let mut forget = toolchain.forget_results();
         forget.push(FORGET_CACHES.to_owned());
         forget.push(forget_settings(&home_dir().unwrap_or_default()));
         self.sandbox.run(&forget.join("\n")).await?;
 
-        let mut steps = steps(&toolchain, self.setup);
-        let inputs = inputs(&toolchain, &steps);
-        let found = self.seal(inputs).await?;
         let path = self.worktree.path();
-        if found.is_some() && seals().get(path) == found.as_ref() {
-            steps.retain(|step| !step.lasts);
+        if seal.is_some() && seal.map(|seal| seal.digest) == self.digest().await? {
+            steps.retain(|step| !step.lasts && metadata.is_none());
         } else {
             seals().remove(path);
             keep.retain(|name| !INSTALLED.iter().any(|installed| name.contains(installed)));
             self.worktree.reset(commit, &keep).await?;
         }
-        if !needs_setup || steps.is_empty() {
+        if setup == Setup::Never || steps.is_empty() {
             return Ok(None);
         }
         seals().remove(path);
         let failed = run_steps(self.sandbox, steps).await?;
         if failed.is_none()
-            && let Some(seal) = self.seal(inputs).await?
+            && let Some(digest) = self.digest().await?
         {
-            seals().insert(path.to_owned(), seal);
+            let metadata = self.metadata().await?;
+            seals().insert(
+                path.to_owned(),
+                Seal {
+                    inputs,
+                    digest,
+                    metadata,
+                },
+            );
         }
         Ok(failed)
     }
 
-    async fn seal(&self, inputs: u64) -> Result<Option<Seal>> {
+    async fn digest(&self) -> Result<Option<String>> {
         let output = self.sandbox.run(DIGEST_INSTALLED).await?;
-        let digest = output.text;
-        Ok((output.exit_code == Some(0)).then_some(Seal { inputs, digest }))
+        Ok((output.exit_code == Some(0)).then_some(output.text))
+    }
+
+    /// The owner's own steps may do anything, so nothing is assumed of those.
+    async fn metadata(&self) -> Result<Option<Vec<String>>> {
+        let output = self.sandbox.run(LIST_UNTRACKED).await?;
+        let is_metadata = pattern!(r"^[\w./-]*(\.egg-info/|_version\.py|Cargo\.lock|\.npmignore)$");
+        let paths = output.text.lines();
+        let is_all =
+            output.exit_code == Some(0) && paths.clone().all(|it| is_metadata.is_match(it));
+        Ok((is_all && self.setup.is_none()).then(|| paths.map(|it| format!("/{it}")).collect()))
     }
 }
 

@@ -74,6 +74,10 @@ export PATH="$PUSHLOOP_RUNNERS/bin:$PATH" PYTEST_ADDOPTS="$PUSHLOOP_PYTEST$PYTES
             self.sandbox.run(COPY_XML).await?;
             reports = self.reports()?;
         }
+        // Mocha 1 prints nothing at all under today's Node, though it runs its tests.
+        reports.retain(|(format, text)| {
+            format != "mocha" || text.contains("ok ") || text.contains("1..")
+        });
         let mut results = Results::default();
         let root = format!("{}/", root.canonicalize()?.display());
         for (format, text) in &reports {

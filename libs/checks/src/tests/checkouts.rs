@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use proto::Outcome;
+use proto::{Grade, Outcome};
 use sandbox::Sandbox;
 
 use super::Project;
@@ -122,5 +122,33 @@ async fn a_command_that_cannot_start_is_told_from_red_tests() {
         assert_eq!(refusal.is_some(), cause.is_some(), "{command}: {refusal:?}");
         let refusal = refusal.unwrap_or_default();
         assert!(refusal.contains(cause.unwrap_or_default()), "{refusal}");
+    }
+}
+
+#[tokio::test]
+async fn setup_runs_for_each_fault_only_if_it_builds_something() {
+    let test =
+        "require('node:test')('two', () => require('assert').equal(require('./dist').two(), 2));";
+    for (makes_dist, builds) in [("cp src.js dist.js", true), ("true", false)] {
+        let hook = format!("echo installed >> $HOME/log && {makes_dist}");
+        let package =
+            format!(r#"{{"dependencies": {{"a": "file:a"}}, "scripts": {{"prepare": "{hook}"}}}}"#);
+        let mut files = vec![
+            Write("package.json", &package),
+            Write("a/package.json", r#"{"name": "a", "version": "1.0.0"}"#),
+            Write("src.js", "exports.two = () => 3;\n"),
+            Write("a.test.js", test),
+        ];
+        files.extend((!builds).then_some(Write("dist.js", "module.exports = require('./src');")));
+        let project = Project::new("node --test", &files).await;
+        project.observe("node --test").await;
+        project.take_log();
+        let proof = project
+            .grades(Grade::Proved, &[Replace("src.js", "3", "2")])
+            .await;
+        assert_eq!(
+            (proof.faults_noticed, project.take_log().len() > 1),
+            (1, builds)
+        );
     }
 }

@@ -144,6 +144,9 @@ async fn a_refactoring_is_preserved_if_some_test_notices_it_broken() {
     let indirect = Replace("calc.py", "n // 2", "int(n / 2)");
     project.grades(Preserved, &[indirect, other]).await;
 
+    let sorted = Replace("report.py", "import calc", "import os, calc");
+    project.grades(Preserved, &[sorted]).await;
+
     project.land(&[TRIPLE]).await;
     project
         .grades(Unproved, &[Replace("calc.py", "n * 3", "3 * n")])
