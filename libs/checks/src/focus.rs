@@ -207,7 +207,7 @@ fn changed_names(edit: &Edit) -> BTreeSet<String> {
         found.extend(callers.map(|it| (it.name, it.owner)));
         names.extend([name, owner]);
     }
-    // A keyword or a constructor's name would be said by every test.
-    names.retain(|name| !matches!(name.as_str(), "" | "function" | "new" | "tests"));
+    // A constructor's name, or a module's, would be said by every test.
+    names.retain(|name| !matches!(name.as_str(), "" | "new" | "tests"));
     names
 }

@@ -40,7 +40,7 @@ pub(crate) fn functions<'t>(root: Node<'t>, text: &str) -> Vec<Function<'t>> {
         Some(Function {
             node,
             body: node.child_by_field_name("body")?,
-            name: name.unwrap_or("function").to_owned(),
+            name: name.unwrap_or("(unnamed)").to_owned(),
             owner: owner(node, text).unwrap_or_default().to_owned(),
         })
     };

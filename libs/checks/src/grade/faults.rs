@@ -53,7 +53,11 @@ pub(super) fn list<'a>(edits: &'a [Edit]) -> Vec<Fault<'a>> {
     let fresh = edits.iter().flat_map(Edit::fresh_tests);
     let said = BTreeSet::from_iter(fresh.flat_map(|case| identifiers(&case.text)));
     let fault = |edit, function: Option<&'a ChangedFunction>, kind, mutant: &Mutant| Fault {
-        is_named_and_new: function.is_some_and(|it| it.is_new && said.contains(it.name.as_str())),
+        is_named_and_new: function.is_some_and(|it| {
+            it.is_new
+                && said.contains(it.name.as_str())
+                && (it.owner.is_empty() || said.contains(it.owner.as_str()))
+        }),
         edit,
         function,
         kind,

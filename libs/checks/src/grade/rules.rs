@@ -53,7 +53,7 @@ impl<'a> Facts<'a> {
             .filter(|run| run.now.results.is_none() && !run.command.is_number);
         let mut limits = Vec::from_iter(unknown.map(|run| {
             format!(
-                "{} starts no runner that pushloop knows, so it is judged by its exit code. \
+                "{} reports in no way that pushloop can read, so it is judged by its exit code. \
                  There are no results per test: a skipped, flaky or already failing test cannot \
                  be told from the rest.",
                 Observed::of_trial(run.command.check, &run.now).title()
