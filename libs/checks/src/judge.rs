@@ -7,7 +7,6 @@ use proto::{CitationsCheck, FileCheck, NumberCheck, TableCheck};
 use crate::markdown::{Document, is_named};
 use crate::notation::{bounds, counted};
 use crate::text::{pattern, some_of, without_colours};
-use crate::urls::normalize_url;
 
 /// One line on what was seen: `Ok` if the check holds.
 pub(crate) type Judgement = Result<String, String>;
@@ -69,26 +68,6 @@ fn filled_rows(table: &[Vec<String>], columns: &[String]) -> Option<u32> {
         .filter(|row| places.iter().all(|at| row.get(*at).is_some_and(is_filled)))
         .collect();
     Some(filled.len() as u32)
-}
-
-pub(crate) struct Citation {
-    pub as_typed: String,
-    pub normalized: String,
-}
-
-/// Each page that the document cites, once.
-pub(crate) fn cited(document: &Document) -> Vec<Citation> {
-    let mut seen = BTreeSet::new();
-    let citation = |url: &String| {
-        Some(Citation {
-            as_typed: url.clone(),
-            normalized: normalize_url(url)?,
-        })
-    };
-    let citations = document.urls.iter().filter_map(citation);
-    citations
-        .filter(|citation| seen.insert(citation.normalized.clone()))
-        .collect()
 }
 
 pub(crate) fn citations(check: &CitationsCheck, fetched: u32, unfetched: &[String]) -> Judgement {

@@ -1,4 +1,5 @@
 use super::*;
+use crate::urls::cited;
 
 fn has_non_goals(text: &str) -> bool {
     let check = FileCheck {

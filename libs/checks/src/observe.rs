@@ -18,6 +18,7 @@ use crate::observed::Observed;
 use crate::path_set::PathSet;
 use crate::text::some_of;
 use crate::toolchain::read_text;
+use crate::urls;
 
 /// The board's facts.
 pub trait Records {
@@ -144,7 +145,7 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
         document: &Document,
         base: &str,
     ) -> Result<Observed> {
-        let cited = judge::cited(document);
+        let cited = urls::cited(document);
         let urls: Vec<String> = cited.iter().map(|it| it.normalized.clone()).collect();
         let fetched = self.records.fetched(&urls).await?;
         let unfetched = cited

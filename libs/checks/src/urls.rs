@@ -1,12 +1,14 @@
 //! The one form in which URLs are compared.
 
+use std::collections::BTreeSet;
+
 use url::Url;
 
-use crate::{judge, markdown::Document};
+use crate::markdown::Document;
 
 /// Each page that a citations check would find in this Markdown, as it is typed.
 pub fn cited_urls(markdown: &str) -> Vec<String> {
-    let cited = judge::cited(&Document::read(markdown));
+    let cited = cited(&Document::read(markdown));
     cited.into_iter().map(|it| it.as_typed).collect()
 }
 
@@ -29,6 +31,26 @@ pub fn normalize_url(text: &str) -> Option<String> {
         return Some(page);
     }
     Some(format!("{page}?{}", query.join("&")))
+}
+
+pub(crate) struct Citation {
+    pub as_typed: String,
+    pub normalized: String,
+}
+
+/// Each page that the document cites, once.
+pub(crate) fn cited(document: &Document) -> Vec<Citation> {
+    let mut seen = BTreeSet::new();
+    let citation = |url: &String| {
+        Some(Citation {
+            as_typed: url.clone(),
+            normalized: normalize_url(url)?,
+        })
+    };
+    let citations = document.urls.iter().filter_map(citation);
+    citations
+        .filter(|citation| seen.insert(citation.normalized.clone()))
+        .collect()
 }
 
 #[cfg(test)]

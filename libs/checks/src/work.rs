@@ -9,6 +9,7 @@ use repo::Store;
 use crate::checkout::Command;
 use crate::diff::{Edit, read_edits};
 use crate::layout::scripts::{self, Reach};
+use crate::results::Test;
 use crate::toolchain::read_text;
 use crate::trial::Trial;
 
@@ -84,6 +85,20 @@ impl Run<'_> {
     /// The tests whose failing is not held against the work.
     pub(crate) fn may_fail(&self) -> BTreeSet<String> {
         &self.flaky | &self.tolerated
+    }
+
+    /// The tests that pass now, and that the base fails or does not have.
+    pub(crate) fn gained(&self) -> impl Iterator<Item = &Test> {
+        let tests = self.now.results.iter().flat_map(|results| results.all());
+        tests.filter(|test| self.now.passed(&test.id) && !self.base.passed(&test.id))
+    }
+
+    /// The command for a commit that has only the relevant tests.
+    pub(crate) fn narrow_command(&self) -> Command<'_> {
+        Command {
+            skips_examples: !self.gained().any(Test::is_example),
+            ..self.command
+        }
     }
 
     /// Whether the work turns something that fails on the base into a pass.

@@ -48,6 +48,8 @@ pub(crate) struct Command<'a> {
     pub line: &'a str,
     /// Its output is the measure, so nothing may be added to it.
     pub is_number: bool,
+    /// Rust's doc tests cannot be switched off one by one, and each is a program to build.
+    pub skips_examples: bool,
 }
 
 impl<'a> Command<'a> {
@@ -61,6 +63,7 @@ impl<'a> Command<'a> {
             check,
             line,
             is_number,
+            skips_examples: false,
         })
     }
 
@@ -155,7 +158,13 @@ impl Checkout<'_> {
             Care::TestsOnly | Care::Quick(_) => Linters::Skip,
         };
         let capture = Capture::begin(self.sandbox).await?;
-        let mut trial = run(&capture.around(command.line, linters)).await?;
+        let rustdoc = if command.skips_examples {
+            "export RUSTDOC=true\n"
+        } else {
+            ""
+        };
+        let mut trial =
+            run(&capture.around(&format!("{rustdoc}{}", command.line), linters)).await?;
         trial.results = capture
             .finish(self.worktree.path(), &trial.output.text)
             .await?;

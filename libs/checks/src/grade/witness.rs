@@ -8,7 +8,7 @@ use syntax::Language;
 
 use super::faults::Fault;
 use super::rules::{Notice, Witness};
-use crate::checkout::{Care, Checkout};
+use crate::checkout::{Care, Checkout, Command};
 use crate::diff::Edit;
 use crate::focus::{Focus, write};
 use crate::layout::role::{Role, is_lock};
@@ -54,6 +54,7 @@ impl<'a> Bench<'a> {
             bench.narrow(checkout).await?;
         }
         if work.edits.iter().any(Edit::changes_tests)
+            || run.gained().next().is_some()
             || !run.base.is_green()
             || run.command.is_number
         {
@@ -87,10 +88,12 @@ impl<'a> Bench<'a> {
             return Ok(());
         }
         let commit = checkout.store.overlay(candidate, &edits).await?;
-        let control = checkout.run_with(self.care(), &commit, run.command).await?;
+        let control = checkout
+            .run_with(self.care(), &commit, run.narrow_command())
+            .await?;
         let names = BTreeSet::from_iter(self.passing(&control).map(|test| &test.name));
-        let is_there = |test: &Test| run.base.passed(&test.id) || names.contains(&test.name);
-        let has_all = self.passing(&run.now).all(is_there);
+        let is_there = |test: &Test| names.contains(&test.name) || self.flaky.contains(&test.id);
+        let has_all = run.gained().all(is_there);
         if has_all && control.tests().is_some() && control.red().is_subset(&run.may_fail()) {
             (self.narrowed, self.control) = (Some((focus, commit)), control);
         } else if !control.disagreements(&run.now).is_empty() {
@@ -108,10 +111,10 @@ impl<'a> Bench<'a> {
         tests.filter(|test| test.state == State::Passed && !self.flaky.contains(&test.id))
     }
 
-    fn start(&self, width: Width) -> (&str, Option<&Focus>) {
+    fn start(&self, width: Width) -> (&str, Option<&Focus>, Command<'_>) {
         match self.narrowed.as_ref().filter(|_| width == Width::Narrow) {
-            Some((focus, commit)) => (commit, Some(focus)),
-            None => (self.work.submission.candidate, None),
+            Some((focus, commit)) => (commit, Some(focus), self.run.narrow_command()),
+            None => (self.work.submission.candidate, None, self.run.command),
         }
     }
 
@@ -121,7 +124,7 @@ impl<'a> Bench<'a> {
         checkout: &Checkout<'_>,
         keeps_manifests: bool,
     ) -> Result<Trial> {
-        let (commit, focus) = self.start(Width::Narrow);
+        let (commit, focus, command) = self.start(Width::Narrow);
         let edits = &self.work.edits;
         let goes_back = |edit: &&Edit| match edit.role {
             Role::Source => !(keeps_manifests && is_lock(&edit.path)),
@@ -143,9 +146,7 @@ impl<'a> Bench<'a> {
         };
         let edits = Vec::from_iter(edits.iter().filter(goes_back).map(back));
         let commit = checkout.store.overlay(commit, &edits).await?;
-        checkout
-            .run_with(self.care(), &commit, self.run.command)
-            .await
+        checkout.run_with(self.care(), &commit, command).await
     }
 
     fn find_witnesses(&mut self, before: &Trial) {
@@ -214,16 +215,14 @@ impl<'a> Bench<'a> {
         fault: &Fault<'_>,
         width: Width,
     ) -> Result<Notice> {
-        let (commit, focus) = self.start(width);
+        let (commit, focus, command) = self.start(width);
         let (path, text) = (
             &fault.edit.path,
             fault.mutant.apply(fault.edit.text_after()),
         );
         let text = focus.map_or(text.clone(), |focus| focus.silence(path, &text));
         let commit = checkout.store.overlay(commit, &[write(path, text)]).await?;
-        let trial = checkout
-            .run_with(self.care(), &commit, self.run.command)
-            .await?;
+        let trial = checkout.run_with(self.care(), &commit, command).await?;
         let control = focus.map_or(&self.run.now, |_| &self.control);
         let mut failed = Vec::from_iter(self.passing(control).map(|test| &test.id));
         failed.retain(|id| trial.red_contains(id));

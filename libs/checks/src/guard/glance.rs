@@ -38,7 +38,7 @@ impl Context<'_> {
             let (edits, canaries) = self.prepare(Suite::read(checkout.store, &variant).await?);
             let commit = checkout.store.overlay(&variant, &edits).await?;
             let trial = checkout
-                .run_with(Care::TestsOnly, &commit, self.run.command)
+                .run_with(Care::TestsOnly, &commit, self.run.narrow_command())
                 .await?;
             let output = &trial.output.text;
             let are_heard = (0..canaries).all(|it| sang(output, it) && !was_fooled(output, it));

@@ -194,3 +194,21 @@ async fn inline_tests_are_graded_against_the_old_code() {
     let proof = project.grades(Grade::Proved, &product).await;
     assert_eq!(proof.test_changes[0].name, "adds_zero");
 }
+
+#[tokio::test]
+async fn a_doc_test_can_prove_a_function_and_later_preserve_it() {
+    let mut project = project().await;
+    project
+        .land(&[FIX, Replace("Cargo.toml", "false", "true")])
+        .await;
+    let documented = "/// ```\n/// assert_eq!(calc::triple(2), 6);\n/// ```\npub fn triple(n: i32) -> i32 { n * 3 }\n";
+    let triple = [Append(LIB, documented)];
+    let proof = project.grades(Grade::Proved, &triple).await;
+    assert_eq!(proof.witnesses, ["src/lib.rs - triple"]);
+
+    project.land(&triple).await;
+    let other = Replace(LIB, "const SUM", "#[test]\n    fn more() {}\n    const SUM");
+    project
+        .grades(Grade::Preserved, &[Replace(LIB, "n * 3", "3 * n"), other])
+        .await;
+}
