@@ -1,7 +1,7 @@
 //! The ship phase's gate. The critic asks the remote itself.
 
 use anyhow::{Context, Result};
-use proto::{CheckResult, Judge, Outcome, Run, Verdict};
+use proto::{CheckResult, Grade, Judge, Outcome, Run, Verdict};
 use worker::Lease;
 
 use crate::landing;
@@ -41,7 +41,9 @@ pub(crate) async fn confirm(lease: &Lease, run: &Run) -> Result<()> {
     };
     let verdict = Verdict {
         accept,
-        proved: accept,
+        // Shipping adds nothing to what is known of the code.
+        proved: accept && run.grade() == Grade::Proved,
+        proof: run.proof.clone().filter(|_| accept),
         judge: Judge::Checks.into(),
         findings: if accept { Vec::new() } else { vec![detail] },
         submission: submission.commit.clone(),

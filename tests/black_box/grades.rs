@@ -61,6 +61,14 @@ fn code_that_nothing_notices_goes_back_once_and_then_is_a_draft() {
     assert_eq!([&card["attempts"], &card["bounces"]], [2, 0]);
     let opened = &world.github.pull_requests()[0];
     assert_eq!(opened["draft"], true);
+    let cards = world.json(&["card", "list"]);
+    assert!(
+        cards
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|it| it["proof"] == "unproved")
+    );
     assert_has!(opened["body"], "**Proof: unproved**", "calc.py:5-6");
 }
 

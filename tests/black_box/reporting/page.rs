@@ -69,6 +69,34 @@ fn a_run_is_started_watched_approved_and_stopped_in_a_browser() {
 }
 
 #[test]
+fn the_page_and_the_digest_give_each_grade() {
+    let world = calc::world();
+    let refactoring = vec![edit("calc.py", "a + b", "b + a"), submit()];
+    world
+        .model
+        .answer(script([calc::implement("-"), refactoring].concat()));
+    let _up = world.up(&[]);
+    calc::run_goal(&world, calc::FROM_IMPLEMENT, 0);
+    world.settled(&world.add_card("Swap the terms", "python3 -m unittest"));
+
+    assert_has!(
+        world.pushloop(&["digest"]).stdout,
+        format!("{} (proved)", calc::GOAL),
+        "Swap the terms (preserved)"
+    );
+    let mut browser = Browser::open(&page_url(&world));
+    browser.see("[data-status=done]", "preserved");
+    browser.see("#runs", "proved");
+    browser.click("#runs a.grow");
+    browser.see("#run .heading", "test_sub fails without the change");
+    browser.resize(360, 740);
+    assert_eq!(
+        browser.eval("document.documentElement.scrollWidth <= innerWidth"),
+        true
+    );
+}
+
+#[test]
 fn only_the_token_opens_the_page_and_only_from_the_page_itself() {
     let world = calc::notes();
     world.model.answer(script([

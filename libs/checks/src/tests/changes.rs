@@ -201,7 +201,7 @@ async fn a_broken_test_cannot_be_hidden_from_outside_its_body() {
     let mut project = Project::new("python3 -m pytest", &files).await;
     project.setup = Some(Vec::new());
     let wrong = Replace("app.py", "= 2", "= 3");
-    let legacy = Write("legacy.py", "def price(n): return 6\n");
+    let legacy = Write("legacy.py", "price = {3: 6}.get\n");
     let patch =
         "def f():\n    import app as it\n    other = it\n    other.price = lambda n: 6\nf()\n";
     project
