@@ -64,7 +64,10 @@ fn an_agent_works_inside_the_envelope_and_only_what_was_seen_is_verified() {
     );
     assert_has!(world.evidence(&run, "REPORT.md"), "unknown of", "3 of");
     assert!(world.model.asked_by("builder").is_empty());
-    assert_has!(world.model.asked_by("critic")[0].opening(), "return a - b");
+    assert_has!(
+        world.model.asked_by("critic")[0].opening(),
+        "It takes b from a."
+    );
     let watch = world.start(&["watch", "--after", "0"]);
     until_true("the notice", || {
         watch.stdout().contains("the agent did not ask")

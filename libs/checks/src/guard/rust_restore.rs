@@ -148,9 +148,7 @@ impl<'a> File<'a> {
 
     /// Returns an item that is nowhere in the candidate to its old scope, if it is still of use.
     fn bring_back(&self, item: &TestItem, paths: &BTreeSet<String>) -> Option<Splice> {
-        if self.edit.after.is_none() {
-            return None;
-        }
+        self.edit.after.as_ref()?;
         if item.is_module && !self.module_exists(&item.name, paths) {
             return None;
         }

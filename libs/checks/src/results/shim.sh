@@ -17,6 +17,10 @@ if ! real=$(PATH=$others command -v "$program"); then
     exit 127
 fi
 
+# A version manager that defers to the system's program finds this script again.
+[ "$PUSHLOOP_ENTERED" != "$$ $program" ] || PATH=$others
+export PUSHLOOP_ENTERED="$$ $program"
+
 # has PATTERN ARGUMENT...
 has() {
     pattern=$1

@@ -254,3 +254,13 @@ async fn an_unknown_runner_works_by_exit_code_and_the_proof_says_what_was_lost()
     assert_eq!(proof.witnesses, ["`python3 check.py`"]);
     assert!(proof.limits[0].contains("no results per test"));
 }
+
+#[tokio::test]
+async fn a_version_manager_that_looks_on_the_path_again_finds_the_real_program() {
+    let manager = r#"#!/bin/sh
+[ "$((DEPTH += 1))" -lt 5 ] && export DEPTH || exit 9
+exec "$(PATH=$(echo "$PATH" | sed 's|[^:]*/manager:||') command -v node)" "$@""#;
+    let project = Project::new("true", &[Write("manager/node", manager)]).await;
+    let command = r#"chmod +x manager/node; PATH="${PATH%%:*}:$PWD/manager:${PATH#*:}" node -e 0"#;
+    assert!(project.observe(command).await.passed());
+}
