@@ -41,7 +41,7 @@ pub(crate) async fn settle(
             ));
             return Ok(());
         }
-        Reproduction::Passes => "the work passes it".to_owned(),
+        Reproduction::Passes => "the checks pass with it".to_owned(),
         Reproduction::DidNotRun(why) => why,
     };
     let remark = format!("Not reproduced: the critic attached a test, but {why}.");

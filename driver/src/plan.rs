@@ -11,19 +11,19 @@ const PRD_HEADINGS: [&str; 5] = ["Fit test", "Scope", "User flow", "Non-goals", 
 const TITLE_CHARS: usize = 72;
 
 #[derive(Debug, PartialEq)]
-pub(crate) enum Next {
+pub(crate) enum Next<'a> {
     Nothing,
     Stop,
-    Block(String),
+    Block(&'a str),
     WriteCards,
 }
 
-pub(crate) fn next(run: &Run, stopped: bool) -> Next {
+pub(crate) fn next(run: &Run, stopped: bool) -> Next<'_> {
     match &run.trial {
         _ if run.phase().is_final() => Next::Nothing,
         _ if stopped => Next::Stop,
-        Some(trial) if !trial.cannot_start.is_empty() => Next::Block(trial.cannot_start.clone()),
-        Some(trial) if !trial.refusal.is_empty() => Next::Block(trial.refusal.clone()),
+        Some(trial) if !trial.cannot_start.is_empty() => Next::Block(&trial.cannot_start),
+        Some(trial) if !trial.refusal.is_empty() => Next::Block(&trial.refusal),
         Some(_) if !run.planned => Next::WriteCards,
         _ => Next::Nothing,
     }
@@ -164,7 +164,7 @@ mod tests {
             cannot_start: "not found".into(),
             ..Trial::default()
         });
-        assert_eq!(next(&run, false), Next::Block("not found".into()));
+        assert_eq!(next(&run, false), Next::Block("not found"));
         run.trial = Some(Trial::default());
         assert_eq!(next(&run, false), Next::WriteCards);
         assert_eq!(next(&run, true), Next::Stop);

@@ -26,7 +26,7 @@ async fn tend_runs(board: &Board, project: &Project) -> Result<()> {
         match plan::next(&run, project.is_stopped()) {
             Next::Nothing => {}
             Next::Stop => board.end_run(run.id(), Phase::Stopped, STOP_REASON).await?,
-            Next::Block(reason) => board.end_run(run.id(), Phase::Blocked, &reason).await?,
+            Next::Block(reason) => board.end_run(run.id(), Phase::Blocked, reason).await?,
             Next::WriteCards => write_cards(board, &run).await?,
         }
     }

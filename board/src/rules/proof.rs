@@ -61,9 +61,15 @@ pub(crate) fn is_landing(card: &Card) -> bool {
 
 /// A branch is as well proved as the weakest work on it, and has all of its changes to tests.
 pub(crate) fn of_branch(earlier: Option<proto::Proof>, landed: &proto::Proof) -> proto::Proof {
+    // Runs are listed many at a time, so the tests' texts stay on the card.
+    let mut landed = landed.clone();
+    for change in &mut landed.test_changes {
+        (change.before, change.after) = Default::default();
+    }
     let Some(earlier) = earlier else {
-        return landed.clone();
+        return landed;
     };
+    let landed = &landed;
     let reasons = [&earlier, landed].map(|it| it.test_changes_reason.as_str());
     let weakest = if earlier.grade() < landed.grade() {
         &earlier

@@ -151,7 +151,7 @@ impl<'a> Facts<'a> {
         })
     }
 
-    /// Whether the new tests name new functions, and would miss none of them.
+    /// Whether the new tests name new functions, and notice a fault in none of them.
     fn only_names_new_code(&self) -> bool {
         self.best(|it| it.is_named_and_new) == Notice::Survived
     }
