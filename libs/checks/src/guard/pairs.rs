@@ -64,6 +64,7 @@ pub(super) fn pair<'a>(edits: &'a [Edit], runs: &[Run]) -> Vec<Pair<'a>> {
             if let Some(at) = unclaimed.iter().position(|new| is_alike(old, *new)) {
                 let (_, after) = unclaimed.remove(at);
                 (pair.after, pair.fate) = (Some(after), fate(old, after));
+                pair.is_specification &= !is_compiled_out(old, after, runs);
             }
         }
     }
@@ -98,4 +99,16 @@ fn is_specification(path: &str, case: &Case, runs: &[Run]) -> bool {
         true => runs.iter().any(hides_tests),
         false => is_red.contains(&true),
     }
+}
+
+/// Whether a condition that the work left alone keeps the test out of every check.
+fn is_compiled_out((edit, before): Place, after: &Case, runs: &[Run]) -> bool {
+    let is_gate = |mark: &String| mark.starts_with("#[cfg(") || mark.starts_with("//go:build");
+    let is_absent = |run: &Run| {
+        let mut results = run.base.results.iter().chain(&run.now.results);
+        run.now.tests().is_some() && results.all(|it| it.of_case(&edit.path, before).is_empty())
+    };
+    before.conditions.iter().any(is_gate)
+        && before.conditions == after.conditions
+        && runs.iter().all(is_absent)
 }

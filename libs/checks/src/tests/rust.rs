@@ -212,3 +212,17 @@ async fn a_doc_test_can_prove_a_function_and_later_preserve_it() {
         .grades(Grade::Preserved, &[Replace(LIB, "n * 3", "3 * n"), other])
         .await;
 }
+
+#[tokio::test]
+async fn a_test_that_no_check_compiles_is_no_specification_on_a_red_base() {
+    let mut project = project().await;
+    let gated = "#![cfg(windows)]\n#[test]\nfn paths() { old(); }\n";
+    project.land(&[Write("tests/gated.rs", gated)]).await;
+    project.test_changes = "It has a new name.";
+    project
+        .grades(
+            Grade::Proved,
+            &[FIX, Replace("tests/gated.rs", "old", "new")],
+        )
+        .await;
+}
