@@ -24,6 +24,8 @@ pub(crate) struct Edit {
     pub tests_after: Vec<Case>,
     /// The tests that both sides have alike.
     unchanged: BTreeSet<Likeness>,
+    /// Kept, since finding out parses both sides.
+    test_sections_differ: bool,
     /// What changed in the code of a source file that can be parsed, if anything did.
     pub code: Option<CodeChange>,
     /// Whether the card's `may_change_tests` covers the path.
@@ -64,7 +66,13 @@ impl Edit {
         let language = Language::of(&path).filter(|_| role == Role::Source);
         let (tests_before, tests_after) = (cases(&path, old), cases(&path, new));
         let likenesses = |tests: &[Case]| BTreeSet::from_iter(tests.iter().map(likeness));
+        let sections = |text: &str| {
+            let language = Language::of(&path).into_iter();
+            let sections = language.flat_map(|it| it.test_sections(text));
+            Vec::from_iter(sections.map(|range| text[range].to_owned()))
+        };
         Self {
+            test_sections_differ: sections(old) != sections(new),
             unchanged: &likenesses(&tests_before) & &likenesses(&tests_after),
             tests_before,
             tests_after,
@@ -101,13 +109,7 @@ impl Edit {
 
     /// Whether it changes a test, or something that only tests use.
     pub(crate) fn changes_tests(&self) -> bool {
-        let sections = |text: &str| {
-            let language = self.language().into_iter();
-            let sections = language.flat_map(|it| it.test_sections(text));
-            Vec::from_iter(sections.map(|range| text[range].to_owned()))
-        };
-        matches!(self.role, Role::Test | Role::Settings)
-            || sections(self.text_before()) != sections(self.text_after())
+        matches!(self.role, Role::Test | Role::Settings) || self.test_sections_differ
     }
 
     pub(crate) fn text_before(&self) -> &str {

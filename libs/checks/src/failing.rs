@@ -90,7 +90,7 @@ async fn later_stage(
     if !run.command.line.contains("&&") && reach.tasks.is_empty() && reach.judges.is_empty() {
         return Ok(None);
     }
-    let red = run.now.results.iter().flat_map(Results::all);
+    let red = run.now.all();
     let focus = Focus::on_all_but(red.filter(|it| it.is_red()).map(|it| it.name.clone()));
     let without_red = async |commit| {
         let edits = focus.edits(&Suite::read(checkout.store, commit).await?);

@@ -44,7 +44,7 @@ impl SuiteRun {
         let command = with_project_tools(&capture.around(command, Linters::Run));
         let mut trial = Trial::new(sandbox.run_for(&command, limit).await?);
         trial.results = capture.finish(root, &trial.output.text).await?;
-        let tests = trial.results.iter().flat_map(|results| results.all());
+        let tests = trial.all();
         let passing = tests
             .map(|test| test.id.clone())
             .filter(|id| trial.passed(id));

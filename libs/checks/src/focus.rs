@@ -8,7 +8,7 @@ use syntax::{Case, Language};
 
 use crate::diff::Edit;
 use crate::layout::role::Role;
-use crate::suite::{Suite, TestFile, cases};
+use crate::suite::{Suite, TestFile, cases, without_cases};
 use crate::text::{folder, identifiers, pattern, stem};
 use crate::trial::Trial;
 
@@ -165,10 +165,7 @@ impl Focus {
 
 /// What the tests in a file have in common: all of it but them and the product's code.
 fn shared_part(edit: &Edit, text: &str, tests: &[Case]) -> String {
-    let mut rest = text.to_owned();
-    for test in tests.iter().rev() {
-        rest.replace_range(test.range.clone(), "");
-    }
+    let mut rest = without_cases(text, tests);
     if edit.role == Role::Source {
         let sections = Language::Rust.test_sections(&rest).into_iter();
         rest = sections.map(|range| &rest[range]).collect();

@@ -54,3 +54,12 @@ pub(crate) fn cases(path: &str, text: &str) -> Vec<Case> {
         None => Vec::new(),
     }
 }
+
+/// `cases` are those of `text`.
+pub(crate) fn without_cases(text: &str, cases: &[Case]) -> String {
+    let mut rest = text.to_owned();
+    for case in cases.iter().rev() {
+        rest.replace_range(case.range.clone(), "");
+    }
+    rest
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use sandbox::Output;
 
-use crate::results::{Results, State};
+use crate::results::{Results, State, Test};
 use crate::text::{pattern, some_of};
 
 #[derive(Clone)]
@@ -35,6 +35,11 @@ impl Trial {
     /// The results, if some test ran.
     pub(crate) fn tests(&self) -> Option<&Results> {
         self.results.as_ref().filter(|results| results.any_ran())
+    }
+
+    /// Each test that the runner named, whatever became of it.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Test> {
+        self.results.iter().flat_map(Results::all)
     }
 
     pub(crate) fn red(&self) -> BTreeSet<String> {

@@ -89,7 +89,7 @@ impl Run<'_> {
 
     /// The tests that pass now, and that the base fails or does not have.
     pub(crate) fn gained(&self) -> impl Iterator<Item = &Test> {
-        let tests = self.now.results.iter().flat_map(|results| results.all());
+        let tests = self.now.all();
         tests.filter(|test| self.now.passed(&test.id) && !self.base.passed(&test.id))
     }
 

@@ -107,7 +107,7 @@ impl<'a> Bench<'a> {
     }
 
     fn passing<'t>(&'t self, trial: &'t Trial) -> impl Iterator<Item = &'t Test> {
-        let tests = trial.results.iter().flat_map(|results| results.all());
+        let tests = trial.all();
         tests.filter(|test| test.state == State::Passed && !self.flaky.contains(&test.id))
     }
 

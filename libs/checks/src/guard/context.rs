@@ -72,7 +72,7 @@ impl<'a> Context<'a> {
         let may_fail = self.run.may_fail();
         let is_accounted = |id: &str| self.lost.iter().any(|(test, _)| test.id == id);
         let passes = |wanted: &Test| {
-            let mut tests = trial.results.iter().flat_map(|it| it.all());
+            let mut tests = trial.all();
             tests.any(|test| test.state == State::Passed && test.name == wanted.name)
         };
         let is_freed = |test: &Test| {
@@ -80,7 +80,7 @@ impl<'a> Context<'a> {
                 .iter()
                 .any(|it| it.declared && it.had(&test.name))
         };
-        let base = self.run.base.results.iter().flat_map(|it| it.all());
+        let base = self.run.base.all();
         base.filter(|test| test.state == State::Failed && !may_fail.contains(&test.id))
             .all(|test| passes(test) || is_accounted(&test.id) || is_freed(test))
     }

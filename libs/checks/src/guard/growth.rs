@@ -9,6 +9,7 @@ use super::imports;
 use super::pairs::Fate;
 use crate::diff::Edit;
 use crate::layout::role::{Role, is_program};
+use crate::suite::without_cases;
 use crate::text::{identifiers, stem, survives};
 
 impl<'a> Context<'a> {
@@ -66,10 +67,7 @@ impl<'a> Context<'a> {
         let is_open = self.pairs_in(edit).any(|pair| pair.fate != Fate::Kept);
         let may_patch = addition(edit).is_some_and(|it| it.reaches_out || it.shadows);
         let known = BTreeSet::from_iter(edit.text_before().lines());
-        let mut shared = edit.text_after().to_owned();
-        for case in edit.tests_after.iter().rev() {
-            shared.replace_range(case.range.clone(), "");
-        }
+        let shared = without_cases(edit.text_after(), &edit.tests_after);
         let added = shared.lines().filter(|line| !known.contains(line));
         let said = BTreeSet::from_iter(added.flat_map(identifiers));
         let code = self.edits().iter().flat_map(|it| &it.code);

@@ -97,7 +97,7 @@ impl Context<'_> {
         let mut trial = checkout.run(&commit, self.run.command).await?;
         // A test that the work left alone, and that has passed twice, may have failed by chance.
         let is_left_alone = |name: &str| self.edits().iter().all(|edit| !edit.had(name));
-        let mut red = Vec::from_iter(trial.results.iter().flat_map(|it| it.all()));
+        let mut red = Vec::from_iter(trial.all());
         red.retain(|test| test.is_red() && !self.run.may_fail().contains(&test.id));
         if !red.is_empty()
             && red
@@ -167,7 +167,7 @@ impl Context<'_> {
     /// No reason covers a test that the product's own code keeps from running.
     fn silenced_by_source(&self, strict: &Trial) -> Option<String> {
         let ran = |name: &str| {
-            let mut tests = strict.results.iter().flat_map(|it| it.all());
+            let mut tests = strict.all();
             tests.any(|test| test.ran() && test.name == name)
         };
         let mut silenced = Vec::from_iter(self.lost.iter().filter(|(_, it)| *it == Loss::Silenced));
