@@ -86,7 +86,7 @@ fn open_checked(path: &Path) -> Result<Connection> {
     );
     let check = db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0));
     let finding = check.map_err(explain)?;
-    ensure!(finding == "ok", Damaged(proto::one_line(&finding, 200)));
+    ensure!(finding == "ok", Damaged(text::one_line(&finding, 200)));
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     Ok(db)
 }

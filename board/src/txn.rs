@@ -130,7 +130,7 @@ impl Txn<'_> {
             entity: entity.to_owned(),
             id,
             what: what.to_owned(),
-            summary: proto::one_line(&summary, SUMMARY_CHARS_MAX),
+            summary: text::one_line(&summary, SUMMARY_CHARS_MAX),
             actor: self.caller.to_string(),
             ..about
         };

@@ -3,65 +3,50 @@
 use anyhow::{Error, Result};
 use charter::{Grant, When};
 use client::Answer;
-use model::ToolSpec;
 use proto::{RequestSpendRequest, Step};
-use tools::{
-    Arguments, Failure, Outcome,
-    Parameter::{Number, Text},
-    tool,
-};
-use worker::{Lease, Workspace};
+use tools::{Arguments, Failure, Outcome};
+use worker::ActiveClaim;
+use workspace::Workspace;
 
 const OUTPUT_BYTES_MAX: usize = 3_000;
 
 pub(crate) struct CharterTools<'a> {
-    lease: &'a Lease,
+    claim: &'a ActiveClaim,
     workspace: &'a Workspace,
     grants: Vec<Grant>,
 }
 
 impl<'a> CharterTools<'a> {
-    pub(crate) fn of(lease: &'a Lease, workspace: &'a Workspace) -> Result<Option<Self>> {
-        Ok(lease.charter()?.map(|charter| {
+    pub(crate) fn of(claim: &'a ActiveClaim, workspace: &'a Workspace) -> Result<Option<Self>> {
+        Ok(claim.charter()?.map(|charter| {
             let grants = charter
                 .grants
                 .into_iter()
                 .filter(|grant| grant.when == When::Builder);
             Self {
-                lease,
+                claim,
                 workspace,
                 grants: grants.collect(),
             }
         }))
     }
 
-    pub(crate) fn specs(&self) -> Vec<ToolSpec> {
-        let purpose = "Ask before you spend money. It is booked against the owner's cap.";
-        let mut specs = vec![tool(
-            "request_spend",
-            purpose,
-            &[Number("usd"), Text("purpose")],
-        )];
-        if !self.grants.is_empty() {
-            let listed = self
-                .grants
-                .iter()
-                .map(|grant| format!("{} (`{}`)", grant.name, grant.command));
-            let listed = listed.collect::<Vec<_>>().join(", ");
-            let purpose =
-                format!("Run a command that the owner allows, with its own secrets: {listed}.");
-            specs.push(tool("use_grant", &purpose, &[Text("name")]));
-        }
-        specs
+    /// `None` if the builder has no grant.
+    pub(crate) fn listed_grants(&self) -> Option<String> {
+        let listed = self
+            .grants
+            .iter()
+            .map(|it| format!("{} (`{}`)", it.name, it.command));
+        (!self.grants.is_empty()).then(|| Vec::from_iter(listed).join(", "))
     }
 
     pub(crate) async fn request_spend(&self, arguments: Arguments<'_>) -> Outcome {
         let request = RequestSpendRequest {
-            token: self.lease.token,
+            token: self.claim.token,
             usd: arguments.amount("usd")?,
-            purpose: self.lease.masker.mask(arguments.text("purpose")?),
+            purpose: self.claim.masker.mask(arguments.text("purpose")?),
         };
-        let note = match self.lease.board.rpc().request_spend(request).await.answer() {
+        let note = match self.claim.board.rpc().request_spend(request).await.answer() {
             Ok(note) => note,
             Err(refused) if refused.is_stale() => return Err(Error::from(refused).into()),
             Err(refused) => return Err(Failure::Mistake(refused.to_string())),
@@ -69,12 +54,10 @@ impl<'a> CharterTools<'a> {
         if note.usd.is_none() {
             return Err(Failure::Mistake(format!("{} Find a free way.", note.text)));
         }
-        let evidence = vec![self.lease.keep("spend.txt", &note.text).await?];
+        let evidence = vec![self.claim.keep("spend.txt", &note.text).await?];
         Ok(Step {
-            output: note.text,
             evidence,
-            verified: true,
-            ..Step::default()
+            ..tools::seen(note.text)
         })
     }
 
@@ -89,7 +72,7 @@ impl<'a> CharterTools<'a> {
                 "you have no grant `{name}`; use one that is listed."
             )));
         };
-        let output = match self.workspace.run_grant(&self.lease.project, grant).await? {
+        let output = match self.workspace.run_grant(&self.claim.project, grant).await? {
             Ok(output) => output,
             Err(missing) => {
                 return Err(Failure::Mistake(format!(
@@ -97,6 +80,6 @@ impl<'a> CharterTools<'a> {
                 )));
             }
         };
-        tools::command_step(self.lease, &grant.command, &output, OUTPUT_BYTES_MAX).await
+        tools::command_step(self.claim, &grant.command, &output, OUTPUT_BYTES_MAX).await
     }
 }

@@ -2,55 +2,78 @@
 
 use std::fmt::Display;
 
-use anyhow::Result;
-use files::Tree;
-use model::ToolSpec;
+use anyhow::{Context, Result};
+use policy::Risk;
 use proto::{Finish, GiveUp, Step, Submission, finish::Kind};
 use repo::Pending;
+use strum::{EnumIter, IntoStaticStr};
 use tools::{
-    Arguments, Failure, LastResort, Outcome,
-    Parameter::{OptionalText, Text},
-    RoleTools, tool,
+    Arguments, Definition, Failure, LastResort, Outcome,
+    Parameter::{Number, OptionalText, Text},
+    RoleTools,
 };
-use worker::{Lease, Workspace};
+use worker::ActiveClaim;
+use workspace::Workspace;
 
-use crate::{away, build::Start, charter_tools::CharterTools, commit_guard, testing};
+use crate::{away, charter_tools::CharterTools, commit_guard, start::Start, testing};
 
 const SUMMARY_BYTES_MAX: usize = 4_000;
 const SALVAGED: &str =
     "The model got stuck. Its work passes the checks, so the harness submitted it.";
 
 pub(crate) struct HandIn<'a> {
-    pub(crate) lease: &'a Lease,
+    pub(crate) claim: &'a ActiveClaim,
     pub(crate) workspace: &'a Workspace,
     pub(crate) start: &'a Start,
     pub(crate) charter: Option<CharterTools<'a>>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum BuilderTool {
+    Submit,
+    GiveUp,
+    RequestSpend,
+    UseGrant,
+}
+
 impl RoleTools for HandIn<'_> {
-    fn specs(&self) -> Vec<ToolSpec> {
-        let mut specs = vec![
-            tool(
-                "submit",
+    type Tool = BuilderTool;
+
+    fn define(&self, tool: BuilderTool) -> Option<Definition> {
+        let charter = self.charter.as_ref();
+        Some(match tool {
+            BuilderTool::Submit => Definition::new(
+                Risk::Ends,
                 "Commit your work and send it for review. Ends your turn. If you changed or removed existing tests, say why in `test_changes`.",
                 &[Text("summary"), OptionalText("test_changes")],
             ),
-            tool(
-                "give_up",
+            BuilderTool::GiveUp => Definition::new(
+                Risk::Ends,
                 "Block the card, saying what is missing. If that is a key or login, name it in `credential`.",
                 &[Text("reason"), OptionalText("credential")],
             ),
-        ];
-        specs.extend(self.charter.iter().flat_map(CharterTools::specs));
-        specs
+            BuilderTool::RequestSpend => {
+                let about = "Ask before you spend money. It is booked against the owner's cap.";
+                charter?;
+                Definition::new(Risk::Other, about, &[Number("usd"), Text("purpose")])
+            }
+            BuilderTool::UseGrant => {
+                let listed = charter?.listed_grants()?;
+                let about =
+                    format!("Run a command that the owner allows, with its own secrets: {listed}.");
+                Definition::new(Risk::Other, &about, &[Text("name")])
+            }
+        })
     }
 
-    async fn call(&mut self, tool: &str, arguments: Arguments<'_>) -> Outcome {
-        match (tool, &self.charter) {
-            ("submit", _) => self.submit(arguments).await,
-            ("request_spend", Some(charter)) => charter.request_spend(arguments).await,
-            ("use_grant", Some(charter)) => charter.use_grant(arguments).await,
-            _ => self.give_up(arguments),
+    async fn call(&mut self, tool: BuilderTool, arguments: Arguments<'_>) -> Outcome {
+        let charter = self.charter.as_ref().context("there is no charter");
+        match tool {
+            BuilderTool::Submit => self.submit(arguments).await,
+            BuilderTool::GiveUp => self.give_up(arguments),
+            BuilderTool::RequestSpend => charter?.request_spend(arguments).await,
+            BuilderTool::UseGrant => charter?.use_grant(arguments).await,
         }
     }
 
@@ -59,19 +82,22 @@ impl RoleTools for HandIn<'_> {
         let Workspace { worktree, keep, .. } = self.workspace;
         let paths = worktree.pending(keep).await?.paths;
         let tests = paths.iter().filter(|it| checks::is_test_file(it)).count();
-        let were_red = testing::failing_at_start(self.lease).is_some();
+        let were_red = testing::failing_at_start(self.claim).is_some();
         let is_worth_it = paths.len() > tests && (tests > 0 || were_red);
-        let command = testing::command(&self.lease.card).filter(|_| is_worth_it);
+        let command = testing::command(&self.claim.card).filter(|_| is_worth_it);
         Ok(command.map(|command| LastResort {
             command,
-            call: ("submit", serde_json::json!({ "summary": SALVAGED })),
+            call: (
+                BuilderTool::Submit.into(),
+                serde_json::json!({ "summary": SALVAGED }),
+            ),
         }))
     }
 }
 
 impl HandIn<'_> {
     fn brief(&self, text: &str) -> String {
-        proto::abridge(&self.lease.masker.mask(text), SUMMARY_BYTES_MAX)
+        text::abridge(&self.claim.masker.mask(text), SUMMARY_BYTES_MAX)
     }
 
     fn give_up(&self, arguments: Arguments) -> Outcome {
@@ -80,15 +106,7 @@ impl HandIn<'_> {
             missing_credential: self
                 .brief(arguments.optional_text("credential").unwrap_or_default()),
         };
-        let finish = Finish {
-            kind: Some(Kind::GaveUp(why)),
-        };
-        Ok(Step {
-            output: "Given up.".into(),
-            verified: true,
-            finish: Some(finish),
-            ..Step::default()
-        })
+        Ok(tools::ending("Given up.", Kind::GaveUp(why)))
     }
 
     async fn submit(&self, arguments: Arguments<'_>) -> Outcome {
@@ -101,7 +119,7 @@ impl HandIn<'_> {
         // Nothing may write between the guard's look and the commit.
         workspace.sandbox.end_background().await;
         let pending = workspace.worktree.pending(&workspace.keep).await?;
-        if let Some(why) = refusal(self.lease, workspace, self.start, &pending)? {
+        if let Some(why) = refusal(self.claim, workspace, self.start, pending.clone()).await? {
             return Err(Failure::Mistake(why));
         }
         self.commit(&pending.paths, submission).await
@@ -113,12 +131,12 @@ impl HandIn<'_> {
         } = self.workspace;
         let mut commit = worktree.commit(paths, &submission.summary).await?;
         let changed = store.diff_stat(&self.start.tip, &commit).await?;
-        if self.lease.is_on_another_machine() {
-            let delivered = away::deliver(self.lease, store, self.start, &commit).await?;
+        if self.claim.is_on_another_machine() {
+            let delivered = away::deliver(self.claim, store, self.start, &commit).await?;
             commit = delivered.map_err(|refusals| Failure::Mistake(refused(&refusals)))?;
         } else {
             store
-                .pin(&format!("attempt/{}", self.lease.attempt.id), &commit)
+                .pin(&format!("attempt/{}", self.claim.attempt.id), &commit)
                 .await?;
         }
         let mut step = Step {
@@ -128,7 +146,7 @@ impl HandIn<'_> {
         // With no diff, the summary claims work that left no trace.
         if !changed.is_empty() {
             step.evidence
-                .push(self.lease.keep("diff-stat.txt", &changed).await?);
+                .push(self.claim.keep("diff-stat.txt", &changed).await?);
             step.verified = true;
         }
         let submission = Submission {
@@ -145,16 +163,16 @@ impl HandIn<'_> {
 }
 
 /// Why the commit guard will not have these changes committed, if it will not.
-pub(crate) fn refusal(
-    lease: &Lease,
+pub(crate) async fn refusal(
+    claim: &ActiveClaim,
     workspace: &Workspace,
     start: &Start,
-    pending: &Pending,
-) -> Result<Option<String>, files::Error> {
-    let root = workspace.worktree.path();
-    let conflicts = &start.work.conflicts;
-    let refusals =
-        commit_guard::inspect(&Tree::open(root)?, root, pending, conflicts, &lease.masker);
+    pending: Pending,
+) -> Result<Option<String>> {
+    let root = workspace.worktree.path().to_owned();
+    let (conflicts, masker) = (start.work.conflicts.clone(), claim.masker.clone());
+    let inspect = move |tree: &_| commit_guard::inspect(tree, &root, &pending, &conflicts, &masker);
+    let refusals = workspace.with_files(inspect).await?;
     Ok((!refusals.is_empty()).then(|| refused(&refusals)))
 }
 

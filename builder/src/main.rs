@@ -11,6 +11,7 @@ mod outside;
 mod recurring;
 mod relay;
 mod ship;
+mod start;
 mod testing;
 
 use std::{env, process::ExitCode};
@@ -18,7 +19,7 @@ use std::{env, process::ExitCode};
 use anyhow::Result;
 use client::Answer;
 use proto::{Caller, Phase, Role, Submission, SubmitRequest};
-use worker::Lease;
+use worker::ActiveClaim;
 
 fn main() -> ExitCode {
     if env::args_os().nth(1).is_some_and(|word| word == "relay") {
@@ -30,17 +31,17 @@ fn main() -> ExitCode {
     })
 }
 
-async fn do_card(lease: &Lease) -> Result<()> {
-    let submission: Option<Submission> = match (&lease.run, lease.card.run_phase()) {
-        (Some(run), Some(Phase::Ship)) => ship::ship(lease, run).await?,
-        _ => build::build(lease).await?,
+async fn do_card(claim: &ActiveClaim) -> Result<()> {
+    let submission: Option<Submission> = match (&claim.run, claim.card.run_phase()) {
+        (Some(run), Some(Phase::Ship)) => ship::ship(claim, run).await?,
+        _ => build::build(claim).await?,
     };
     if submission.is_some() {
-        lease
+        claim
             .board
             .rpc()
             .submit(SubmitRequest {
-                token: lease.token,
+                token: claim.token,
                 submission,
             })
             .await

@@ -1,12 +1,13 @@
 //! The first prompt of an attempt.
 
 use anyhow::Result;
+use attempt::{Brief, numbered};
 use client::Answer;
-use files::Tree;
 use proto::{ListReviewsRequest, Opening, Phase, check::Kind};
-use worker::{Brief, Lease, Workspace, numbered};
+use worker::ActiveClaim;
+use workspace::Workspace;
 
-use crate::{build::Start, recurring, testing};
+use crate::{recurring, start::Start, testing};
 
 const INSTRUCTIONS: &str = include_str!("../prompts/builder.md");
 
@@ -20,17 +21,17 @@ const BOUNCES_BEFORE_WHOLE_DIFF: u32 = 2;
 
 /// The opening takes a little over half of `room`, and leaves the rest for the steps.
 pub(crate) async fn write(
-    lease: &Lease,
+    claim: &ActiveClaim,
     workspace: &Workspace,
     start: &Start,
     room: usize,
 ) -> Result<Opening> {
-    let task = task(lease, start, room).await?.text();
+    let task = task(claim, start, room).await?.text();
     let store = &workspace.store;
     let left = |context: &Brief| (room * 3 / 5).saturating_sub(task.len() + context.text().len());
     let mut context = Brief::default();
     if start.work.commit != start.tip {
-        let (title, changes) = if lease.card.bounces >= BOUNCES_BEFORE_WHOLE_DIFF {
+        let (title, changes) = if claim.card.bounces >= BOUNCES_BEFORE_WHOLE_DIFF {
             (
                 "The whole diff so far",
                 store.diff(&start.tip, &start.work.commit).await?,
@@ -41,32 +42,29 @@ pub(crate) async fn write(
                 store.diff_stat(&start.tip, &start.work.commit).await?,
             )
         };
-        let shown = proto::fenced(&proto::abridge(&changes, left(&context)));
+        let shown = text::fenced(&text::abridge(&changes, left(&context)));
         context.add(
             title,
             &format!("`git diff {}` shows it all.\n\n{shown}", &start.tip[..12]),
         );
-    } else if lease.card.run_phase() == Some(Phase::Implement)
-        && let Some(output) = testing::failure_at_start(lease).await?
+    } else if claim.card.run_phase() == Some(Phase::Implement)
+        && let Some(output) = testing::failure_at_start(claim).await?
     {
         let shown = checks::excerpt(&output, FAILURE_BYTES_MAX.min(left(&context) / 3));
         context.add(
             "How the tests fail now",
-            &proto::fenced(&proto::printable(&shown)),
+            &text::fenced(&text::printable(&shown)),
         );
     }
     context
-        .add_run_document(lease, store, &start.tip, left(&context) / 2)
+        .add_run_document(claim, store, &start.tip, left(&context) / 2)
         .await?;
     // Research and planning need a look at the code, not all that an edit would.
-    let writes_code = !matches!(lease.card.run_phase(), Some(Phase::Research | Phase::Prd));
+    let writes_code = !matches!(claim.card.run_phase(), Some(Phase::Research | Phase::Prd));
     let bytes = left(&context).min(FILES_BYTES_MAX) / if writes_code { 1 } else { 2 };
-    let clues = clues(lease, &context);
+    let clues = clues(claim, &context);
     let history = store.subjects(&start.tip, RECENT_COMMITS).await?;
-    let tree = Tree::open(workspace.worktree.path())?;
-    // Off this thread, which must keep up the heartbeat and watch for STOP.
-    let files =
-        tokio::task::spawn_blocking(move || context::select(&tree, &clues, &history, bytes));
+    let files = workspace.with_files(move |tree| context::select(tree, &clues, &history, bytes));
     context.add("From the repository", &files.await?);
     Ok(Opening {
         instructions: INSTRUCTIONS.to_owned(),
@@ -77,21 +75,21 @@ pub(crate) async fn write(
 }
 
 /// The words to pick files by. A run card's body is the same for every goal, so it gives none.
-fn clues(lease: &Lease, context: &Brief) -> String {
+fn clues(claim: &ActiveClaim, context: &Brief) -> String {
     format!(
         "{}\n{}\n{}",
-        lease.goal(),
+        claim.goal(),
         context.text(),
-        lease.card.findings().join("\n")
+        claim.card.findings().join("\n")
     )
 }
 
-async fn task(lease: &Lease, start: &Start, room: usize) -> Result<Brief> {
-    let card = &lease.card;
-    let mut task = Brief::of_card(lease, room).await?;
+async fn task(claim: &ActiveClaim, start: &Start, room: usize) -> Result<Brief> {
+    let card = &claim.card;
+    let mut task = Brief::of_card(claim, room).await?;
     let checks = card.spec().checks.iter().map(|check| match &check.kind {
         Some(Kind::Command(command)) => format!("- `{command}` exits 0\n"),
-        _ => format!("- {}\n", checks::describe(check)),
+        _ => format!("- {}\n", notation::describe(check)),
     });
     task.add("Checks", &checks.collect::<String>());
     task.add(
@@ -102,7 +100,7 @@ async fn task(lease: &Lease, start: &Start, room: usize) -> Result<Brief> {
         kind: card.spec().kind.clone(),
         newest: REVIEWS_LOOKED_AT,
     };
-    let reviews = lease
+    let reviews = claim
         .board
         .rpc()
         .list_reviews(request)
@@ -129,7 +127,7 @@ async fn task(lease: &Lease, start: &Start, room: usize) -> Result<Brief> {
     }
     task.add(
         "How the last attempt ended",
-        &proto::abridge(&card.reason, 400),
+        &text::abridge(&card.reason, 400),
     );
     Ok(task)
 }

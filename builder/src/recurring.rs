@@ -47,7 +47,7 @@ pub(crate) fn findings(reviews: &[Review]) -> Vec<String> {
     patterns
         .iter()
         .take(LESSONS_MAX)
-        .map(|pattern| proto::one_line(pattern.text, 300))
+        .map(|pattern| text::one_line(pattern.text, 300))
         .collect()
 }
 

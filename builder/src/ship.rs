@@ -10,15 +10,15 @@ use client::Refused;
 use evidence::History;
 use proto::{Cause, Entry, Grade, Ruling, Run, Step, Submission, entry::Kind};
 use repo::{PullRequest, Store};
-use worker::Lease;
+use worker::ActiveClaim;
 
 const TITLE_CHARS: usize = 200;
 
 /// `None` means that shipping failed and the run is blocked.
-pub(crate) async fn ship(lease: &Lease, run: &Run) -> Result<Option<Submission>> {
-    let store = lease.project.store().await?;
-    let commit = worker::branch_tip(lease, &store).await?;
-    match publish(lease, run, &store, &commit).await {
+pub(crate) async fn ship(claim: &ActiveClaim, run: &Run) -> Result<Option<Submission>> {
+    let store = claim.project.store().await?;
+    let commit = worker::branch_tip(claim, &store).await?;
+    match publish(claim, run, &store, &commit).await {
         Ok(submission) => Ok(Some(submission)),
         Err(error) if error.is::<Refused>() => Err(error),
         Err(error) => {
@@ -26,14 +26,19 @@ pub(crate) async fn ship(lease: &Lease, run: &Run) -> Result<Option<Submission>>
             let reason = format!(
                 "the PR was not opened; the work is commit {commit} on {branch}; {error:#}"
             );
-            lease.release(Cause::Blocked, &reason).await?;
+            claim.release(Cause::Blocked, &reason).await?;
             Ok(None)
         }
     }
 }
 
-async fn publish(lease: &Lease, run: &Run, store: &Store, commit: &str) -> Result<Submission> {
-    let (repo, spec) = (lease.project.repo(), run.spec());
+async fn publish(
+    claim: &ActiveClaim,
+    run: &Run,
+    store: &Store,
+    commit: &str,
+) -> Result<Submission> {
+    let (repo, spec) = (claim.project.repo(), run.spec());
     let (branch, remote) = (&spec.branch, &spec.remote);
     let mut submission = Submission {
         commit: commit.to_owned(),
@@ -45,7 +50,7 @@ async fn publish(lease: &Lease, run: &Run, store: &Store, commit: &str) -> Resul
             .context("copying it to your repository failed")?;
         Ok(format!("{branch} is at {commit} in your repository"))
     };
-    submission.summary = step(lease, "copy_branch", branch, copy).await?;
+    submission.summary = step(claim, "copy_branch", branch, copy).await?;
     if remote.is_empty() {
         return Ok(submission);
     }
@@ -55,28 +60,28 @@ async fn publish(lease: &Lease, run: &Run, store: &Store, commit: &str) -> Resul
             .context("the push failed")?;
         Ok(format!("{branch} is at {commit} on {remote}"))
     };
-    submission.summary = step(lease, "push", remote, push).await?;
+    submission.summary = step(claim, "push", remote, push).await?;
     submission.pr_url = step(
-        lease,
+        claim,
         "open_pr",
         branch,
-        open_pull_request(lease, run, store, commit),
+        open_pull_request(claim, run, store, commit),
     )
     .await?;
     Ok(submission)
 }
 
 async fn open_pull_request(
-    lease: &Lease,
+    claim: &ActiveClaim,
     run: &Run,
     store: &Store,
     commit: &str,
 ) -> Result<String> {
-    let (repo, spec) = (lease.project.repo(), run.spec());
-    let history = History::load(&lease.board, run.id()).await?;
+    let (repo, spec) = (claim.project.repo(), run.spec());
+    let history = History::load(&claim.board, run.id()).await?;
     let prd = store.read(commit, &spec.prd_path).await?;
     let prd = prd.as_deref().map(String::from_utf8_lossy);
-    let body = lease
+    let body = claim
         .masker
         .mask(&evidence::pull_request_body(&history, prd.as_deref()));
     // A base that only the owner has cannot be a pull request's.
@@ -88,7 +93,7 @@ async fn open_pull_request(
         remote_url: &repo.remote_url(&spec.remote).await?,
         base: base_is_shared.then_some(&spec.base_branch),
         head: &spec.branch,
-        title: &proto::one_line(spec.goal.lines().next().unwrap_or_default(), TITLE_CHARS),
+        title: &text::one_line(spec.goal.lines().next().unwrap_or_default(), TITLE_CHARS),
         body: &body,
         draft: history.run.grade() == Grade::Unproved,
     };
@@ -97,7 +102,7 @@ async fn open_pull_request(
 
 /// Does one step and puts it in the transcript, with what it saw as evidence.
 async fn step(
-    lease: &Lease,
+    claim: &ActiveClaim,
     tool: &str,
     subject: &str,
     work: impl Future<Output = Result<String>>,
@@ -110,15 +115,15 @@ async fn step(
     let step = Step {
         tool: tool.to_owned(),
         subject: subject.to_owned(),
-        evidence: vec![lease.keep("output.txt", &output).await?],
-        output: proto::abridge(&output, 4_000),
+        evidence: vec![claim.keep("output.txt", &output).await?],
+        output: text::abridge(&output, 4_000),
         failed: result.is_err(),
         ruling: Ruling::Allowed.into(),
         verified: true,
         millis: started.elapsed().as_millis() as u64,
         ..Step::default()
     };
-    lease
+    claim
         .append(Entry {
             kind: Some(Kind::Step(step)),
         })

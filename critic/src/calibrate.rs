@@ -11,11 +11,12 @@ use proto::{
     Calibration, CardSpec, CaseReport, Cause, FinishCaseRequest, Judge, Judgement, Step,
     Submission, Verdict,
 };
-use worker::{Lease, Workspace};
+use worker::ActiveClaim;
+use workspace::Workspace;
 
 use crate::{records::Background, review};
 
-pub(crate) async fn review_next_case(job: &Lease) -> Result<()> {
+pub(crate) async fn review_next_case(job: &ActiveClaim) -> Result<()> {
     let calibration = job
         .card
         .calibration
@@ -29,14 +30,14 @@ pub(crate) async fn review_next_case(job: &Lease) -> Result<()> {
     let position = calibration.next_case().context("no case is left")?;
     let case = &calibration.cases[position];
     let pair = Pair::named(&case.pair).context("this version does not have that case")?;
-    let mut lease = job.clone();
-    lease.card.spec = Some(card(pair)?);
-    lease.config = Arc::new(config(&job.config, calibration));
+    let mut claim = job.clone();
+    claim.card.spec = Some(card(pair)?);
+    claim.config = Arc::new(config(&job.config, calibration));
     // Workspaces of its own, so that the project's stay warm and none of their files shows.
-    lease.attempt.slot += "-b";
-    let workspace = Workspace::open(&lease.project, &lease.config, &lease.attempt.slot).await?;
-    let mut verdict = submit(&mut lease, &workspace, pair, case.faulty).await?;
-    if !review::decide(&lease, &workspace, &Sources(pair), &mut verdict).await? {
+    claim.attempt.slot += "-b";
+    let workspace = Workspace::open(&claim.project, &claim.config, &claim.attempt.slot).await?;
+    let mut verdict = submit(&mut claim, &workspace, pair, case.faulty).await?;
+    if !review::decide(&claim, &workspace, &Sources(pair), &mut verdict).await? {
         return Ok(());
     }
     let judgement = match (verdict.judge(), verdict.accept) {
@@ -46,7 +47,7 @@ pub(crate) async fn review_next_case(job: &Lease) -> Result<()> {
     };
     let report = CaseReport {
         judgement: judgement.into(),
-        detail: proto::abridge(&job.masker.mask(&verdict.findings.join(" ")), 4_000),
+        detail: text::abridge(&job.masker.mask(&verdict.findings.join(" ")), 4_000),
     };
     let request = FinishCaseRequest {
         token: job.token,
@@ -57,7 +58,7 @@ pub(crate) async fn review_next_case(job: &Lease) -> Result<()> {
 }
 
 fn card(pair: &Pair) -> Result<CardSpec> {
-    let checks = pair.checks.iter().map(|check| checks::parse(check));
+    let checks = pair.checks.iter().map(|check| notation::parse(check));
     Ok(CardSpec {
         title: pair.title.clone(),
         body: pair.body.clone(),
@@ -82,7 +83,7 @@ fn config(projects: &Config, calibration: &Calibration) -> Config {
 
 /// Commits the case, on no branch, and returns the verdict that is to be filled in.
 async fn submit(
-    lease: &mut Lease,
+    claim: &mut ActiveClaim,
     workspace: &Workspace,
     pair: &Pair,
     faulty: bool,
@@ -97,10 +98,10 @@ async fn submit(
         .await?;
     let mut files = pair.base.clone();
     files.extend(pair.work(faulty));
-    let message = review::message(&lease.card, &submission);
+    let message = review::message(&claim.card, &submission);
     let candidate = store.commit_files(Some(&tip), &files, &message).await?;
     submission.commit = candidate.clone();
-    lease.card.submission = Some(submission);
+    claim.card.submission = Some(submission);
     Ok(Verdict {
         submission: candidate.clone(),
         tip,
@@ -124,12 +125,12 @@ impl Records for Sources {
 }
 
 impl Background for Sources {
-    async fn builders_steps(&self, lease: &Lease) -> Result<Vec<Step>> {
+    async fn builders_steps(&self, claim: &ActiveClaim) -> Result<Vec<Step>> {
         let mut steps = Vec::new();
         for (url, text) in &self.0.pages {
             steps.push(Step {
                 fetched: vec![url.clone()],
-                evidence: vec![lease.keep("page.txt", &format!("{url}\n\n{text}")).await?],
+                evidence: vec![claim.keep("page.txt", &format!("{url}\n\n{text}")).await?],
                 ..Step::default()
             });
         }

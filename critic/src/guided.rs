@@ -7,7 +7,9 @@ use project::DEFAULT_RUBRIC;
 use proto::{Opening, Phase, Verdict};
 use repo::Store;
 use serde_json::{Value, json};
-use worker::Lease;
+use worker::ActiveClaim;
+
+use crate::own_tools::CriticTool;
 
 const DIFF_BYTES: usize = 6_000;
 const RUBRIC_BYTES: usize = 2_000;
@@ -18,7 +20,7 @@ const REJECTIONS_NEEDED: usize = 2;
 const QUESTIONS_MAX: usize = 4;
 
 pub(crate) struct Guidance<'a> {
-    pub(crate) lease: &'a Lease,
+    pub(crate) claim: &'a ActiveClaim,
     pub(crate) store: &'a Store,
     pub(crate) verdict: &'a Verdict,
 }
@@ -35,7 +37,7 @@ impl Guide for Guidance<'_> {
         let diff = Vec::from_iter(diff.lines().filter(|line| !is_header(line))).join("\n");
         Ok(Some(Opening {
             task: self.task()?,
-            context: proto::fenced(&proto::abridge(&diff, DIFF_BYTES)),
+            context: text::fenced(&text::abridge(&diff, DIFF_BYTES)),
             guided: true,
             ..Opening::default()
         }))
@@ -58,7 +60,7 @@ impl Guide for Guidance<'_> {
                 }
                 _ => continue,
             };
-            session.call("verdict", verdict).await?;
+            session.call(CriticTool::Verdict, verdict).await?;
         }
         Ok(Ending::Stuck("the model gave no valid verdict".to_owned()))
     }
@@ -67,18 +69,18 @@ impl Guide for Guidance<'_> {
 impl Guidance<'_> {
     /// The default rubric is left out, since it is more than a small model can apply.
     fn task(&self) -> Result<String> {
-        let (lease, goal) = (self.lease, self.lease.goal());
-        let mut task = match lease.card.run_phase() {
+        let (claim, goal) = (self.claim, self.claim.goal());
+        let mut task = match claim.card.run_phase() {
             Some(Phase::Research) => {
                 format!("Write brief notes, and no code, on this goal: {goal}")
             }
             Some(Phase::Prd) => format!("Write a brief plan, and no code, for this goal: {goal}"),
             _ => goal,
         };
-        let rubric = lease.project.rubric()?;
+        let rubric = claim.project.rubric()?;
         if rubric != DEFAULT_RUBRIC {
-            let rubric = charter::rubric_for(&rubric, &lease.card.spec().kind);
-            task += &format!("\n\n{}", proto::abridge(&rubric, RUBRIC_BYTES));
+            let rubric = charter::rubric_for(&rubric, &claim.card.spec().kind);
+            task += &format!("\n\n{}", text::abridge(&rubric, RUBRIC_BYTES));
         }
         let proof = self.verdict.proof.as_ref();
         if let Some(reason) = proof
@@ -87,7 +89,7 @@ impl Guidance<'_> {
         {
             task += &format!(
                 "\n\nOld tests were changed, because: {}",
-                proto::one_line(reason, 300)
+                text::one_line(reason, 300)
             );
         }
         Ok(task)

@@ -6,28 +6,28 @@ use anyhow::{Result, ensure};
 use client::Answer;
 use proto::{LandRequest, RecordVerdictRequest, Verdict};
 use repo::Store;
-use worker::Lease;
+use worker::ActiveClaim;
 
-pub(crate) async fn conclude(lease: &Lease, store: &Store, verdict: Verdict) -> Result<()> {
+pub(crate) async fn conclude(claim: &ActiveClaim, store: &Store, verdict: Verdict) -> Result<()> {
     let request = RecordVerdictRequest {
-        token: lease.token,
+        token: claim.token,
         verdict: Some(verdict.clone()),
     };
-    lease.board.rpc().record_verdict(request).await.answer()?;
+    claim.board.rpc().record_verdict(request).await.answer()?;
     if verdict.accept {
         ensure!(
-            land(lease, store, &verdict).await?,
+            land(claim, store, &verdict).await?,
             "{} moved during the review",
-            lease.card.branch
+            claim.card.branch
         );
     }
     Ok(())
 }
 
 /// `false` if the branch has gone elsewhere, so that the work needs another review.
-pub(crate) async fn land(lease: &Lease, store: &Store, verdict: &Verdict) -> Result<bool> {
-    let (branch, candidate) = (&lease.card.branch, &verdict.candidate);
-    let tip = worker::branch_tip(lease, store).await?;
+pub(crate) async fn land(claim: &ActiveClaim, store: &Store, verdict: &Verdict) -> Result<bool> {
+    let (branch, candidate) = (&claim.card.branch, &verdict.candidate);
+    let tip = worker::branch_tip(claim, store).await?;
     let landed = store.is_ancestor(candidate, &tip).await?
         || store
             .move_branch(branch, Some(&verdict.tip), candidate)
@@ -35,30 +35,30 @@ pub(crate) async fn land(lease: &Lease, store: &Store, verdict: &Verdict) -> Res
     if !landed {
         return Ok(false);
     }
-    copy_to_owner(lease, store).await;
+    copy_to_owner(claim, store).await;
     let request = LandRequest {
-        token: lease.token,
+        token: claim.token,
         commit: candidate.clone(),
     };
-    lease.board.rpc().land(request).await.answer()?;
+    claim.board.rpc().land(request).await.answer()?;
     Ok(true)
 }
 
 /// So that the owner has the commit by the time it is reported. A failure here is retried later.
-pub(crate) async fn copy_to_owner(lease: &Lease, store: &Store) {
-    let branch = &lease.card.branch;
-    if let Err(error) = lease.project.repo().copy_from(store, branch).await {
+pub(crate) async fn copy_to_owner(claim: &ActiveClaim, store: &Store) {
+    let branch = &claim.card.branch;
+    if let Err(error) = claim.project.repo().copy_from(store, branch).await {
         tracing::warn!("{branch} is not in the owner's repository yet: {error:#}");
     }
 }
 
 /// Merges the owner's own commits into the branch, and returns its tip.
-pub(crate) async fn take_in_owner_commits(lease: &Lease, store: &Store) -> Result<String> {
-    let tip = worker::branch_tip(lease, store).await?;
-    let merged = worker::with_owner_commits(lease, store, &tip).await?;
+pub(crate) async fn take_in_owner_commits(claim: &ActiveClaim, store: &Store) -> Result<String> {
+    let tip = worker::branch_tip(claim, store).await?;
+    let merged = worker::with_owner_commits(claim, store, &tip).await?;
     let moved = store
-        .move_branch(&lease.card.branch, Some(&tip), &merged)
+        .move_branch(&claim.card.branch, Some(&tip), &merged)
         .await?;
-    ensure!(moved, "{} moved meanwhile", lease.card.branch);
+    ensure!(moved, "{} moved meanwhile", claim.card.branch);
     Ok(merged)
 }

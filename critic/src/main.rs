@@ -7,6 +7,7 @@ mod landing;
 mod measure;
 mod mirror;
 mod opinion;
+mod own_tools;
 mod proof;
 mod records;
 mod revert;
@@ -21,7 +22,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use proto::{Job, Phase, Role};
 use service::Service;
-use worker::Lease;
+use worker::ActiveClaim;
 
 fn main() -> ExitCode {
     service::run(Role::Critic, criticise)
@@ -34,13 +35,13 @@ async fn criticise(service: Service) -> Result<()> {
     }
 }
 
-async fn do_card(lease: &Lease) -> Result<()> {
-    match (lease.card.job(), &lease.run, lease.card.run_phase()) {
-        (Job::Trial, ..) => trial::try_test_command(lease).await,
-        (Job::Measure, ..) => measure::measure(lease).await,
-        (Job::Calibrate, ..) => calibrate::review_next_case(lease).await,
-        (Job::Revert, ..) => revert::revert(lease).await,
-        (_, Some(run), Some(Phase::Ship)) => shipped::confirm(lease, run).await,
-        _ => review::review(lease).await,
+async fn do_card(claim: &ActiveClaim) -> Result<()> {
+    match (claim.card.job(), &claim.run, claim.card.run_phase()) {
+        (Job::Trial, ..) => trial::try_test_command(claim).await,
+        (Job::Measure, ..) => measure::measure(claim).await,
+        (Job::Calibrate, ..) => calibrate::review_next_case(claim).await,
+        (Job::Revert, ..) => revert::revert(claim).await,
+        (_, Some(run), Some(Phase::Ship)) => shipped::confirm(claim, run).await,
+        _ => review::review(claim).await,
     }
 }

@@ -7,31 +7,32 @@ use client::Answer;
 use proto::{
     Empty, ListCardsRequest, Measurement, Standing, Status, finish_job_request::Result as Report,
 };
-use worker::{Lease, Workspace};
+use worker::ActiveClaim;
+use workspace::Workspace;
 
 use crate::{
     landing,
     records::{BoardRecords, keep_result},
 };
 
-pub(crate) async fn measure(lease: &Lease) -> Result<()> {
-    let workspace = Workspace::open(&lease.project, &lease.config, &lease.attempt.slot).await?;
-    let commit = landing::take_in_owner_commits(lease, &workspace.store).await?;
-    let charter = lease.charter()?;
+pub(crate) async fn measure(claim: &ActiveClaim) -> Result<()> {
+    let workspace = Workspace::open(&claim.project, &claim.config, &claim.attempt.slot).await?;
+    let commit = landing::take_in_owner_commits(claim, &workspace.store).await?;
+    let charter = claim.charter()?;
     // Deploying comes first, since the gate may ask for the live site.
-    let deployed_commit = deploy(lease, charter.as_ref(), &commit).await?;
+    let deployed_commit = deploy(claim, charter.as_ref(), &commit).await?;
     let measures = charter
         .map(|charter| charter.measures())
         .unwrap_or_default();
     let checks: Vec<_> = measures.iter().map(|(_, _, check)| check.clone()).collect();
-    let records = BoardRecords::new(lease);
+    let records = BoardRecords::new(claim);
     let observed = workspace
         .examiner(&records)
         .observe(&commit, &checks)
         .await?;
     let mut standings = Vec::new();
     for ((group, name, _), observed) in measures.into_iter().zip(&observed) {
-        let result = Some(keep_result(lease, observed).await?);
+        let result = Some(keep_result(claim, observed).await?);
         standings.push(Standing {
             group: group.into(),
             name,
@@ -44,12 +45,12 @@ pub(crate) async fn measure(lease: &Lease) -> Result<()> {
         standings,
         ..Measurement::default()
     };
-    lease.finish_job(Report::Measurement(measurement)).await
+    claim.finish_job(Report::Measurement(measurement)).await
 }
 
 /// Runs the landing grants once for each new tip. Returns the commit that they last ran well on.
-async fn deploy(lease: &Lease, charter: Option<&Charter>, commit: &str) -> Result<String> {
-    let state = lease
+async fn deploy(claim: &ActiveClaim, charter: Option<&Charter>, commit: &str) -> Result<String> {
+    let state = claim
         .board
         .rpc()
         .get_charter_state(Empty {})
@@ -60,20 +61,20 @@ async fn deploy(lease: &Lease, charter: Option<&Charter>, commit: &str) -> Resul
     let grants: Vec<&Grant> = grants.filter(|grant| grant.when == When::Landing).collect();
     if grants.is_empty()
         || deployed == commit
-        || (deployed.is_empty() && !has_landed_work(lease).await?)
+        || (deployed.is_empty() && !has_landed_work(claim).await?)
     {
         return Ok(deployed);
     }
     // No candidate is ever checked out here, so no work that was rejected can have left a trace.
-    let name = format!("{}-landed", lease.attempt.slot);
-    let workspace = Workspace::open(&lease.project, &lease.config, &name).await?;
-    workspace.start(lease.attempt.id, commit).await?;
+    let name = format!("{}-landed", claim.attempt.slot);
+    let workspace = Workspace::open(&claim.project, &claim.config, &name).await?;
+    workspace.start(claim.attempt.id, commit).await?;
     for grant in grants {
-        let (succeeded, news) = match run(lease, &workspace, grant, commit).await? {
+        let (succeeded, news) = match run(claim, &workspace, grant, commit).await? {
             Ok(()) => (true, "ran".to_owned()),
-            Err(why) => (false, format!("failed: {}", proto::abridge(&why, 240))),
+            Err(why) => (false, format!("failed: {}", text::abridge(&why, 240))),
         };
-        lease
+        claim
             .tell_owner(&format!(
                 "the grant {} on {} {news}",
                 grant.name,
@@ -88,7 +89,7 @@ async fn deploy(lease: &Lease, charter: Option<&Charter>, commit: &str) -> Resul
 }
 
 async fn run(
-    lease: &Lease,
+    claim: &ActiveClaim,
     workspace: &Workspace,
     grant: &Grant,
     commit: &str,
@@ -96,20 +97,20 @@ async fn run(
     if let Err(why) = workspace.prepare(commit).await {
         return Ok(Err(why));
     }
-    Ok(match workspace.run_grant(&lease.project, grant).await? {
+    Ok(match workspace.run_grant(&claim.project, grant).await? {
         Ok(output) if output.exit_code == Some(0) => Ok(()),
         Ok(output) => Err(output.text),
         Err(missing) => Err(format!("run `pushloop secret set {missing}`")),
     })
 }
 
-async fn has_landed_work(lease: &Lease) -> Result<bool> {
+async fn has_landed_work(claim: &ActiveClaim) -> Result<bool> {
     let statuses = vec![Status::Done.into()];
     let request = ListCardsRequest {
         statuses,
         newest: 20,
         ..ListCardsRequest::default()
     };
-    let done = lease.board.rpc().list_cards(request).await.answer()?.cards;
-    Ok(done.iter().any(|card| card.branch == lease.card.branch))
+    let done = claim.board.rpc().list_cards(request).await.answer()?.cards;
+    Ok(done.iter().any(|card| card.branch == claim.card.branch))
 }

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use attempt::{Brief, numbered};
 use checks::Observed;
-use model::ToolSpec;
-use proto::{Finish, Opening, Opinion, Step, Verdict, finish::Kind};
-use tools::{Access, Arguments, Failure, Outcome, Parameter, RoleTools, Toolbox, tool};
-use worker::{Brief, Lease, Workspace, numbered};
+use proto::{Opening, Opinion, Step, Verdict, finish::Kind};
+use tools::{Access, Toolbox};
+use worker::ActiveClaim;
+use workspace::Workspace;
 
-use crate::{guided::Guidance, proof, records::Background, showing::TEST_BYTES_MAX};
+use crate::{guided::Guidance, own_tools::CriticTools, proof, records::Background};
 
 const INSTRUCTIONS: &str = include_str!("../prompts/critic.md");
 
@@ -20,34 +21,33 @@ const OUTPUT_BYTES_MAX: usize = 900;
 
 /// `None` means that no verdict came, and the claim has been ended.
 pub(crate) async fn ask(
-    lease: &Lease,
+    claim: &ActiveClaim,
     verdict: &Verdict,
     observed: &[Observed],
     background: &impl Background,
 ) -> Result<Option<Opinion>> {
     // A checkout of its own, so that nothing the model runs can touch the one that checks use.
-    let name = lease.model_workspace();
-    let mut scratch = Workspace::open(&lease.project, &lease.config, &name).await?;
+    let name = claim.model_workspace();
+    let mut scratch = Workspace::open(&claim.project, &claim.config, &name).await?;
     background.equip(&mut scratch);
-    scratch.start(lease.attempt.id, &verdict.candidate).await?;
+    scratch.start(claim.attempt.id, &verdict.candidate).await?;
     let tools = Toolbox::new(
-        lease,
+        claim,
         &scratch,
         &verdict.candidate,
         Access::Inspect,
-        VerdictTool,
+        CriticTools,
     )?;
     let open = async |room| {
-        let steps = background.builders_steps(lease).await?;
-        opening(lease, &scratch, verdict, observed, steps, room).await
+        let steps = background.builders_steps(claim).await?;
+        opening(claim, &scratch, verdict, observed, steps, room).await
     };
     let guide = Guidance {
-        lease,
+        claim,
         store: &scratch.store,
         verdict,
     };
-    match lease
-        .run_agent(tools, open, guide)
+    match attempt::run(claim, tools, open, guide)
         .await?
         .and_then(|finish| finish.kind)
     {
@@ -57,34 +57,34 @@ pub(crate) async fn ask(
 }
 
 async fn opening(
-    lease: &Lease,
+    claim: &ActiveClaim,
     scratch: &Workspace,
     verdict: &Verdict,
     observed: &[Observed],
     steps: Vec<Step>,
     room: usize,
 ) -> Result<Opening> {
-    let rubric = proto::abridge(
-        &charter::rubric_for(&lease.project.rubric()?, &lease.card.spec().kind),
+    let rubric = text::abridge(
+        &charter::rubric_for(&claim.project.rubric()?, &claim.card.spec().kind),
         room / 4,
     );
-    let task = task(lease, verdict, observed, room).await?.text();
+    let task = task(claim, verdict, observed, room).await?.text();
     let left = (room * 4 / 5).saturating_sub(rubric.len() + task.len());
     let mut context = Brief::default();
     let diff = scratch.store.diff(&verdict.tip, &verdict.candidate).await?;
     let for_document = left.saturating_sub(diff.len()).max(left / 4);
     context
-        .add_run_document(lease, &scratch.store, &verdict.tip, for_document)
+        .add_run_document(claim, &scratch.store, &verdict.tip, for_document)
         .await?;
     let for_diff = left.saturating_sub(context.text().len());
-    let mut shown = proto::fenced(&proto::abridge(&diff, for_diff));
+    let mut shown = text::fenced(&text::abridge(&diff, for_diff));
     if diff.len() > for_diff {
         shown +=
             "\n\nIt is cut for room. Read the rest with `git show --stat` and `git show -- PATH`.";
     }
     context.add("The diff", &shown);
     let pages = pages(
-        lease,
+        claim,
         &steps,
         left.saturating_sub(context.text().len())
             .min(PAGES_BYTES_MAX),
@@ -106,13 +106,13 @@ async fn opening(
 }
 
 async fn task(
-    lease: &Lease,
+    claim: &ActiveClaim,
     verdict: &Verdict,
     observed: &[Observed],
     room: usize,
 ) -> Result<Brief> {
-    let card = &lease.card;
-    let mut task = Brief::of_card(lease, room).await?;
+    let card = &claim.card;
+    let mut task = Brief::of_card(claim, room).await?;
     let bytes = (room / 10 / observed.len().max(1)).min(OUTPUT_BYTES_MAX);
     let mut seen: String = observed
         .iter()
@@ -132,7 +132,7 @@ async fn task(
         .collect();
     task.add(
         "Edits to existing tests and manifests: look closely",
-        &proto::abridge(&notices, room / 10),
+        &text::abridge(&notices, room / 10),
     );
     let declared = verdict.declared_test_changes.join("\n");
     task.add(
@@ -149,7 +149,7 @@ async fn task(
         .map_or("", |submission| &submission.summary);
     task.add(
         "The builder's summary",
-        &proto::fenced(&proto::abridge(summary, room / 10)),
+        &text::fenced(&text::abridge(summary, room / 10)),
     );
     Ok(task)
 }
@@ -159,20 +159,20 @@ fn describe(observed: &Observed, bytes: usize) -> String {
     let check = result
         .check
         .as_ref()
-        .map(checks::describe)
+        .map(notation::describe)
         .unwrap_or_default();
     let mut text = format!("- {check}: {}, {}\n", result.outcome(), result.detail);
     if !observed.output.trim().is_empty() {
         text += &format!(
             "{}\n",
-            proto::fenced(&checks::excerpt(&observed.output, bytes))
+            text::fenced(&checks::excerpt(&observed.output, bytes))
         );
     }
     text
 }
 
 /// What the sources said, so that a citation can be judged without a model call to fetch it.
-async fn pages(lease: &Lease, steps: &[Step], bytes: usize) -> Result<String> {
+async fn pages(claim: &ActiveClaim, steps: &[Step], bytes: usize) -> Result<String> {
     let fetches = steps.iter().filter(|step| !step.fetched.is_empty());
     let blobs: BTreeSet<&str> = fetches
         .flat_map(|step| &step.evidence)
@@ -181,68 +181,8 @@ async fn pages(lease: &Lease, steps: &[Step], bytes: usize) -> Result<String> {
     let shown = blobs.len().min(bytes / PAGE_BYTES_MIN);
     let mut pages = String::new();
     for blob in blobs.into_iter().take(shown) {
-        let text = String::from_utf8_lossy(&lease.board.blob(blob).await?).into_owned();
-        pages += &format!(
-            "{}\n\n",
-            proto::fenced(&proto::abridge(&text, bytes / shown))
-        );
+        let text = String::from_utf8_lossy(&claim.board.blob(blob).await?).into_owned();
+        pages += &format!("{}\n\n", text::fenced(&text::abridge(&text, bytes / shown)));
     }
     Ok(pages)
-}
-
-struct VerdictTool;
-
-impl RoleTools for VerdictTool {
-    fn specs(&self) -> Vec<ToolSpec> {
-        let parameters = [
-            Parameter::Flag("accept"),
-            Parameter::Texts("findings"),
-            Parameter::OptionalText("test_path"),
-            Parameter::OptionalText("test"),
-        ];
-        vec![tool(
-            "verdict",
-            "Accept or reject the work. Ends your turn.",
-            &parameters,
-        )]
-    }
-
-    fn expected(&self) -> Option<&'static str> {
-        Some("verdict")
-    }
-
-    async fn call(&mut self, _: &str, arguments: Arguments<'_>) -> Outcome {
-        let opinion = Opinion {
-            accept: arguments.flag("accept")?,
-            findings: arguments.texts("findings"),
-            test_path: arguments
-                .optional_text("test_path")
-                .unwrap_or_default()
-                .to_owned(),
-            test: arguments
-                .optional_text("test")
-                .unwrap_or_default()
-                .trim_end()
-                .to_owned(),
-        };
-        if opinion.test.len() > TEST_BYTES_MAX {
-            return Err(Failure::Malformed(format!(
-                "`test` may have {TEST_BYTES_MAX} bytes at most. Give one short test."
-            )));
-        }
-        if !opinion.accept && opinion.findings.is_empty() {
-            return Err(Failure::Malformed(
-                "a rejection needs findings that say what to mend.".into(),
-            ));
-        }
-        let finish = Finish {
-            kind: Some(Kind::Opinion(opinion)),
-        };
-        Ok(Step {
-            output: "Recorded.".into(),
-            verified: true,
-            finish: Some(finish),
-            ..Step::default()
-        })
-    }
 }

@@ -1,22 +1,22 @@
 //! What a grade means for a review, and how the critic's model is told of it.
 
 use proto::{Grade, Phase, Proof, TestChange};
-use worker::Lease;
+use worker::ActiveClaim;
 
 const NAMES_MAX: usize = 30;
 const CHANGES_MAX: usize = 60;
 const TEST_BYTES_MAX: usize = 1_200;
 
-pub(crate) fn tolerates_failing(lease: &Lease) -> bool {
-    let of_run = lease.run.as_ref().map(|run| run.spec().tolerate_failing);
-    of_run.unwrap_or(lease.config.run.tolerate_failing)
+pub(crate) fn tolerates_failing(claim: &ActiveClaim) -> bool {
+    let of_run = claim.run.as_ref().map(|run| run.spec().tolerate_failing);
+    of_run.unwrap_or(claim.config.run.tolerate_failing)
 }
 
 /// Why work with this proof does not go on to the model, if it does not.
-pub(crate) fn objection(lease: &Lease, proof: &Proof) -> Option<String> {
-    let is_required = match &lease.run {
-        Some(run) => run.spec().require_proof && lease.card.run_phase() == Some(Phase::Implement),
-        None => lease.config.run.require_proof && !proof.is_checked_document,
+pub(crate) fn objection(claim: &ActiveClaim, proof: &Proof) -> Option<String> {
+    let is_required = match &claim.run {
+        Some(run) => run.spec().require_proof && claim.card.run_phase() == Some(Phase::Implement),
+        None => claim.config.run.require_proof && !proof.is_checked_document,
     };
     let reason = &proof.reason;
     let lines: String = proof
@@ -26,7 +26,7 @@ pub(crate) fn objection(lease: &Lease, proof: &Proof) -> Option<String> {
         .collect();
     match proof.grade() {
         Grade::Proved | Grade::Preserved => None,
-        _ if proof.wants_tests && !lease.card.asked_for_proof => Some(format!(
+        _ if proof.wants_tests && !claim.card.asked_for_proof => Some(format!(
             "Nothing noticed when this code was broken on purpose:{lines}\n{reason} Add a test \
              that calls this code and checks its result, then submit again. If no test can, \
              submit again as it is."
@@ -38,8 +38,8 @@ pub(crate) fn objection(lease: &Lease, proof: &Proof) -> Option<String> {
 }
 
 /// Masks and cuts all that came from the work, so that the verdict fits its limit.
-pub(crate) fn tidy(lease: &Lease, proof: &mut Proof) {
-    let tidy = |text: &mut String, bytes| *text = proto::abridge(&lease.masker.mask(text), bytes);
+pub(crate) fn tidy(claim: &ActiveClaim, proof: &mut Proof) {
+    let tidy = |text: &mut String, bytes| *text = text::abridge(&claim.masker.mask(text), bytes);
     for names in [
         &mut proof.witnesses,
         &mut proof.survivors,
@@ -47,7 +47,7 @@ pub(crate) fn tidy(lease: &Lease, proof: &mut Proof) {
         &mut proof.tolerated,
         &mut proof.limits,
     ] {
-        crate::texts::tidy(lease, names, NAMES_MAX, 400);
+        crate::texts::tidy(claim, names, NAMES_MAX, 400);
     }
     tidy(&mut proof.reason, 600);
     let more = proof.test_changes.len().saturating_sub(CHANGES_MAX);
@@ -84,14 +84,14 @@ pub(crate) fn describe_test_changes(proof: &Proof, bytes: usize) -> String {
     let each = (bytes / proof.test_changes.len() / 2).max(160);
     let reason = match proof.test_changes_reason.as_str() {
         "" => "The card allows these changes.".to_owned(),
-        reason => format!("The builder's reason:\n{}", proto::fenced(reason)),
+        reason => format!("The builder's reason:\n{}", text::fenced(reason)),
     };
     let mut text = format!("{reason}\n");
     for change in &proof.test_changes {
         text += &format!("\n- {} {}: {}\n", change.path, change.name, change.how);
         for (when, code) in [("Before", &change.before), ("After", &change.after)] {
             if !code.is_empty() && text.len() < bytes {
-                text += &format!("{when}:\n{}\n", proto::fenced(&proto::abridge(code, each)));
+                text += &format!("{when}:\n{}\n", text::fenced(&text::abridge(code, each)));
             }
         }
     }

@@ -4,14 +4,16 @@ use anyhow::Result;
 use checks::{Observed, Records};
 use client::{Answer, Board};
 use proto::{CheckResult, CountCardsRequest, Entry, Phase, Role, Step, Urls};
-use worker::{Lease, Workspace};
+use tools::CommonTool;
+use worker::ActiveClaim;
+use workspace::Workspace;
 
 const UNVERIFIED_URLS_KEPT: usize = 50;
 
 /// All that a review knows besides the card and the commits.
 pub(crate) trait Background: Records + Sync {
     /// The steps of the attempt that made the submission.
-    async fn builders_steps(&self, lease: &Lease) -> Result<Vec<Step>>;
+    async fn builders_steps(&self, claim: &ActiveClaim) -> Result<Vec<Step>>;
 
     /// Whether the grade has a say. It would tell a calibration's model which case is the faulty one.
     fn heeds_grade(&self) -> bool {
@@ -28,25 +30,25 @@ pub(crate) struct BoardRecords {
 }
 
 impl BoardRecords {
-    pub(crate) fn new(lease: &Lease) -> BoardRecords {
+    pub(crate) fn new(claim: &ActiveClaim) -> BoardRecords {
         BoardRecords {
-            board: lease.board.clone(),
+            board: claim.board.clone(),
             lacked_web: false,
         }
     }
 
     /// The web was out of reach if none is set up, or if the builder tried it and got no page.
-    pub(crate) async fn for_review(lease: &Lease) -> Result<BoardRecords> {
-        let mut records = BoardRecords::new(lease);
-        if lease.card.run_phase() == Some(Phase::Research) {
-            let steps = records.builders_steps(lease).await?;
-            let is_in_vain = |step: &Step| match step.tool.as_str() {
-                "web_search" => step.failed || checks::cited_urls(&step.output).is_empty(),
-                tool => tool == "fetch_url" && step.failed,
+    pub(crate) async fn for_review(claim: &ActiveClaim) -> Result<BoardRecords> {
+        let mut records = BoardRecords::new(claim);
+        if claim.card.run_phase() == Some(Phase::Research) {
+            let steps = records.builders_steps(claim).await?;
+            let is_in_vain = |step: &Step| match step.tool == CommonTool::WebSearch.name() {
+                true => step.failed || checks::cited_urls(&step.output).is_empty(),
+                false => step.failed && step.tool == CommonTool::FetchUrl.name(),
             };
             let got_no_page = steps.iter().all(|step| step.fetched.is_empty());
-            records.lacked_web = !lease.config.sandbox.network
-                || tools::search_engine(&lease.project, &lease.config)?.is_none()
+            records.lacked_web = !claim.config.sandbox.network
+                || tools::search_engine(&claim.project, &claim.config)?.is_none()
                 || (got_no_page && steps.iter().any(is_in_vain));
         }
         Ok(records)
@@ -54,11 +56,11 @@ impl BoardRecords {
 }
 
 impl Background for BoardRecords {
-    async fn builders_steps(&self, lease: &Lease) -> Result<Vec<Step>> {
-        let attempts = self.board.card(lease.card.id).await?.attempts;
+    async fn builders_steps(&self, claim: &ActiveClaim) -> Result<Vec<Step>> {
+        let attempts = self.board.card(claim.card.id).await?.attempts;
         let Some(attempt) = attempts
             .iter()
-            .rfind(|attempt| attempt.role == Role::Builder.name())
+            .rfind(|attempt| attempt.role() == Some(Role::Builder))
         else {
             return Ok(Vec::new());
         };
@@ -94,12 +96,12 @@ impl Records for BoardRecords {
 }
 
 /// The result, with its output stored as a blob.
-pub(crate) async fn keep_result(lease: &Lease, observed: &Observed) -> Result<CheckResult> {
+pub(crate) async fn keep_result(claim: &ActiveClaim, observed: &Observed) -> Result<CheckResult> {
     let mut result = observed.result.clone();
-    result.detail = proto::one_line(&lease.masker.mask(&result.detail), 1_000);
+    result.detail = text::one_line(&claim.masker.mask(&result.detail), 1_000);
     result.unverified_urls.truncate(UNVERIFIED_URLS_KEPT);
     if result.exit_code.is_some() || !observed.output.is_empty() {
-        result.output_blob = lease.keep("output.txt", &observed.output).await?.blob;
+        result.output_blob = claim.keep("output.txt", &observed.output).await?.blob;
     }
     Ok(result)
 }

@@ -3,19 +3,19 @@
 use anyhow::{Result, ensure};
 use proto::{Cause, finish_job_request::Result as Report};
 use repo::Edit;
-use worker::Lease;
+use worker::ActiveClaim;
 
 use crate::landing;
 
-pub(crate) async fn revert(lease: &Lease) -> Result<()> {
-    let store = lease.project.store().await?;
-    let card = lease
+pub(crate) async fn revert(claim: &ActiveClaim) -> Result<()> {
+    let store = claim.project.store().await?;
+    let card = claim
         .board
-        .card(lease.card.subject)
+        .card(claim.card.subject)
         .await?
         .card
         .unwrap_or_default();
-    let tip = landing::take_in_owner_commits(lease, &store).await?;
+    let tip = landing::take_in_owner_commits(claim, &store).await?;
     let before = format!("{}^", card.commit);
     let changes = store.changes(&before, &card.commit).await?.into_iter();
     let edits: Vec<Edit> = changes
@@ -25,7 +25,7 @@ pub(crate) async fn revert(lease: &Lease) -> Result<()> {
         })
         .collect();
     let undone = store.overlay(&card.commit, &edits).await?;
-    let title = proto::one_line(&card.spec().title, 200);
+    let title = text::one_line(&card.spec().title, 200);
     let message = format!(
         "Revert \"{title}\"\n\nThis reverts commit {}.\n",
         card.commit
@@ -36,7 +36,7 @@ pub(crate) async fn revert(lease: &Lease) -> Result<()> {
         let reason = format!(
             "later work changed {files} too; revert that first, or add a card that undoes it"
         );
-        return lease.release(Cause::Blocked, &reason).await;
+        return claim.release(Cause::Blocked, &reason).await;
     }
     // With nothing left to undo, a critic got this far before it died, or the owner did it by hand.
     let is_undone = store.changes(&tip, &revert.commit).await?.is_empty();
@@ -50,6 +50,6 @@ pub(crate) async fn revert(lease: &Lease) -> Result<()> {
         "{} moved meanwhile",
         card.branch
     );
-    landing::copy_to_owner(lease, &store).await;
-    lease.finish_job(Report::RevertCommit(commit)).await
+    landing::copy_to_owner(claim, &store).await;
+    claim.finish_job(Report::RevertCommit(commit)).await
 }

@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 use checks::Examination;
 use proto::{Artifact, Card, Cause, Grade, Judge, Outcome, Phase, Submission, Trouble, Verdict};
 use repo::Store;
-use worker::{Lease, Workspace};
+use worker::ActiveClaim;
+use workspace::Workspace;
 
 use crate::{
     declared, landing, opinion, proof,
@@ -16,27 +17,27 @@ use crate::{
 const FINDINGS_MAX: usize = 20;
 const NOTICES_MAX: usize = 100;
 
-pub(crate) async fn review(lease: &Lease) -> Result<()> {
-    let workspace = Workspace::open(&lease.project, &lease.config, &lease.attempt.slot).await?;
+pub(crate) async fn review(claim: &ActiveClaim) -> Result<()> {
+    let workspace = Workspace::open(&claim.project, &claim.config, &claim.attempt.slot).await?;
     let store = &workspace.store;
-    let submission = lease
+    let submission = claim
         .card
         .submission
         .as_ref()
         .context("the card has no submission")?;
-    let earlier = lease
+    let earlier = claim
         .card
         .verdict
         .as_ref()
         .filter(|verdict| verdict.submission == submission.commit);
     if let Some(accepted) = earlier.filter(|verdict| verdict.accept)
-        && landing::land(lease, store, accepted).await?
+        && landing::land(claim, store, accepted).await?
     {
         return Ok(());
     }
-    let tip = landing::take_in_owner_commits(lease, store).await?;
+    let tip = landing::take_in_owner_commits(claim, store).await?;
     let candidate = store
-        .squash(&tip, &submission.commit, &message(&lease.card, submission))
+        .squash(&tip, &submission.commit, &message(&claim.card, submission))
         .await?;
     let mut verdict = Verdict {
         submission: submission.commit.clone(),
@@ -45,38 +46,38 @@ pub(crate) async fn review(lease: &Lease) -> Result<()> {
         candidate: candidate.commit,
         ..Verdict::default()
     };
-    let records = BoardRecords::for_review(lease).await?;
+    let records = BoardRecords::for_review(claim).await?;
     if !candidate.conflicts.is_empty() {
         let files = candidate.conflicts.join(", ");
         verdict.set_judge(Judge::Conflict);
         verdict.findings = vec![format!(
             "The work conflicts with what has landed since, in: {files}"
         )];
-    } else if !decide(lease, &workspace, &records, &mut verdict).await? {
+    } else if !decide(claim, &workspace, &records, &mut verdict).await? {
         return Ok(());
     }
-    tidy(lease, &mut verdict.findings, FINDINGS_MAX, 4_000);
-    tidy(lease, &mut verdict.notices, NOTICES_MAX, 300);
-    landing::conclude(lease, store, verdict).await
+    tidy(claim, &mut verdict.findings, FINDINGS_MAX, 4_000);
+    tidy(claim, &mut verdict.notices, NOTICES_MAX, 300);
+    landing::conclude(claim, store, verdict).await
 }
 
 /// Fills in the verdict. `false` means that there is none, and the claim has been ended.
 pub(crate) async fn decide(
-    lease: &Lease,
+    claim: &ActiveClaim,
     workspace: &Workspace,
     background: &impl Background,
     verdict: &mut Verdict,
 ) -> Result<bool> {
     let store = &workspace.store;
-    let examination = examine(lease, workspace, background, verdict).await?;
+    let examination = examine(claim, workspace, background, verdict).await?;
     if examination.outcome == Outcome::CouldNotRun {
-        lease
+        claim
             .release(Cause::Stalled, &examination.findings.join(" "))
             .await?;
         return Ok(false);
     }
     for observed in &examination.observed {
-        verdict.results.push(keep_result(lease, observed).await?);
+        verdict.results.push(keep_result(claim, observed).await?);
     }
     verdict.set_judge(Judge::Checks);
     verdict.findings = forbidden_changes(store, verdict).await?;
@@ -96,49 +97,49 @@ pub(crate) async fn decide(
     verdict
         .proof
         .iter_mut()
-        .for_each(|it| proof::tidy(lease, it));
+        .for_each(|it| proof::tidy(claim, it));
     verdict.proved = verdict.grade() == Grade::Proved;
-    keep_artifacts(lease, store, verdict).await?;
+    keep_artifacts(claim, store, verdict).await?;
     if examination.outcome != Outcome::Passed || !verdict.findings.is_empty() {
         return Ok(true);
     }
     if let Some(objection) = verdict
         .proof
         .as_ref()
-        .and_then(|it| proof::objection(lease, it))
+        .and_then(|it| proof::objection(claim, it))
     {
         verdict.set_judge(Judge::Unproved);
         verdict.findings = vec![objection];
         return Ok(true);
     }
-    let Some(opinion) = opinion::ask(lease, verdict, &examination.observed, background).await?
+    let Some(opinion) = opinion::ask(claim, verdict, &examination.observed, background).await?
     else {
         return Ok(false);
     };
     verdict.set_judge(Judge::Model);
-    showing::settle(lease, workspace, background, opinion, verdict).await?;
+    showing::settle(claim, workspace, background, opinion, verdict).await?;
     Ok(true)
 }
 
 async fn examine(
-    lease: &Lease,
+    claim: &ActiveClaim,
     workspace: &Workspace,
     background: &impl Background,
     verdict: &Verdict,
 ) -> Result<Examination> {
-    let spec = lease.card.spec();
+    let spec = claim.card.spec();
     let submission = checks::Submission {
         tip: &verdict.tip,
         candidate: &verdict.candidate,
         checks: &spec.checks,
         may_change_tests: &spec.may_change_tests,
-        test_changes: lease
+        test_changes: claim
             .card
             .submission
             .as_ref()
             .map_or("", |it| &it.test_changes),
-        tolerate_failing: proof::tolerates_failing(lease),
-        goal: lease.run.as_ref().map(|run| run.spec().goal.as_str()),
+        tolerate_failing: proof::tolerates_failing(claim),
+        goal: claim.run.as_ref().map(|run| run.spec().goal.as_str()),
     };
     workspace.examiner(background).examine(&submission).await
 }
@@ -153,17 +154,17 @@ async fn forbidden_changes(store: &Store, verdict: &Verdict) -> Result<Vec<Strin
 }
 
 /// What the evidence folder needs, so that the reporter needs no git.
-async fn keep_artifacts(lease: &Lease, store: &Store, verdict: &mut Verdict) -> Result<()> {
+async fn keep_artifacts(claim: &ActiveClaim, store: &Store, verdict: &mut Verdict) -> Result<()> {
     let (tip, candidate) = (&verdict.tip, &verdict.candidate);
     let mut artifacts = vec![
-        lease
+        claim
             .keep(Artifact::DIFF, &store.diff(tip, candidate).await?)
             .await?,
-        lease
+        claim
             .keep(Artifact::DIFF_STAT, &store.diff_stat(tip, candidate).await?)
             .await?,
     ];
-    let document = match (&lease.run, lease.card.run_phase()) {
+    let document = match (&claim.run, claim.card.run_phase()) {
         (Some(run), Some(Phase::Research)) => Some((Artifact::RESEARCH, &run.spec().research_path)),
         (Some(run), Some(Phase::Prd)) => Some((Artifact::PRD, &run.spec().prd_path)),
         _ => None,
@@ -172,7 +173,7 @@ async fn keep_artifacts(lease: &Lease, store: &Store, verdict: &mut Verdict) -> 
         && let Some(content) = store.read(candidate, path).await?
     {
         let text = String::from_utf8_lossy(&content);
-        artifacts.push(lease.keep(name, &text).await?);
+        artifacts.push(claim.keep(name, &text).await?);
         if name == Artifact::PRD {
             verdict.declared_test_changes = declared::test_changes(&text);
         }
@@ -182,7 +183,7 @@ async fn keep_artifacts(lease: &Lease, store: &Store, verdict: &mut Verdict) -> 
 }
 
 pub(crate) fn message(card: &Card, submission: &Submission) -> String {
-    let subject = proto::one_line(&card.spec().title, 200);
-    let summary = proto::printable(submission.summary.trim());
+    let subject = text::one_line(&card.spec().title, 200);
+    let summary = text::printable(submission.summary.trim());
     format!("{subject}\n\n{summary}\n\nPushloop-Card: {}\n", card.id)
 }

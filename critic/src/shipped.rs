@@ -2,19 +2,19 @@
 
 use anyhow::{Context, Result};
 use proto::{CheckResult, Grade, Judge, Outcome, Run, Verdict};
-use worker::Lease;
+use worker::ActiveClaim;
 
 use crate::landing;
 
-pub(crate) async fn confirm(lease: &Lease, run: &Run) -> Result<()> {
-    let (repo, store) = (lease.project.repo(), lease.project.store().await?);
+pub(crate) async fn confirm(claim: &ActiveClaim, run: &Run) -> Result<()> {
+    let (repo, store) = (claim.project.repo(), claim.project.store().await?);
     let (branch, remote) = (&run.spec().branch, &run.spec().remote);
-    let submission = lease
+    let submission = claim
         .card
         .submission
         .as_ref()
         .context("the card has no submission")?;
-    let tip = worker::branch_tip(lease, &store).await?;
+    let tip = worker::branch_tip(claim, &store).await?;
     let (place, found) = match remote.as_str() {
         "" => ("your repository", repo.tip(branch).await?),
         remote => (remote, repo.remote_tip(remote, branch).await?),
@@ -34,7 +34,7 @@ pub(crate) async fn confirm(lease: &Lease, run: &Run) -> Result<()> {
     };
     let accept = outcome == Outcome::Passed;
     let result = CheckResult {
-        check: lease.card.spec().checks.first().cloned(),
+        check: claim.card.spec().checks.first().cloned(),
         outcome: outcome.into(),
         detail: detail.clone(),
         ..CheckResult::default()
@@ -52,5 +52,5 @@ pub(crate) async fn confirm(lease: &Lease, run: &Run) -> Result<()> {
         results: vec![result],
         ..Verdict::default()
     };
-    landing::conclude(lease, &store, verdict).await
+    landing::conclude(claim, &store, verdict).await
 }

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use checks::Reproduction;
 use proto::{Opinion, Verdict};
-use worker::{Lease, Workspace};
+use worker::ActiveClaim;
+use workspace::Workspace;
 
 use crate::records::Background;
 
@@ -13,7 +14,7 @@ const OUTPUT_BYTES_MAX: usize = 1_000;
 
 /// Only a test that the work really fails goes to the builder, and it overrules an acceptance.
 pub(crate) async fn settle(
-    lease: &Lease,
+    claim: &ActiveClaim,
     workspace: &Workspace,
     background: &impl Background,
     opinion: Opinion,
@@ -27,7 +28,7 @@ pub(crate) async fn settle(
     if test.is_empty() {
         return Ok(());
     }
-    let (examiner, checks) = (workspace.examiner(background), &lease.card.spec().checks);
+    let (examiner, checks) = (workspace.examiner(background), &claim.card.spec().checks);
     let why = match examiner
         .reproduce(&verdict.candidate, checks, test_path, test)
         .await?
@@ -36,7 +37,7 @@ pub(crate) async fn settle(
             verdict.accept = false;
             verdict.findings.push(format!(
                 "Reproduced: the work fails this test. Add it to {test_path} and make it pass.\n{}\n{}",
-                proto::fenced(test),
+                text::fenced(test),
                 checks::excerpt(&output, OUTPUT_BYTES_MAX)
             ));
             return Ok(());

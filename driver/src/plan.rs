@@ -96,7 +96,7 @@ fn card(run: &Run, phase: Phase) -> CardSpec {
         .filter(|_| phase == Phase::Implement);
     let first_line = spec.goal.lines().next().unwrap_or_default();
     CardSpec {
-        title: proto::one_line(&format!("{prefix}{first_line}"), TITLE_CHARS),
+        title: text::one_line(&format!("{prefix}{first_line}"), TITLE_CHARS),
         body: format!("The goal: {}\n\n{work}", spec.goal),
         kind: kind.to_owned(),
         phase: phase.to_string(),

@@ -18,7 +18,7 @@ async fn main() -> ExitCode {
     match commands::dispatch(cli::Cli::parse()).await {
         Ok(code) => code,
         Err(error) => {
-            eprintln!("error: {}", proto::one_line(&format!("{error:#}"), 2_000));
+            eprintln!("error: {}", text::one_line(&format!("{error:#}"), 2_000));
             ExitCode::FAILURE
         }
     }

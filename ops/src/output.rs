@@ -8,13 +8,13 @@ use serde::Serialize;
 /// `println!` for text that may hold anything.
 macro_rules! say {
     ($($argument:tt)*) => {
-        $crate::output::line(&proto::printable(&format!($($argument)*)))
+        $crate::output::line(&text::printable(&format!($($argument)*)))
     };
 }
 
 macro_rules! warn {
     ($($argument:tt)*) => {
-        eprintln!("warning: {}", proto::one_line(&format!($($argument)*), 1_000))
+        eprintln!("warning: {}", text::one_line(&format!($($argument)*), 1_000))
     };
 }
 

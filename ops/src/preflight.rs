@@ -15,7 +15,7 @@ pub(crate) fn not_stopped(project: &Project) -> Result<()> {
 pub(crate) async fn machine(config: &Config) -> Result<()> {
     repo::git_version().await?;
     web::Fetcher::new(&config.web.allow_hosts)?;
-    Ok(worker::sandbox_backend(config).probe().await?)
+    Ok(workspace::sandbox_backend(config).probe().await?)
 }
 
 /// The models that the builder and the critic may call, each once, with the roles that do.
@@ -34,7 +34,7 @@ pub(crate) fn distinct_models(config: &Config) -> Vec<(Vec<&'static str>, ModelC
 }
 
 pub(crate) async fn model(project: &Project, config: &ModelConfig) -> Result<model::Client> {
-    worker::connect_model(project, config).await.map_err(|error| match error {
+    attempt::connect_model(project, config).await.map_err(|error| match error {
         model::Error::Outage(why) => anyhow!(
             "no model server answers at {}; start one (such as `ollama serve`) or set `model.url` \
              in pushloop.toml ({why})",
@@ -48,7 +48,7 @@ pub(crate) async fn model(project: &Project, config: &ModelConfig) -> Result<mod
 pub(crate) async fn agent(project: &Project, config: &Config) -> Result<String> {
     let turn = std::fs::File::create(project.state().lock("doctor"))?;
     turn.lock()?;
-    let workspace = worker::Workspace::open(project, config, "doctor").await?;
+    let workspace = workspace::Workspace::open(project, config, "doctor").await?;
     let agent = acp::Agent::start(project, config, &workspace).await?;
     let name = agent.name.clone();
     agent.end().await?;

@@ -43,7 +43,7 @@ pub(crate) async fn with_services<T>(
     }
     supervisor::check_programs(&project.config(), wants)?;
     // The hold comes first. A supervisor that is about to leave then either sees it or is gone.
-    let hold = project.state().hold(wants)?;
+    let hold = project.state().demand(wants)?;
     let held = async {
         let bus = reach_board(project).await?;
         let board = Board::new(bus.clone(), Role::Owner, patience);

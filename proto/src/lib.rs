@@ -6,6 +6,7 @@
 mod bus;
 mod caller;
 mod client;
+mod events;
 mod grades;
 mod machine;
 mod messages;
@@ -13,7 +14,6 @@ mod names;
 mod role;
 mod server;
 pub mod subject;
-mod text;
 
 #[allow(clippy::large_enum_variant)]
 mod generated {
@@ -23,11 +23,13 @@ mod generated {
 pub use bus::{Login, connect};
 pub use caller::Caller;
 pub use client::Transport;
+pub use events::{CardEvent, CharterEvent, EventKind, RunEvent};
 pub use generated::*;
 pub use machine::{FIRST_HOST_TAG, MachineRequest};
 pub use messages::{BLOB_CHUNK_BYTES, OVERRIDE_TAG, blob_hash, random_hex};
 pub use role::Role;
 pub use server::{publish, serve};
+// Released here, so they stay.
 pub use text::{abridge, fenced, one_line, printable};
 
 /// The encoded `FileDescriptorSet` of the protocol, for gRPC reflection.

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Artifact, Calibration, Call, Card, CardSpec, Entry, Group, Judgement, Measurement, Outcome,
-    Phase, PhaseRecord, Reply, Run, RunSpec, Spend, Standing, Status, Step, entry,
+    Artifact, Attempt, Calibration, Call, Card, CardSpec, Entry, Group, Judgement, Measurement,
+    Outcome, Phase, PhaseRecord, Reply, Role, Run, RunSpec, Spend, Standing, Status, Step, entry,
 };
 
 /// The most data in one `BlobChunk`, well under the bus's 1 MiB.
@@ -125,6 +125,17 @@ impl Card {
         self.verdict
             .as_ref()
             .map_or(&[], |verdict| &verdict.findings)
+    }
+}
+
+impl Attempt {
+    pub fn role(&self) -> Option<Role> {
+        Role::from_name(&self.role)
+    }
+
+    /// Outside a run, `phase` is the charter's own word, and may be none of these.
+    pub fn run_phase(&self) -> Option<Phase> {
+        Phase::from_name(&self.phase)
     }
 }
 

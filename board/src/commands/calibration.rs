@@ -60,7 +60,7 @@ impl Txn<'_> {
     }
 
     pub(crate) fn finish_case(&mut self, request: FinishCaseRequest) -> Result<Empty> {
-        let (_, mut job) = self.held(request.token)?;
+        let (_, mut job) = self.own_claim(request.token)?;
         let report = request.report.unwrap_or_default();
         if job.job() != Job::Calibrate || report.judgement() == Judgement::Unspecified {
             return Err(Refusal::Invalid(format!("that does not finish card {}", job.id)).into());
@@ -80,7 +80,7 @@ impl Txn<'_> {
         let position = calibration.next_case().unwrap_or_default();
         if let Some(case) = calibration.cases.get_mut(position) {
             case.set_judgement(judgement);
-            case.detail = proto::one_line(detail, DETAIL_CHARS_MAX);
+            case.detail = text::one_line(detail, DETAIL_CHARS_MAX);
             case.model = self.last_reply(job)?.unwrap_or_default().model;
         }
         let progress = format!("case {} of {}", position + 1, calibration.cases.len());

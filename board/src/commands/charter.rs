@@ -55,7 +55,7 @@ impl Txn<'_> {
     pub(super) fn write_note(&mut self, note: Note) -> Result<Note> {
         let mut note = Note {
             at: self.now,
-            text: proto::one_line(&note.text, REASON_CHARS_MAX),
+            text: text::one_line(&note.text, REASON_CHARS_MAX),
             ..note
         };
         self.tables.insert_note(&mut note)?;
@@ -73,7 +73,7 @@ impl Txn<'_> {
         }
         at_most("the message, in bytes,", text.len(), COMMENT_BYTES_MAX)?;
         let spec = CardSpec {
-            title: proto::one_line(text, 200),
+            title: text::one_line(text, 200),
             body: text.to_owned(),
             kind: "override".to_owned(),
             priority: i32::MAX,
@@ -107,7 +107,7 @@ impl Txn<'_> {
     }
 
     pub(crate) fn request_spend(&mut self, request: RequestSpendRequest) -> Result<Note> {
-        let (_, card) = self.held(request.token)?;
+        let (_, card) = self.own_claim(request.token)?;
         let RequestSpendRequest { usd, purpose, .. } = request;
         if !card.run_id.is_empty() || self.tables.charter()?.terms.is_none() {
             return Err(

@@ -15,7 +15,7 @@ use crate::{
         guard::Move,
         limits::{RESTARTS_MAX, SUBMISSION_BYTES_MAX, at_most},
     },
-    tables::Held,
+    tables::ClaimRow,
     txn::{Result, Txn},
 };
 
@@ -24,9 +24,9 @@ const ANSWERS_KEPT_MILLIS: i64 = 7 * 24 * 3600 * 1000;
 
 impl Txn<'_> {
     /// The claim and its card, if the token is the newest and the caller's own.
-    pub(super) fn held(&mut self, token: u64) -> Result<(Held, Card)> {
-        let held = self.tables.claim_with(token)?.ok_or(Refusal::StaleToken)?;
-        if held.role != self.caller.name() {
+    pub(super) fn own_claim(&mut self, token: u64) -> Result<(ClaimRow, Card)> {
+        let claim = self.tables.claim_with(token)?.ok_or(Refusal::StaleToken)?;
+        if claim.role != self.caller.name() {
             let action = "use another role's claim";
             return Err(Refusal::NotYours {
                 role: self.caller,
@@ -35,8 +35,8 @@ impl Txn<'_> {
             .into());
         }
         self.silence.hear(token);
-        let card = self.tables.card(held.card_id)?;
-        Ok((held, card))
+        let card = self.tables.card(claim.card_id)?;
+        Ok((claim, card))
     }
 
     pub(crate) fn claim(&mut self, request: ClaimRequest) -> Result<ClaimResponse> {
@@ -50,15 +50,15 @@ impl Txn<'_> {
 
     /// A slot that asks while it holds a claim has been restarted.
     fn take_back(&mut self, request: &ClaimRequest) -> Result<Option<Claim>> {
-        let Some(held) = self.tables.claim_of(self.caller, &request.slot)? else {
+        let Some(claim) = self.tables.claim_of(self.caller, &request.slot)? else {
             return Ok(None);
         };
-        let mut card = self.tables.card(held.card_id)?;
+        let mut card = self.tables.card(claim.card_id)?;
         if card.run_id.is_empty() && card.job() == Job::Unspecified && !request.backlog {
-            self.pause(&held, &mut card, "only runs are being worked")?;
+            self.pause(&claim, &mut card, "only runs are being worked")?;
             return Ok(None);
         }
-        let restarts = held.restarts + 1;
+        let restarts = claim.restarts + 1;
         if restarts >= RESTARTS_MAX {
             let reason = format!(
                 "{} restarted {restarts} times without a new step",
@@ -67,10 +67,10 @@ impl Txn<'_> {
             self.fail(&mut card, Role::Board, &reason)?;
             return Ok(None);
         }
-        self.tables.delete_claim(held.token)?;
-        self.turns.leave(held.token);
+        self.tables.delete_claim(claim.token)?;
+        self.turns.leave(claim.token);
         self.card_event(&card, "resumed", &request.slot)?;
-        let attempt = self.tables.attempt(held.attempt_id)?;
+        let attempt = self.tables.attempt(claim.attempt_id)?;
         self.grant(card, attempt, restarts).map(Some)
     }
 
@@ -112,16 +112,16 @@ impl Txn<'_> {
         if self.caller != Role::Builder || request.holds_attempt == 0 {
             return Ok(None);
         }
-        let held = self.tables.find_attempt(request.holds_attempt)?;
-        let Some(held) = held.filter(|held| is_paused_for(held, request)) else {
+        let claim = self.tables.find_attempt(request.holds_attempt)?;
+        let Some(claim) = claim.filter(|claim| is_paused_for(claim, request)) else {
             return Ok(None);
         };
-        let card = self.tables.card(held.card_id)?;
+        let card = self.tables.card(claim.card_id)?;
         let may_go_on = card.status() == Status::Ready
             && card.retry_at <= self.now
             && (backlog || !card.run_id.is_empty())
             && !(Slot::is_on_another_machine(&request.slot) && card.stays_on_first_host())
-            && self.tables.last_attempt(card.id)? == Some(held);
+            && self.tables.last_attempt(card.id)? == Some(claim);
         Ok(may_go_on.then_some(card))
     }
 
@@ -160,11 +160,11 @@ impl Txn<'_> {
     }
 
     pub(crate) fn heartbeat(&mut self, request: Token) -> Result<Empty> {
-        self.held(request.token).map(|_| Empty {})
+        self.own_claim(request.token).map(|_| Empty {})
     }
 
     pub(crate) fn submit(&mut self, request: SubmitRequest) -> Result<Empty> {
-        let (held, mut card) = self.held(request.token)?;
+        let (claim, mut card) = self.own_claim(request.token)?;
         let submission = request
             .submission
             .filter(|submission| !submission.commit.is_empty());
@@ -183,7 +183,7 @@ impl Txn<'_> {
             submission.encoded_len(),
             SUBMISSION_BYTES_MAX,
         )?;
-        let mut attempt = self.tables.attempt(held.attempt_id)?;
+        let mut attempt = self.tables.attempt(claim.attempt_id)?;
         attempt.submission = Some(submission.clone());
         self.tables.save_attempt(&mut attempt)?;
         if let Some(mut run) = self
@@ -207,19 +207,19 @@ impl Txn<'_> {
     /// Does what time alone makes due. `awake` is how long the board has run since the last one.
     pub(crate) fn sweep(&mut self, awake: Duration) -> Result<()> {
         let claims = self.tables.claims()?;
-        let live: Vec<u64> = claims.iter().map(|held| held.token).collect();
+        let live: Vec<u64> = claims.iter().map(|claim| claim.token).collect();
         self.silence.advance(live.iter().copied(), awake);
         self.sweep_turns(&live, awake);
         let stale_after = self.settings.stale_after;
-        for held in claims {
+        for claim in claims {
             // Reclaiming one card can end a run, and with it another claim.
-            let live = self.tables.claim_with(held.token)?.is_some();
-            if live && self.silence.of(held.token) >= stale_after {
+            let live = self.tables.claim_with(claim.token)?.is_some();
+            if live && self.silence.of(claim.token) >= stale_after {
                 let silence = humantime::format_duration(stale_after);
-                let reason = format!("the {} was silent for {silence}", held.role);
-                self.fail(&mut self.tables.card(held.card_id)?, Role::Board, &reason)?;
+                let reason = format!("the {} was silent for {silence}", claim.role);
+                self.fail(&mut self.tables.card(claim.card_id)?, Role::Board, &reason)?;
             } else if live {
-                self.free_if_cut_off(&held)?;
+                self.free_if_cut_off(&claim)?;
             }
         }
         self.promote_all_due()?;

@@ -114,7 +114,7 @@ impl Txn<'_> {
     pub(crate) fn admit(&mut self, request: AdmitRequest) -> Result<Card> {
         let mut card = self.tables.card(request.id)?;
         if self.caller == Role::Driver {
-            card.tick = self.held(request.token)?.1.id;
+            card.tick = self.own_claim(request.token)?.1.id;
         }
         if !card.awaits_checks() {
             return Err(Refusal::Invalid(format!(

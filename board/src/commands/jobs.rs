@@ -7,7 +7,7 @@ use proto::{
 
 use crate::{
     rules::{Refusal, guard::Move},
-    tables::Held,
+    tables::ClaimRow,
     txn::{Result, Txn},
 };
 
@@ -100,10 +100,10 @@ impl Txn<'_> {
     }
 
     pub(crate) fn finish_job(&mut self, request: FinishJobRequest) -> Result<Empty> {
-        let (held, mut job) = self.held(request.token)?;
+        let (claim, mut job) = self.own_claim(request.token)?;
         self.move_card(&mut job, Move::Archive, Role::Board, "")?;
         match (job.job(), request.result) {
-            (Job::Trial, Some(Report::Trial(trial))) => self.record_trial(&held, &job, trial)?,
+            (Job::Trial, Some(Report::Trial(trial))) => self.record_trial(&claim, &job, trial)?,
             (Job::Tick, Some(Report::Tick(report))) => self.record_tick(&job, report)?,
             (Job::Measure, Some(Report::Measurement(found))) => self.record_measurement(found)?,
             (Job::Revert, Some(Report::RevertCommit(commit))) => {
@@ -118,10 +118,10 @@ impl Txn<'_> {
         Ok(Empty {})
     }
 
-    fn record_trial(&mut self, held: &Held, job: &Card, trial: Trial) -> Result<()> {
+    fn record_trial(&mut self, claim: &ClaimRow, job: &Card, trial: Trial) -> Result<()> {
         let reasons = [&trial.cannot_start, &trial.refusal];
         if let Some(reason) = reasons.into_iter().find(|it| !it.is_empty()) {
-            self.note_setback(held, job, (Trouble::FailingCheck, 0), reason)?;
+            self.note_setback(claim, job, (Trouble::FailingCheck, 0), reason)?;
         }
         let mut run = self.tables.run(&job.run_id)?;
         let mut detail = trial

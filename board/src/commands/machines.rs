@@ -3,48 +3,48 @@
 use proto::{Card, ClaimResponse, Empty, FIRST_HOST_TAG, Role, Slot};
 
 use crate::{
-    tables::Held,
+    tables::ClaimRow,
     txn::{Result, Txn},
 };
 
 impl Txn<'_> {
     pub(crate) fn find_claim(&mut self, slot: Slot) -> Result<ClaimResponse> {
         self.only(&[Role::Builder, Role::Owner], "look up a claim")?;
-        let Some(held) = self.tables.claim_of(Role::Builder, &slot.name)? else {
+        let Some(claim) = self.tables.claim_of(Role::Builder, &slot.name)? else {
             return Ok(ClaimResponse::default());
         };
         let claim = self.describe_claim(
-            held.token,
-            self.tables.card(held.card_id)?,
-            self.tables.attempt(held.attempt_id)?,
+            claim.token,
+            self.tables.card(claim.card_id)?,
+            self.tables.attempt(claim.attempt_id)?,
         )?;
         Ok(ClaimResponse { claim: Some(claim) })
     }
 
     pub(crate) fn free_slot(&mut self, slot: Slot) -> Result<Empty> {
         self.only(&[Role::Owner], "free a slot")?;
-        if let Some(held) = self.tables.claim_of(Role::Builder, &slot.name)? {
-            let mut card = self.tables.card(held.card_id)?;
+        if let Some(claim) = self.tables.claim_of(Role::Builder, &slot.name)? {
+            let mut card = self.tables.card(claim.card_id)?;
             let reason = format!("{} was revoked", slot.name);
-            self.pause_by(Role::Board, &held, &mut card, &reason)?;
+            self.pause_by(Role::Board, &claim, &mut card, &reason)?;
         }
         Ok(Empty {})
     }
 
     /// A machine that falls silent is most likely cut off, and an outage costs no attempt.
-    pub(super) fn free_if_cut_off(&mut self, held: &Held) -> Result<()> {
+    pub(super) fn free_if_cut_off(&mut self, claim: &ClaimRow) -> Result<()> {
         let limit = self.settings.machine_silence;
-        if Slot::is_on_another_machine(&held.slot) && self.silence.of(held.token) >= limit {
+        if Slot::is_on_another_machine(&claim.slot) && self.silence.of(claim.token) >= limit {
             let limit = humantime::format_duration(limit);
-            let reason = format!("{} was silent for {limit}", held.slot);
-            self.pause(held, &mut self.tables.card(held.card_id)?, &reason)?;
+            let reason = format!("{} was silent for {limit}", claim.slot);
+            self.pause(claim, &mut self.tables.card(claim.card_id)?, &reason)?;
         }
         Ok(())
     }
 
     pub(super) fn keep_on_first_host(
         &mut self,
-        held: &Held,
+        claim: &ClaimRow,
         card: &mut Card,
         reason: &str,
     ) -> Result<()> {
@@ -52,8 +52,8 @@ impl Txn<'_> {
             let tags = &mut card.spec.get_or_insert_default().tags;
             tags.push(FIRST_HOST_TAG.to_owned());
         }
-        card.reason = format!("left to the first host by {}: {reason}", held.slot);
+        card.reason = format!("left to the first host by {}: {reason}", claim.slot);
         let reason = card.reason.clone();
-        self.pause(held, card, &reason)
+        self.pause(claim, card, &reason)
     }
 }

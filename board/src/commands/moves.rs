@@ -78,12 +78,12 @@ impl Txn<'_> {
     }
 
     fn end_claim(&mut self, card: &Card, outcome: &str) -> Result<()> {
-        let Some(held) = self.tables.claim_on(card.id)? else {
+        let Some(claim) = self.tables.claim_on(card.id)? else {
             return Ok(());
         };
-        self.tables.delete_claim(held.token)?;
-        self.turns.leave(held.token);
-        let mut attempt = self.tables.attempt(held.attempt_id)?;
+        self.tables.delete_claim(claim.token)?;
+        self.turns.leave(claim.token);
+        let mut attempt = self.tables.attempt(claim.attempt_id)?;
         attempt.ended_at = self.now;
         if attempt.outcome.is_empty() {
             attempt.outcome = outcome.to_owned();

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use proto::{
     Alarms, Card, CardBrief, Column, Empty, Grade, KindTally, Overview, ReadOverviewRequest,
-    Status, Tally, one_line,
+    Status, Tally,
 };
+use text::one_line;
 
 use crate::{
     tables::Counter,

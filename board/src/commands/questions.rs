@@ -12,7 +12,7 @@ use crate::{
 
 impl Txn<'_> {
     pub(crate) fn ask(&mut self, request: AskRequest) -> Result<Question> {
-        let (mut held, card) = self.held(request.token)?;
+        let (mut claim, card) = self.own_claim(request.token)?;
         let AskRequest {
             tool,
             arguments,
@@ -35,22 +35,22 @@ impl Txn<'_> {
             why,
             approved: None,
         };
-        held.question = Some(question.clone());
-        self.tables.save_claim(&held)?;
+        claim.question = Some(question.clone());
+        self.tables.save_claim(&claim)?;
         Ok(question)
     }
 
     pub(crate) fn list_questions(&mut self, _: Empty) -> Result<Questions> {
         let claims = self.tables.claims()?.into_iter();
         Ok(Questions {
-            questions: claims.filter_map(|held| held.question).collect(),
+            questions: claims.filter_map(|claim| claim.question).collect(),
         })
     }
 
     pub(crate) fn answer(&mut self, request: AnswerRequest) -> Result<Question> {
         self.only(&[Role::Owner], "answer a question")?;
-        for mut held in self.tables.claims()? {
-            let open = held
+        for mut claim in self.tables.claims()? {
+            let open = claim
                 .question
                 .take()
                 .filter(|question| question.approved.is_none());
@@ -59,14 +59,14 @@ impl Txn<'_> {
                     approved: Some(request.approve),
                     ..question
                 };
-                held.question = Some(question.clone());
-                self.tables.save_claim(&held)?;
+                claim.question = Some(question.clone());
+                self.tables.save_claim(&claim)?;
                 let what = if request.approve {
                     "approved"
                 } else {
                     "denied"
                 };
-                self.card_event(&self.tables.card(held.card_id)?, what, &question.tool)?;
+                self.card_event(&self.tables.card(claim.card_id)?, what, &question.tool)?;
                 return Ok(question);
             }
         }

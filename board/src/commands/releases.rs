@@ -12,7 +12,7 @@ use crate::{
         phases::Progress,
         proof,
     },
-    tables::Held,
+    tables::ClaimRow,
     txn::{Result, Txn},
 };
 
@@ -21,10 +21,10 @@ pub(super) const PAUSED: &str = "paused";
 
 impl Txn<'_> {
     pub(crate) fn release(&mut self, request: ReleaseRequest) -> Result<Empty> {
-        let (held, mut card) = self.held(request.token)?;
-        let reason = proto::one_line(&request.reason, REASON_CHARS_MAX);
+        let (claim, mut card) = self.own_claim(request.token)?;
+        let reason = text::one_line(&request.reason, REASON_CHARS_MAX);
         if request.cause() == Cause::Blocked && !request.missing_credential.is_empty() {
-            card.missing_credential = proto::one_line(&request.missing_credential, 100);
+            card.missing_credential = text::one_line(&request.missing_credential, 100);
             self.card_event(&card, "credential", &card.missing_credential)?;
         }
         match (request.cause(), self.run_of(&card)?) {
@@ -35,25 +35,25 @@ impl Txn<'_> {
             (Cause::Stopped, Some(mut run)) => {
                 self.move_run(&mut run, Progress::Stopped, &reason)?
             }
-            (Cause::Shutdown | Cause::Stopped, _) => self.pause(&held, &mut card, &reason)?,
+            (Cause::Shutdown | Cause::Stopped, _) => self.pause(&claim, &mut card, &reason)?,
             (Cause::NoModel, None) => {
                 card.retry_at = self.after(NO_MODEL_PAUSE);
-                self.pause(&held, &mut card, &reason)?;
+                self.pause(&claim, &mut card, &reason)?;
             }
-            (Cause::Stalled, _) => self.stall(&held, &mut card, &reason)?,
-            (Cause::NeedsFirstHost, _) => self.keep_on_first_host(&held, &mut card, &reason)?,
+            (Cause::Stalled, _) => self.stall(&claim, &mut card, &reason)?,
+            (Cause::NeedsFirstHost, _) => self.keep_on_first_host(&claim, &mut card, &reason)?,
             (Cause::Unspecified, _) => {
                 return Err(Refusal::Invalid("a release needs a cause".into()).into());
             }
         }
-        self.note_release(&held, &card, &request)?;
+        self.note_release(&claim, &card, &request)?;
         Ok(Empty {})
     }
 
     /// Ends every claim at no cost.
     pub(crate) fn hand_all_back(&mut self, reason: &str) -> Result<()> {
-        for held in self.tables.claims()? {
-            self.pause(&held, &mut self.tables.card(held.card_id)?, reason)?;
+        for claim in self.tables.claims()? {
+            self.pause(&claim, &mut self.tables.card(claim.card_id)?, reason)?;
         }
         Ok(())
     }
@@ -77,10 +77,10 @@ impl Txn<'_> {
             };
             return self.close_case(card, judgement, reason);
         }
-        if let Some(held) = self.tables.claim_on(card.id)? {
-            self.set_outcome(&held, &format!("failed: {reason}"))?;
+        if let Some(claim) = self.tables.claim_on(card.id)? {
+            self.set_outcome(&claim, &format!("failed: {reason}"))?;
             if by == Role::Board {
-                self.note_setback(&held, card, (Trouble::Crash, 0), reason)?;
+                self.note_setback(&claim, card, (Trouble::Crash, 0), reason)?;
             }
         }
         card.failures += 1;
@@ -106,26 +106,26 @@ impl Txn<'_> {
     }
 
     /// Hands the card back at no cost.
-    pub(super) fn pause(&mut self, held: &Held, card: &mut Card, reason: &str) -> Result<()> {
-        self.pause_by(self.caller, held, card, reason)
+    pub(super) fn pause(&mut self, claim: &ClaimRow, card: &mut Card, reason: &str) -> Result<()> {
+        self.pause_by(self.caller, claim, card, reason)
     }
 
     pub(super) fn pause_by(
         &mut self,
         by: Role,
-        held: &Held,
+        claim: &ClaimRow,
         card: &mut Card,
         reason: &str,
     ) -> Result<()> {
-        self.set_outcome(held, PAUSED)?;
-        if held.role == Role::Builder.name() {
+        self.set_outcome(claim, PAUSED)?;
+        if claim.role == Role::Builder.name() {
             card.attempts = card.attempts.saturating_sub(1);
         }
         self.move_card(card, Move::HandBack, by, reason)?;
         self.abandon_if_awaited(card, reason)
     }
 
-    fn stall(&mut self, held: &Held, card: &mut Card, reason: &str) -> Result<()> {
+    fn stall(&mut self, claim: &ClaimRow, card: &mut Card, reason: &str) -> Result<()> {
         if card.job() == Job::Calibrate {
             return self.close_case(card, Judgement::NotRun, reason);
         }
@@ -137,11 +137,11 @@ impl Txn<'_> {
         let pause = stall_pause(card.stalls);
         card.retry_at = self.after(pause);
         let pause = humantime::format_duration(pause);
-        self.pause(held, card, &format!("trying again in {pause}: {reason}"))
+        self.pause(claim, card, &format!("trying again in {pause}: {reason}"))
     }
 
-    fn set_outcome(&mut self, held: &Held, outcome: &str) -> Result<()> {
-        let mut attempt = self.tables.attempt(held.attempt_id)?;
+    fn set_outcome(&mut self, claim: &ClaimRow, outcome: &str) -> Result<()> {
+        let mut attempt = self.tables.attempt(claim.attempt_id)?;
         attempt.outcome = outcome.to_owned();
         self.tables.save_attempt(&mut attempt)
     }

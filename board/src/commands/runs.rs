@@ -140,7 +140,7 @@ impl Txn<'_> {
         self.move_run(
             &mut run,
             progress,
-            &proto::one_line(&request.reason, REASON_CHARS_MAX),
+            &text::one_line(&request.reason, REASON_CHARS_MAX),
         )?;
         Ok(run)
     }

@@ -9,7 +9,7 @@ use crate::{
         limits::REASON_CHARS_MAX,
         trouble::{self, Diagnosis},
     },
-    tables::Held,
+    tables::ClaimRow,
     txn::{Result, Txn},
 };
 
@@ -19,7 +19,7 @@ impl Txn<'_> {
     /// It writes the attempt and the run, so no older copy of either may be saved afterwards.
     pub(super) fn note_setback(
         &mut self,
-        held: &Held,
+        claim: &ClaimRow,
         card: &Card,
         (trouble, steps): Diagnosis,
         reason: &str,
@@ -29,9 +29,9 @@ impl Txn<'_> {
         }
         let setback = Setback {
             trouble: trouble.into(),
-            reason: proto::one_line(reason, REASON_CHARS_MAX),
+            reason: text::one_line(reason, REASON_CHARS_MAX),
             at: self.now,
-            attempt_id: held.attempt_id,
+            attempt_id: claim.attempt_id,
             steps: steps as u32,
         };
         self.tables.index_setback(&setback, card.id)?;
@@ -39,22 +39,22 @@ impl Txn<'_> {
             run.setback = Some(setback.clone());
             self.tables.save_run(&run)?;
         }
-        let mut attempt = self.tables.attempt(held.attempt_id)?;
+        let mut attempt = self.tables.attempt(claim.attempt_id)?;
         attempt.setback = Some(setback);
         self.tables.save_attempt(&mut attempt)
     }
 
     pub(super) fn note_release(
         &mut self,
-        held: &Held,
+        claim: &ClaimRow,
         card: &Card,
         request: &ReleaseRequest,
     ) -> Result<()> {
-        let entries = self.tables.last_entries(held.attempt_id)?;
+        let entries = self.tables.last_entries(claim.attempt_id)?;
         let steps: Vec<&Step> = entries.iter().filter_map(Entry::step).collect();
         let is_shipping = card.run_phase() == Some(Phase::Ship);
         match trouble::of_release(request.cause(), request.trouble(), is_shipping, &steps) {
-            Some(diagnosis) => self.note_setback(held, card, diagnosis, &request.reason),
+            Some(diagnosis) => self.note_setback(claim, card, diagnosis, &request.reason),
             None => Ok(()),
         }
     }

@@ -11,7 +11,7 @@ use crate::{
         limits::OVER_CAP_PAUSE,
         phases::Progress,
     },
-    tables::Held,
+    tables::ClaimRow,
     txn::{Result, Txn},
 };
 
@@ -31,20 +31,20 @@ impl Txn<'_> {
     }
 
     pub(crate) fn reserve(&mut self, request: ReserveRequest) -> Result<Reservation> {
-        let (mut held, mut card) = self.held(request.token)?;
+        let (mut claim, mut card) = self.own_claim(request.token)?;
         let call = Spend {
             steps: 1,
             ..request.worst_case.unwrap_or_default()
         };
         let admission = match self.run_of(&card)? {
             Some(run) => self.admit_to_run(run, call)?,
-            None => self.admit_to_backlog(&held, &mut card, call)?,
+            None => self.admit_to_backlog(&claim, &mut card, call)?,
         };
         // A refusal is an answer and no error, because the ending that it caused must commit.
         let room = match admission {
             Ok(room) => room,
             Err(refusal) => {
-                self.note_setback(&held, &card, (Trouble::Budget, 0), &refusal)?;
+                self.note_setback(&claim, &card, (Trouble::Budget, 0), &refusal)?;
                 return Ok(Reservation {
                     refusal,
                     ..Reservation::default()
@@ -52,9 +52,9 @@ impl Txn<'_> {
             }
         };
         self.charge(&mut card, call)?;
-        held.reserved = Some(call);
-        held.reserved_day = self.today();
-        self.tables.save_claim(&held)?;
+        claim.reserved = Some(call);
+        claim.reserved_day = self.today();
+        self.tables.save_claim(&claim)?;
         Ok(Reservation {
             refusal: String::new(),
             used: room.used,
@@ -78,10 +78,15 @@ impl Txn<'_> {
         Ok(admission)
     }
 
-    fn admit_to_backlog(&mut self, held: &Held, card: &mut Card, call: Spend) -> Result<Admission> {
+    fn admit_to_backlog(
+        &mut self,
+        claim: &ClaimRow,
+        card: &mut Card,
+        call: Spend,
+    ) -> Result<Admission> {
         if self.must_yield(card)? {
             let reason = "other work goes first".to_owned();
-            self.pause(held, card, &reason)?;
+            self.pause(claim, card, &reason)?;
             return Ok(Err(reason));
         }
         if let Some(reason) = self.over_cap(call.usd.unwrap_or(0.0))? {
@@ -91,7 +96,7 @@ impl Txn<'_> {
                 &format!("a model call was not made: {reason}"),
             )?;
             card.retry_at = self.after(OVER_CAP_PAUSE);
-            self.pause(held, card, &reason)?;
+            self.pause(claim, card, &reason)?;
             return Ok(Err(reason));
         }
         let own = budget::admit(self.settings.per_card, card.spent.unwrap_or_default(), call);
@@ -116,22 +121,26 @@ impl Txn<'_> {
                     Role::Builder => *self.spent_day = Some((self.today(), self.settings.per_day)),
                     _ => card.retry_at = (self.today() + 1) * DAY_MILLIS,
                 }
-                self.pause(held, card, &reason)?;
+                self.pause(claim, card, &reason)?;
                 Ok(Err(reason))
             }
         }
     }
 
     pub(crate) fn refund(&mut self, request: Token) -> Result<Empty> {
-        let (mut held, mut card) = self.held(request.token)?;
-        self.take_back_reservation(&mut held, &mut card)?;
-        self.tables.save_claim(&held)?;
+        let (mut claim, mut card) = self.own_claim(request.token)?;
+        self.take_back_reservation(&mut claim, &mut card)?;
+        self.tables.save_claim(&claim)?;
         Ok(Empty {})
     }
 
-    pub(super) fn take_back_reservation(&mut self, held: &mut Held, card: &mut Card) -> Result<()> {
-        match held.reserved.take() {
-            Some(call) => self.book(card, held.reserved_day, |spent| budget::minus(spent, call)),
+    pub(super) fn take_back_reservation(
+        &mut self,
+        claim: &mut ClaimRow,
+        card: &mut Card,
+    ) -> Result<()> {
+        match claim.reserved.take() {
+            Some(call) => self.book(card, claim.reserved_day, |spent| budget::minus(spent, call)),
             None => Ok(()),
         }
     }

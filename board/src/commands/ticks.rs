@@ -34,7 +34,7 @@ impl Txn<'_> {
 
     fn held_tick(&mut self, token: u64) -> Result<Card> {
         self.only(&[Role::Driver], "make a tick's move")?;
-        Ok(self.held(token)?.1)
+        Ok(self.own_claim(token)?.1)
     }
 
     pub(crate) fn make_move(&mut self, request: MakeMoveRequest) -> Result<CardPage> {
@@ -169,7 +169,7 @@ impl Txn<'_> {
             state.failed_ticks = if failed { state.failed_ticks + 1 } else { 0 };
             state.last_tick_ended_at = now;
         })?;
-        let note = proto::one_line(note, 700);
+        let note = text::one_line(note, 700);
         let text = format!("{}. {note} [{}]", self.moves_of(tick)?, self.model_note()?);
         self.write_note(Note {
             book: Book::Ledger.into(),
@@ -186,7 +186,7 @@ impl Txn<'_> {
         cards.extend(self.tables.cards_after(tick.id)?);
         let moves = cards.into_iter().filter(|card| card.tick == tick.id);
         let moves = moves.map(|card| {
-            let title = proto::one_line(&card.spec().title, 80);
+            let title = text::one_line(&card.spec().title, 80);
             match card.replaces {
                 0 if card.origin.is_some() => format!("checks to card {} \"{title}\"", card.id),
                 0 => format!("card {} \"{title}\"", card.id),

@@ -8,37 +8,37 @@ use proto::{
 
 use crate::{
     rules::limits::{ENTRY_BYTES_MAX, at_most},
-    tables::Held,
+    tables::ClaimRow,
     txn::{Result, Txn},
 };
 
 impl Txn<'_> {
     pub(crate) fn append(&mut self, request: AppendRequest) -> Result<Empty> {
-        let (mut held, mut card) = self.held(request.token)?;
+        let (mut claim, mut card) = self.own_claim(request.token)?;
         let entry = request.entry.unwrap_or_default();
         at_most(
             "the transcript entry, in bytes,",
             entry.encoded_len(),
             ENTRY_BYTES_MAX,
         )?;
-        self.tables.append_entry(held.attempt_id, &entry)?;
+        self.tables.append_entry(claim.attempt_id, &entry)?;
         match &entry.kind {
             Some(Kind::Reply(reply)) if reply.by_harness => return Ok(Empty {}),
-            Some(Kind::Reply(reply)) => self.settle(&mut held, &mut card, reply)?,
-            Some(Kind::Step(step)) => self.note_step(&mut held, &mut card, step)?,
+            Some(Kind::Reply(reply)) => self.settle(&mut claim, &mut card, reply)?,
+            Some(Kind::Step(step)) => self.note_step(&mut claim, &mut card, step)?,
             _ => return Ok(Empty {}),
         }
-        self.tables.save_claim(&held)?;
+        self.tables.save_claim(&claim)?;
         Ok(Empty {})
     }
 
-    fn settle(&mut self, held: &mut Held, card: &mut Card, reply: &Reply) -> Result<()> {
+    fn settle(&mut self, claim: &mut ClaimRow, card: &mut Card, reply: &Reply) -> Result<()> {
         if self.caller == Role::Builder {
             card.rung = card.rung.max(reply.rung);
         }
-        self.take_back_reservation(held, card)?;
+        self.take_back_reservation(claim, card)?;
         if card.calibration.is_none() {
-            self.count_reuse(held.token)?;
+            self.count_reuse(claim.token)?;
         }
         let tokens = reply.prompt_tokens.saturating_add(reply.completion_tokens);
         self.charge(
@@ -52,9 +52,9 @@ impl Txn<'_> {
         )
     }
 
-    fn note_step(&mut self, held: &mut Held, card: &mut Card, step: &Step) -> Result<()> {
-        held.restarts = 0;
-        held.question = None;
+    fn note_step(&mut self, claim: &mut ClaimRow, card: &mut Card, step: &Step) -> Result<()> {
+        claim.restarts = 0;
+        claim.question = None;
         for url in &step.fetched {
             self.tables.insert_fetched(url)?;
         }

@@ -15,7 +15,7 @@ const SILENCE_MAX: Duration = Duration::from_secs(10);
 
 impl Txn<'_> {
     pub(crate) fn take_turn(&mut self, request: TurnRequest) -> Result<TurnAnswer> {
-        let (_, card) = self.held(request.token)?;
+        let (_, card) = self.own_claim(request.token)?;
         let purpose = match (card.job(), self.caller) {
             (Job::Tick, _) if self.tables.has_override()? => Purpose::Override,
             (Job::Unspecified, Role::Critic) => Purpose::Review,
@@ -36,7 +36,7 @@ impl Txn<'_> {
     }
 
     pub(crate) fn yield_turn(&mut self, request: Token) -> Result<Empty> {
-        self.held(request.token)?;
+        self.own_claim(request.token)?;
         self.turns.step_aside(request.token);
         Ok(Empty {})
     }

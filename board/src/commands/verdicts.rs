@@ -19,7 +19,7 @@ use crate::{
 impl Txn<'_> {
     pub(crate) fn record_verdict(&mut self, request: RecordVerdictRequest) -> Result<Empty> {
         self.only(&[Role::Critic], "record a verdict")?;
-        let (held, mut card) = self.held(request.token)?;
+        let (claim, mut card) = self.own_claim(request.token)?;
         let verdict = request.verdict.unwrap_or_default();
         at_most(
             "the verdict, in bytes,",
@@ -31,7 +31,7 @@ impl Txn<'_> {
         } else if verdict.findings.is_empty() {
             return Err(Refusal::Invalid("a rejection needs a finding".into()).into());
         }
-        let mut attempt = self.tables.attempt(held.attempt_id)?;
+        let mut attempt = self.tables.attempt(claim.attempt_id)?;
         attempt.verdict = Some(verdict.clone());
         self.tables.save_attempt(&mut attempt)?;
         if card.run_phase() != Some(Phase::Ship) {
@@ -60,7 +60,7 @@ impl Txn<'_> {
         } else {
             self.send_back(&mut card, &verdict)?;
             if let Some(diagnosis) = trouble::of_bounce(&verdict) {
-                self.note_setback(&held, &card, diagnosis, &verdict.findings.join(" "))?;
+                self.note_setback(&claim, &card, diagnosis, &verdict.findings.join(" "))?;
             }
         }
         Ok(Empty {})
@@ -71,7 +71,7 @@ impl Txn<'_> {
             .findings
             .first()
             .and_then(|finding| finding.lines().next());
-        let first = proto::one_line(first.unwrap_or_default(), 300);
+        let first = text::one_line(first.unwrap_or_default(), 300);
         match verdict.judge() {
             Judge::Conflict => {}
             Judge::Unproved => {
@@ -91,7 +91,7 @@ impl Txn<'_> {
 
     pub(crate) fn land(&mut self, request: LandRequest) -> Result<Empty> {
         self.only(&[Role::Critic], "land a card")?;
-        let (_, mut card) = self.held(request.token)?;
+        let (_, mut card) = self.own_claim(request.token)?;
         let proof = proof::of(&card, card.verdict.as_ref(), &request.commit)?;
         card = Card {
             commit: request.commit,
@@ -142,7 +142,7 @@ fn review(card: &Card, verdict: &Verdict, at: i64) -> Review {
         findings: verdict
             .findings
             .iter()
-            .map(|finding| proto::abridge(finding, 600))
+            .map(|finding| text::abridge(finding, 600))
             .collect(),
     }
 }

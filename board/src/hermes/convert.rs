@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use proto::{
-    CardSpec, Comment, ForeignBoard, ForeignCard, ForeignComment, Origin, abridge, one_line,
-};
+use proto::{CardSpec, Comment, ForeignBoard, ForeignCard, ForeignComment, Origin};
+use text::{abridge, one_line};
 
 use super::{
     order,

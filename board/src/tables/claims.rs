@@ -11,7 +11,7 @@ const ATTEMPTS_BYTES: usize = 256 * 1024;
 
 /// A live claim.
 #[derive(Clone, Debug)]
-pub(crate) struct Held {
+pub(crate) struct ClaimRow {
     pub(crate) token: u64,
     pub(crate) card_id: u64,
     pub(crate) attempt_id: u64,
@@ -24,11 +24,11 @@ pub(crate) struct Held {
 }
 
 impl Tables<'_> {
-    fn claims_where(self, condition: &'static str, params: impl Params) -> Result<Vec<Held>> {
+    fn claims_where(self, condition: &'static str, params: impl Params) -> Result<Vec<ClaimRow>> {
         let sql = format!("SELECT * FROM claims WHERE {condition}");
         let mut statement = self.db.prepare_cached(&sql)?;
         let rows = statement.query_and_then(params, |row| {
-            Ok(Held {
+            Ok(ClaimRow {
                 token: row.get("token")?,
                 card_id: row.get("card_id")?,
                 attempt_id: row.get("attempt_id")?,
@@ -43,19 +43,19 @@ impl Tables<'_> {
         rows.collect()
     }
 
-    pub(crate) fn claims(self) -> Result<Vec<Held>> {
+    pub(crate) fn claims(self) -> Result<Vec<ClaimRow>> {
         self.claims_where("true", [])
     }
 
-    pub(crate) fn claim_with(self, token: u64) -> Result<Option<Held>> {
+    pub(crate) fn claim_with(self, token: u64) -> Result<Option<ClaimRow>> {
         Ok(self.claims_where("token = ?", [key(token)])?.pop())
     }
 
-    pub(crate) fn claim_on(self, card_id: u64) -> Result<Option<Held>> {
+    pub(crate) fn claim_on(self, card_id: u64) -> Result<Option<ClaimRow>> {
         Ok(self.claims_where("card_id = ?", [card_id])?.pop())
     }
 
-    pub(crate) fn claim_of(self, role: Role, slot: &str) -> Result<Option<Held>> {
+    pub(crate) fn claim_of(self, role: Role, slot: &str) -> Result<Option<ClaimRow>> {
         Ok(self
             .claims_where("role = ? AND slot = ?", [role.name(), slot])?
             .pop())
@@ -76,16 +76,16 @@ impl Tables<'_> {
         Ok(self.db.last_insert_rowid().cast_unsigned())
     }
 
-    pub(crate) fn save_claim(self, held: &Held) -> Result<()> {
+    pub(crate) fn save_claim(self, claim: &ClaimRow) -> Result<()> {
         self.execute(
             "UPDATE claims SET restarts = ?, reserved = ?, reserved_day = ?, question = ?
              WHERE token = ?",
             params![
-                held.restarts,
-                held.reserved.as_ref().map(Message::encode_to_vec),
-                held.reserved_day,
-                held.question.as_ref().map(Message::encode_to_vec),
-                held.token,
+                claim.restarts,
+                claim.reserved.as_ref().map(Message::encode_to_vec),
+                claim.reserved_day,
+                claim.question.as_ref().map(Message::encode_to_vec),
+                claim.token,
             ],
         )
     }

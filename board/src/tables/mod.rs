@@ -17,7 +17,7 @@ use rusqlite::{Connection, OptionalExtension, Params, types::FromSql};
 
 use crate::txn::Result;
 
-pub(crate) use claims::Held;
+pub(crate) use claims::ClaimRow;
 pub(crate) use counters::Counter;
 
 /// A page of results stays well inside the bus's 1 MiB.

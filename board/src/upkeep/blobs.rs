@@ -17,8 +17,8 @@ pub(crate) fn settled_before(db: &Connection, now: i64) -> Result<i64> {
     let tables = Tables::new(db);
     let mut earliest = now;
     // A worker may have slept for days between the two.
-    for held in tables.claims()? {
-        earliest = earliest.min(tables.attempt(held.attempt_id)?.started_at);
+    for claim in tables.claims()? {
+        earliest = earliest.min(tables.attempt(claim.attempt_id)?.started_at);
     }
     Ok(earliest - GRACE_MILLIS)
 }

@@ -4,23 +4,23 @@ use anyhow::{Result, ensure};
 use client::Answer;
 use proto::{DeliverRequest, FetchStartRequest, Receipt, relay_client::RelayClient};
 use repo::{Merge, Store};
-use worker::Lease;
+use worker::ActiveClaim;
 
 use crate::{
-    build::Start,
     commit_guard::{DELIVERY_BYTES_MAX, Refusal},
+    start::Start,
 };
 
-pub(crate) async fn fetch_start(lease: &Lease, store: &Store) -> Result<Start> {
+pub(crate) async fn fetch_start(claim: &ActiveClaim, store: &Store) -> Result<Start> {
     let request = FetchStartRequest {
-        token: lease.token,
+        token: claim.token,
         has: store.received().await?,
     };
-    let mut relay = RelayClient::new(lease.board.transport());
+    let mut relay = RelayClient::new(claim.board.transport());
     let start = relay.fetch_start(request).await.answer()?;
     let mut bundle = Vec::new();
     for piece in &start.bundle {
-        bundle.extend(lease.board.blob(piece).await?);
+        bundle.extend(claim.board.blob(piece).await?);
     }
     tracing::info!("received a bundle of {} bytes", bundle.len());
     store.receive(bundle, &start.commit, &start.shallow).await?;
@@ -35,7 +35,7 @@ pub(crate) async fn fetch_start(lease: &Lease, store: &Store) -> Result<Start> {
 
 /// The first host's commit of the same files, or why it refused them.
 pub(crate) async fn deliver(
-    lease: &Lease,
+    claim: &ActiveClaim,
     store: &Store,
     start: &Start,
     commit: &str,
@@ -55,11 +55,11 @@ pub(crate) async fn deliver(
     }
     tracing::info!("delivering a bundle of {} bytes", bundle.len());
     let request = DeliverRequest {
-        token: lease.token,
-        bundle: lease.board.put_blob(&bundle).await?,
+        token: claim.token,
+        bundle: claim.board.put_blob(&bundle).await?,
         commit: work.commit,
     };
-    let mut relay = RelayClient::new(lease.board.transport());
+    let mut relay = RelayClient::new(claim.board.transport());
     let Receipt { commit, refusals } = relay.deliver(request).await.answer()?;
     Ok(if refusals.is_empty() {
         Ok(commit)

@@ -5,7 +5,7 @@ mod link;
 
 use anyhow::Result;
 use service::Service;
-use worker::Lease;
+use worker::ActiveClaim;
 
 pub(crate) use commits::{deliver, fetch_start};
 use link::Link;
@@ -13,19 +13,19 @@ use link::Link;
 /// Works until it is shut down, or the first host will have no more of it.
 pub(crate) async fn work(
     service: &Service,
-    handle: impl AsyncFn(&Lease) -> Result<()>,
+    handle: impl AsyncFn(&ActiveClaim) -> Result<()>,
 ) -> Result<()> {
     let link = Link::default();
-    let while_linked = async |lease: &Lease| {
+    let while_linked = async |claim: &ActiveClaim| {
         // The last pulse may be from before a `resume`, and would stop a run that began since.
         link.until_heard().await;
         let (cause, reason) = tokio::select! {
             biased;
             halt = link.until_halted() => halt,
-            result = handle(lease) => return result,
+            result = handle(claim) => return result,
         };
         // The commands and the model call have ended. This waits for the first host, if need be.
-        lease.release(cause, &reason).await
+        claim.release(cause, &reason).await
     };
     let working = async {
         match service

@@ -5,8 +5,10 @@ use std::time::Duration;
 use agent::{Ending, Halt, Session};
 use proto::Step;
 use serde_json::{Value, json};
+use tools::CommonTool;
 
 use super::drafts::Files;
+use crate::hand_in::BuilderTool;
 
 /// Lines on either side of a change, to start with.
 const ANCHOR_LINES: usize = 2;
@@ -44,7 +46,7 @@ impl Bench {
         if let Some(limit) = self.limit {
             arguments["timeout_seconds"] = json!(limit.as_secs());
         }
-        let step = session.call("run", arguments).await?;
+        let step = session.call(CommonTool::Run, arguments).await?;
         if step.evidence.is_empty() {
             return Err(refused(&step));
         }
@@ -66,7 +68,7 @@ impl Bench {
             if before != *text {
                 let (old, new) = edit_between(&before, text);
                 let arguments = json!({ "path": path, "old": old, "new": new });
-                insist(session, "edit_file", arguments).await?;
+                insist(session, CommonTool::EditFile, arguments).await?;
             }
         }
         Ok(())
@@ -76,7 +78,7 @@ impl Bench {
 /// A call without which the attempt cannot go on.
 pub(super) async fn insist(
     session: &mut impl Session,
-    tool: &str,
+    tool: CommonTool,
     arguments: Value,
 ) -> Result<(), Halt> {
     let step = session.call(tool, arguments).await?;
@@ -90,13 +92,13 @@ pub(super) async fn insist(
 /// A submission that is taken ends the attempt, so this returns only if it was refused.
 pub(super) async fn submit(session: &mut impl Session, summary: &str) -> Result<Ending, Halt> {
     let step = session
-        .call("submit", json!({ "summary": summary }))
+        .call(BuilderTool::Submit, json!({ "summary": summary }))
         .await?;
     Err(refused(&step))
 }
 
 fn refused(step: &Step) -> Halt {
-    let why = proto::one_line(&step.output, 300);
+    let why = text::one_line(&step.output, 300);
     Halt::Ended(Ending::Stuck(format!("{} failed: {why}", step.tool)))
 }
 

@@ -4,6 +4,7 @@ use agent::{Ending, Halt, Question, Session};
 use model::Shape;
 use proto::{Opening, RunSpec};
 use serde_json::{Map, Value, json};
+use tools::CommonTool;
 
 use super::{bench, questions};
 
@@ -40,7 +41,7 @@ async fn answers<const N: usize>(
     };
     let reply: Value = serde_json::from_str(&session.ask(question).await?).unwrap_or_default();
     let answer = |key: &str| reply[key].as_str().filter(|text| !text.trim().is_empty());
-    Ok(wishes.map(|(key, _)| proto::one_line(answer(key).unwrap_or(NO_ANSWER), ANSWER_CHARS)))
+    Ok(wishes.map(|(key, _)| text::one_line(answer(key).unwrap_or(NO_ANSWER), ANSWER_CHARS)))
 }
 
 fn paths(opening: &Opening) -> String {
@@ -59,8 +60,8 @@ async fn pages(
 ) -> Result<Vec<(String, String)>, Halt> {
     let mut urls = checks::cited_urls(goal);
     if urls.is_empty() && may_search {
-        let query = json!({ "query": proto::one_line(goal, 200) });
-        let found = session.call("web_search", query).await?;
+        let query = json!({ "query": text::one_line(goal, 200) });
+        let found = session.call(CommonTool::WebSearch, query).await?;
         urls.extend(
             checks::cited_urls(&found.output)
                 .into_iter()
@@ -69,9 +70,11 @@ async fn pages(
     }
     let mut pages = Vec::new();
     for url in urls.into_iter().take(PAGES_MAX) {
-        let step = session.call("fetch_url", json!({ "url": url })).await?;
+        let step = session
+            .call(CommonTool::FetchUrl, json!({ "url": url }))
+            .await?;
         if !step.failed {
-            pages.push((url, proto::abridge(&step.output, PAGE_BYTES)));
+            pages.push((url, text::abridge(&step.output, PAGE_BYTES)));
         }
     }
     Ok(pages)
@@ -131,7 +134,7 @@ pub(super) async fn prd(
         "# PRD\n\n## Fit test\n\n{why}\n\n## Scope\n\n{}\n\nMost likely in {}.\n\n\
          ## User flow\n\n{usage}\n\n## Non-goals\n\nAny other change in behaviour.\n\n\
          ## Metrics\n\n`{}` passes, with a test that fails without the change.\n",
-        proto::one_line(&spec.goal, 2_000),
+        text::one_line(&spec.goal, 2_000),
         paths(opening),
         spec.test_command
     );
@@ -152,7 +155,7 @@ async fn hand_in(
 ) -> Result<Ending, Halt> {
     bench::insist(
         session,
-        "write_file",
+        CommonTool::WriteFile,
         json!({ "path": path, "content": content }),
     )
     .await?;

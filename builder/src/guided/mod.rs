@@ -10,12 +10,12 @@ mod search;
 use agent::{Ending, Guide, Halt, Session};
 use anyhow::Result;
 use context::Likely;
-use files::Tree;
 use proto::{Excerpt, Opening, Phase};
 use syntax::Language;
-use worker::{Lease, Workspace};
+use worker::ActiveClaim;
+use workspace::Workspace;
 
-use crate::{build::Start, testing};
+use crate::{start::Start, testing};
 use drafts::Files;
 
 /// A small model does worse with every line that it does not need.
@@ -27,7 +27,7 @@ const TEST_BYTES: usize = 700;
 const REMARKS_BYTES: usize = 600;
 
 pub(crate) struct Guidance<'a> {
-    pub(crate) lease: &'a Lease,
+    pub(crate) claim: &'a ActiveClaim,
     pub(crate) workspace: &'a Workspace,
     pub(crate) start: &'a Start,
 }
@@ -35,18 +35,17 @@ pub(crate) struct Guidance<'a> {
 impl Guide for Guidance<'_> {
     async fn open(&self) -> Result<Option<Opening>> {
         let goal = self.goal();
-        let failure = testing::failure_at_start(self.lease).await?;
+        let failure = testing::failure_at_start(self.claim).await?;
         let clues = format!("{goal}\n{}", failure.as_deref().unwrap_or_default());
-        let tree = Tree::open(self.workspace.worktree.path())?;
-        // Off this thread, which must keep up the heartbeat and watch for STOP.
-        let ranked = tokio::task::spawn_blocking(move || context::rank(&tree, &clues)).await?;
+        let rank = move |tree: &_| context::rank(tree, &clues);
+        let ranked = self.workspace.with_files(rank).await?;
         let mut excerpts = self.sources(&ranked.sources, &goal).await?;
         let test = self.test(&ranked.tests, &ranked.sources, &excerpts).await?;
         let can_be_tested = test.is_some() || failure.is_some();
         let can_be_coded = !excerpts.is_empty()
             && can_be_tested
-            && testing::command(&self.lease.card).is_some()
-            && self.lease.card.spec().kind == "code";
+            && testing::command(&self.claim.card).is_some()
+            && self.claim.card.spec().kind == "code";
         let is_document = matches!(self.phase(), Some(Phase::Research | Phase::Prd));
         if is_document && excerpts.is_empty() {
             excerpts.extend(self.any_file(&ranked.sources).await?);
@@ -62,11 +61,11 @@ impl Guide for Guidance<'_> {
     }
 
     async fn lead(&self, opening: &Opening, session: &mut impl Session) -> Result<Ending, Halt> {
-        match (&self.lease.run, self.phase()) {
+        match (&self.claim.run, self.phase()) {
             (Some(run), Some(Phase::Research)) => {
-                let Lease {
+                let ActiveClaim {
                     project, config, ..
-                } = self.lease;
+                } = self.claim;
                 let may_search = tools::search_engine(project, config)?.is_some();
                 documents::research(run.spec(), opening, may_search, session).await
             }
@@ -78,15 +77,15 @@ impl Guide for Guidance<'_> {
 
 impl Guidance<'_> {
     fn phase(&self) -> Option<Phase> {
-        self.lease.card.run_phase()
+        self.claim.card.run_phase()
     }
 
     fn goal(&self) -> String {
-        let mut goal = self.lease.goal();
-        let mut remarks = self.lease.remarks();
-        remarks.extend(self.lease.card.findings().iter().cloned());
+        let mut goal = self.claim.goal();
+        let mut remarks = Vec::from_iter(self.claim.comments.iter().map(|it| it.text.clone()));
+        remarks.extend(self.claim.card.findings().iter().cloned());
         if !remarks.is_empty() {
-            let remarks = proto::abridge(&remarks.join("\n"), REMARKS_BYTES);
+            let remarks = text::abridge(&remarks.join("\n"), REMARKS_BYTES);
             goal += &format!("\n\nMind this too: {remarks}");
         }
         goal
@@ -154,7 +153,7 @@ impl Guidance<'_> {
             if let Some(text) = self.text(path).await? {
                 return Ok(Some(Excerpt {
                     path: path.clone(),
-                    text: proto::abridge(&text, SOURCE_BYTES),
+                    text: text::abridge(&text, SOURCE_BYTES),
                     ..Excerpt::default()
                 }));
             }

@@ -17,7 +17,7 @@ pub(super) fn show<'a>(excerpts: impl IntoIterator<Item = &'a Excerpt>) -> Strin
                     ..
                 }: &Excerpt| {
         let part = if *is_whole { "" } else { " (part)" };
-        format!("### {path}{part}\n{}\n", proto::fenced(text))
+        format!("### {path}{part}\n{}\n", text::fenced(text))
     };
     excerpts.into_iter().map(show).collect()
 }
@@ -36,7 +36,7 @@ fn temperature(earlier: usize) -> f32 {
 }
 
 fn failing(output: &str) -> String {
-    proto::fenced(&checks::excerpt(output, FAILURE_BYTES))
+    text::fenced(&checks::excerpt(output, FAILURE_BYTES))
 }
 
 /// `failure` is what the tests print before any change, if they fail.

@@ -7,6 +7,7 @@ use agent::{Ending, Halt, Session};
 use anyhow::Context;
 use proto::Opening;
 use serde_json::json;
+use tools::CommonTool;
 
 use super::{
     Guidance,
@@ -40,13 +41,13 @@ pub(super) async fn search(
     opening: &Opening,
     session: &mut impl Session,
 ) -> Result<Ending, Halt> {
-    let (card, start) = (&guidance.lease.card, guidance.start);
+    let (card, start) = (&guidance.claim.card, guidance.start);
     if start.work.commit != start.tip {
         let undo = r#""$TMPDIR/undo.diff""#;
         let base = &opening.base;
         let command =
             format!("git diff --binary HEAD {base} > {undo} && git apply --allow-empty {undo}");
-        bench::insist(session, "run", json!({ "command": command })).await?;
+        bench::insist(session, CommonTool::Run, json!({ "command": command })).await?;
     }
     let base = guidance.base(opening).await?;
     let command = testing::command(card).context("a guided card has a command check")?;

@@ -2,20 +2,22 @@
 
 use serde_json::{Value, json};
 
+use crate::hand_in::BuilderTool::{self, Submit};
+
 /// The tool that the message stands for, and its arguments.
-pub(super) fn call(said: &str) -> (&'static str, Value) {
+pub(super) fn call(said: &str) -> (BuilderTool, Value) {
     match (give_up(said), said.trim()) {
         (Some(reason), _) => {
             let credential = labelled(said, "CREDENTIAL").unwrap_or_default();
             (
-                "give_up",
+                BuilderTool::GiveUp,
                 json!({"reason": reason, "credential": credential}),
             )
         }
-        (None, "") => ("submit", json!({"summary": "The agent gave no summary."})),
+        (None, "") => (Submit, json!({"summary": "The agent gave no summary."})),
         (None, summary) => match labelled(said, "TEST CHANGES") {
-            Some(why) => ("submit", json!({"summary": summary, "test_changes": why})),
-            None => ("submit", json!({"summary": summary})),
+            Some(why) => (Submit, json!({"summary": summary, "test_changes": why})),
+            None => (Submit, json!({"summary": summary})),
         },
     }
 }
@@ -44,11 +46,11 @@ mod tests {
         assert_eq!(
             dressed,
             (
-                "give_up",
+                BuilderTool::GiveUp,
                 json!({"reason": "no key", "credential": "MAIL_KEY"})
             )
         );
-        assert_eq!(call("I did not give up: it works.").0, "submit");
+        assert_eq!(call("I did not give up: it works.").0, Submit);
         let (_, arguments) = call("Done.\n**Test changes:** prices round up now");
         assert_eq!(arguments["test_changes"], "prices round up now");
     }

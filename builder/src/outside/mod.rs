@@ -1,24 +1,31 @@
 //! An attempt in which an outside agent does the work, in place of our own loop.
 
 mod closing;
+mod follower;
 mod permit;
 mod recorder;
-mod turn;
 mod witness;
 
 use acp::{Agent, Stop, Tokens};
 use agent::{Journal, Tools};
 use anyhow::Result;
+use attempt::Brief;
 use files::Tree;
 use proto::{Cause, Entry, Finish, Opening, Step, Trouble, check::Kind, entry};
 use serde_json::json;
-use worker::{Brief, Lease, Workspace};
+use tools::CommonTool;
+use worker::ActiveClaim;
+use workspace::Workspace;
 
 use self::{
+    follower::{Follower, RoundEnd},
     recorder::{OverBudget, Recorder},
-    turn::{Follower, TurnEnd},
 };
-use crate::{build::Start, hand_in, opening};
+use crate::{
+    hand_in::{self, BuilderTool::Submit},
+    opening,
+    start::Start,
+};
 
 const INSTRUCTIONS: &str = include_str!("../../prompts/outside.md");
 
@@ -39,7 +46,7 @@ enum Ending {
 }
 
 pub(crate) struct Attempt<'a, T> {
-    pub(crate) lease: &'a Lease,
+    pub(crate) claim: &'a ActiveClaim,
     pub(crate) workspace: &'a Workspace,
     pub(crate) start: &'a Start,
     /// Our own tools, through which its work is handed in.
@@ -57,23 +64,24 @@ impl<T: Tools> Attempt<'_, T> {
     }
 
     async fn release(&self, cause: Cause, reason: &str) -> Result<Option<Finish>> {
-        match cause {
-            Cause::Failed => self.lease.fail(Trouble::Crash, reason).await?,
-            _ => self.lease.release(cause, reason).await?,
-        }
+        let trouble = match cause == Cause::Failed {
+            true => Trouble::Crash,
+            false => Trouble::Unspecified,
+        };
+        self.claim.hand_back(cause, trouble, reason).await?;
         Ok(None)
     }
 
     async fn work(&mut self) -> Result<Option<Finish>> {
-        let (lease, workspace) = (self.lease, self.workspace);
-        let earlier = lease.read().await?;
+        let (claim, workspace) = (self.claim, self.workspace);
+        let earlier = claim.read().await?;
         let mut steps = earlier.iter().filter_map(Entry::step);
         if let Some(finish) = steps.find_map(|step| step.finish.clone()) {
             return Ok(Some(finish));
         }
-        let mut recorder = Recorder::resume(lease, &earlier).await?;
+        let mut recorder = Recorder::resume(claim, &earlier).await?;
         let installed = workspace.prepare(&self.start.work.commit).await;
-        let mut agent = match Agent::start(&lease.project, &lease.config, workspace).await {
+        let mut agent = match Agent::start(&claim.project, &claim.config, workspace).await {
             Ok(agent) => agent,
             Err(error) => return self.release(Cause::NoModel, &format!("{error:#}")).await,
         };
@@ -92,7 +100,9 @@ impl<T: Tools> Attempt<'_, T> {
         };
         let step = self.hand_in(&mut recorder, &summary, tokens).await?;
         if step.finish.is_none() {
-            lease.fail(Trouble::Denial, &step.output).await?;
+            claim
+                .hand_back(Cause::Failed, Trouble::Denial, &step.output)
+                .await?;
         }
         Ok(step.finish)
     }
@@ -110,7 +120,7 @@ impl<T: Tools> Attempt<'_, T> {
         let mut notes = Brief::default();
         notes.add("You were interrupted", &recall(earlier));
         let failure = installed.err().unwrap_or_default();
-        let failure = proto::abridge(&self.lease.masker.mask(&failure), 2_000);
+        let failure = text::abridge(&self.claim.masker.mask(&failure), 2_000);
         notes.add("Installing the dependencies failed", &failure);
         let parts = [INSTRUCTIONS, &opening.task, &opening.context, &notes.text()];
         Ok(parts.map(str::trim).join("\n\n").trim_end().to_owned())
@@ -121,35 +131,35 @@ impl<T: Tools> Attempt<'_, T> {
         let opening = Opening {
             instructions: INSTRUCTIONS.to_owned(),
             agent: agent.to_owned(),
-            ..opening::write(self.lease, self.workspace, self.start, OPENING_ROOM_BYTES).await?
+            ..opening::write(self.claim, self.workspace, self.start, OPENING_ROOM_BYTES).await?
         };
         let kind = Some(entry::Kind::Opening(opening));
-        let stored = self.lease.append(Entry { kind }).await?;
+        let stored = self.claim.append(Entry { kind }).await?;
         Ok(stored.opening().cloned().unwrap_or_default())
     }
 
     async fn converse(&self, agent: &mut Agent, recorder: &mut Recorder<'_>) -> Result<Ending> {
-        let (lease, workspace) = (self.lease, self.workspace);
-        let mut follower = Follower::new(lease, workspace, &self.start.work.commit)?;
+        let (claim, workspace) = (self.claim, self.workspace);
+        let mut follower = Follower::new(claim, workspace, &self.start.work.commit)?;
         let mut mends = 0;
         loop {
-            let end = follower.follow_turn(agent, recorder).await?;
+            let end = follower.follow_round(agent, recorder).await?;
             let pending = workspace.worktree.pending(&workspace.keep).await?;
             let is_idle = !follower.has_seen_a_call() && pending == repo::Pending::default();
             let summary = recorder.said().to_owned();
             let tokens = match end {
-                TurnEnd::Ended(Stop::Done, tokens) if closing::give_up(&summary).is_some() => {
+                RoundEnd::Ended(Stop::Done, tokens) if closing::give_up(&summary).is_some() => {
                     return Ok(Ending::Finished(summary, tokens));
                 }
-                TurnEnd::Ended(Stop::Done, tokens) if !is_idle => tokens,
+                RoundEnd::Ended(Stop::Done, tokens) if !is_idle => tokens,
                 other => return unfinished(other, is_idle, recorder).await,
             };
-            let refusal = hand_in::refusal(lease, workspace, self.start, &pending)?;
+            let refusal = hand_in::refusal(claim, workspace, self.start, pending).await?;
             let Some(refusal) = refusal.filter(|_| mends < MENDS_MAX) else {
                 return Ok(Ending::Finished(summary, tokens));
             };
             mends += 1;
-            let call = recorder.begin("submit", json!({}), tokens).await?;
+            let call = recorder.begin(Submit.into(), json!({}), tokens).await?;
             let step = Step {
                 output: refusal.clone(),
                 failed: true,
@@ -158,7 +168,7 @@ impl<T: Tools> Attempt<'_, T> {
             };
             recorder.end(&call, step).await?;
             agent.prompt(
-                lease
+                claim
                     .masker
                     .mask(&format!("[harness] Your turn ended, and {refusal}")),
             );
@@ -173,17 +183,19 @@ impl<T: Tools> Attempt<'_, T> {
         tokens: Option<Tokens>,
     ) -> Result<Step> {
         let (tool, arguments) = closing::call(said);
-        let call = recorder.begin(tool, arguments.clone(), tokens).await?;
-        if tool == "submit" {
+        let call = recorder
+            .begin(tool.into(), arguments.clone(), tokens)
+            .await?;
+        if tool == Submit {
             for url in self.citations()? {
                 let fetch = json!({"url": url});
                 recorder
-                    .use_tool(&mut self.tools, "", "fetch_url", fetch)
+                    .use_tool(&mut self.tools, "", CommonTool::FetchUrl.name(), fetch)
                     .await?;
             }
         }
         recorder
-            .use_tool(&mut self.tools, &call.id, tool, arguments)
+            .use_tool(&mut self.tools, &call.id, tool.into(), arguments)
             .await
     }
 
@@ -191,7 +203,7 @@ impl<T: Tools> Attempt<'_, T> {
     fn citations(&self) -> Result<Vec<String>> {
         let tree = Tree::open(self.workspace.worktree.path())?;
         let mut urls = Vec::new();
-        for check in &self.lease.card.spec().checks {
+        for check in &self.claim.card.spec().checks {
             if let Some(Kind::Citations(citations)) = &check.kind
                 && let Some(text) = witness::text_of(&tree, &citations.path)
             {
@@ -203,31 +215,31 @@ impl<T: Tools> Attempt<'_, T> {
     }
 }
 
-/// What a turn that hands nothing in costs the card.
-async fn unfinished(end: TurnEnd, is_idle: bool, recorder: &mut Recorder<'_>) -> Result<Ending> {
+/// What a round that hands nothing in costs the card.
+async fn unfinished(end: RoundEnd, is_idle: bool, recorder: &mut Recorder<'_>) -> Result<Ending> {
     let said = recorder.said().to_owned();
     let released = |cause, what: &str| match said.trim() {
         "" => Ending::Released(cause, format!("the agent {what}")),
         said => Ending::Released(cause, format!("the agent {what}. It said: {said}")),
     };
     let (ending, tokens) = match end {
-        TurnEnd::NeedsLogin(why) => (released(Cause::NoModel, &format!("failed: {why}")), None),
+        RoundEnd::NeedsLogin(why) => (released(Cause::NoModel, &format!("failed: {why}")), None),
         // This is how an agent reports that its model is down, and an outage is free.
-        TurnEnd::Failed(why) if is_idle => {
+        RoundEnd::Failed(why) if is_idle => {
             (released(Cause::Stalled, &format!("failed: {why}")), None)
         }
-        TurnEnd::Ended(Stop::Done, tokens) => (released(Cause::Stalled, "did nothing"), tokens),
-        TurnEnd::Ended(Stop::Refused, tokens) => (released(Cause::Blocked, "refused"), tokens),
-        TurnEnd::Ended(Stop::Early, tokens) => (
+        RoundEnd::Ended(Stop::Done, tokens) => (released(Cause::Stalled, "did nothing"), tokens),
+        RoundEnd::Ended(Stop::Refused, tokens) => (released(Cause::Blocked, "refused"), tokens),
+        RoundEnd::Ended(Stop::Early, tokens) => (
             released(Cause::Failed, "stopped at a limit of its own"),
             tokens,
         ),
-        TurnEnd::Failed(why) => (released(Cause::Failed, &format!("failed: {why}")), None),
-        TurnEnd::Silent(seconds) => {
+        RoundEnd::Failed(why) => (released(Cause::Failed, &format!("failed: {why}")), None),
+        RoundEnd::Silent(seconds) => {
             let what = format!("was silent for {seconds} s (`builder.agent_timeout`)");
             (released(Cause::Failed, &what), None)
         }
-        TurnEnd::Gone => (Ending::Gone, None),
+        RoundEnd::Gone => (Ending::Gone, None),
     };
     let is_outage = matches!(ending, Ending::Released(Cause::NoModel | Cause::Stalled, _));
     let has_used_tokens = tokens.is_some_and(|it| it.read > 0 || it.written > 0);
@@ -245,13 +257,8 @@ fn recall(earlier: &[Entry]) -> String {
         return String::new();
     }
     let last = calls[calls.len().saturating_sub(STEPS_RECALLED)..].iter();
-    let lines = last.map(|call| {
-        format!(
-            "- {} {}\n",
-            call.tool,
-            proto::one_line(&call.arguments, 160)
-        )
-    });
+    let lines =
+        last.map(|call| format!("- {} {}\n", call.tool, text::one_line(&call.arguments, 160)));
     format!(
         "Your work so far is in the repository: `git status` shows it. These were your last calls. \
          The very last may or may not have taken effect, so check before you repeat it.\n\n{}",

@@ -4,41 +4,35 @@ use std::path::Path;
 
 use acp::{Action, Kind};
 use files::Tree;
-use policy::Denial;
+use policy::{Denial, Risk};
 use serde_json::{Value, json};
+use tools::CommonTool::{self, EditFile, FetchUrl, ReadFile, Run, SearchFiles, WriteFile};
 
-/// Our nearest tool, and its arguments. The modes ask about a name that they do not know.
-pub(super) fn translate(action: &Action) -> (&'static str, Value) {
+/// Our nearest tool's name and risk, and its arguments.
+pub(super) fn translate(action: &Action) -> (&'static str, Risk, Value) {
     let (title, path) = (&action.title, action.paths.join(", "));
+    let ours = |tool: CommonTool, arguments| (tool.name(), tool.definition().risk, arguments);
     if let Some(command) = &action.command {
-        return ("run", json!({"command": command}));
+        return ours(Run, json!({"command": command}));
     }
+    let raw = || json!({"title": title, "input": action.input.to_string()});
     match (action.kind, &action.edit) {
         (Kind::Edit, Some(edit)) => match &edit.old {
-            Some(old) => (
-                "edit_file",
-                json!({"path": path, "old": old, "new": edit.new}),
-            ),
-            None => ("write_file", json!({"path": path, "content": edit.new})),
+            Some(old) => ours(EditFile, json!({"path": path, "old": old, "new": edit.new})),
+            None => ours(WriteFile, json!({"path": path, "content": edit.new})),
         },
-        (Kind::Edit, None) if !path.is_empty() => ("edit_file", json!({"path": path})),
-        (Kind::Delete, _) => ("delete_file", json!({"path": path})),
-        (Kind::Move, _) => ("move_file", json!({"path": path})),
-        (Kind::Read, _) => ("read_file", json!({"path": path, "title": title})),
-        (Kind::Search, _) => ("search_files", json!({"title": title})),
-        (Kind::Think, _) => ("think", json!({"title": title})),
+        (Kind::Edit, None) if !path.is_empty() => ours(EditFile, json!({"path": path})),
+        (Kind::Delete, _) => ("delete_file", Risk::Other, json!({"path": path})),
+        (Kind::Move, _) => ("move_file", Risk::Other, json!({"path": path})),
+        (Kind::Read, _) => ours(ReadFile, json!({"path": path, "title": title})),
+        (Kind::Search, _) => ours(SearchFiles, json!({"title": title})),
+        (Kind::Think, _) => ("think", Risk::Other, json!({"title": title})),
         (Kind::Fetch, _) => {
             let url = action.input["url"].as_str().unwrap_or(title);
-            ("fetch_url", json!({"url": url}))
+            ours(FetchUrl, json!({"url": url}))
         }
-        (Kind::Execute, _) => (
-            "run",
-            json!({"title": title, "input": action.input.to_string()}),
-        ),
-        _ => (
-            "other",
-            json!({"title": title, "input": action.input.to_string()}),
-        ),
+        (Kind::Execute, _) => ours(Run, raw()),
+        _ => ("other", Risk::Other, raw()),
     }
 }
 

@@ -6,12 +6,12 @@
 use std::time::{Duration, Instant};
 
 use acp::Tokens;
-use agent::{Journal, Tools, Turn};
+use agent::{Journal, Occasion, Tools};
 use anyhow::Result;
 use policy::Tally;
 use proto::{Call, Entry, Reply, Spend, Step, entry::Kind};
 use serde_json::Value;
-use worker::Lease;
+use worker::ActiveClaim;
 
 const TEXT_BYTES_MAX: usize = 32 * 1024;
 const OUTPUT_BYTES_MAX: usize = 24_000;
@@ -23,7 +23,7 @@ const SUBJECT_CHARS: usize = 160;
 pub(super) struct OverBudget;
 
 pub(super) struct Recorder<'a> {
-    lease: &'a Lease,
+    claim: &'a ActiveClaim,
     pub(super) agent: String,
     pub(super) tally: Tally,
     calls: usize,
@@ -40,12 +40,12 @@ pub(super) struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     /// Closes the calls that a restart left open, and makes sure that there is room to go on.
-    pub(super) async fn resume(lease: &'a Lease, earlier: &[Entry]) -> Result<Self> {
+    pub(super) async fn resume(claim: &'a ActiveClaim, earlier: &[Entry]) -> Result<Self> {
         let steps: Vec<&Step> = earlier.iter().filter_map(Entry::step).collect();
         let replies = earlier.iter().filter_map(Entry::reply);
         let calls: Vec<&Call> = replies.flat_map(|reply| &reply.calls).collect();
         let mut recorder = Self {
-            lease,
+            claim,
             agent: String::new(),
             tally: Tally {
                 steps: steps.len() as u32,
@@ -82,17 +82,17 @@ impl<'a> Recorder<'a> {
     }
 
     pub(super) fn hear(&mut self, text: &str) {
-        Self::extend(self.lease, &mut self.said, text);
+        Self::extend(self.claim, &mut self.said, text);
     }
 
     pub(super) fn hear_thought(&mut self, text: &str) {
-        Self::extend(self.lease, &mut self.thought, text);
+        Self::extend(self.claim, &mut self.thought, text);
     }
 
-    fn extend(lease: &Lease, buffer: &mut String, text: &str) {
+    fn extend(claim: &ActiveClaim, buffer: &mut String, text: &str) {
         buffer.push_str(text);
         if buffer.len() > 2 * TEXT_BYTES_MAX {
-            *buffer = shortened(lease, buffer, TEXT_BYTES_MAX);
+            *buffer = shortened(claim, buffer, TEXT_BYTES_MAX);
         }
     }
 
@@ -112,7 +112,7 @@ impl<'a> Recorder<'a> {
         self.since += waited;
     }
 
-    /// Books a step and stores its call. `tokens` are those of a turn that has just ended.
+    /// Books a step and stores its call. `tokens` are those of a round that has just ended.
     pub(super) async fn begin(
         &mut self,
         tool: &str,
@@ -125,7 +125,7 @@ impl<'a> Recorder<'a> {
             .flat_map(|it| it.values_mut())
         {
             if let Value::String(text) = value {
-                *text = shortened(self.lease, text, TEXT_BYTES_MAX);
+                *text = shortened(self.claim, text, TEXT_BYTES_MAX);
             }
         }
         self.calls += 1;
@@ -157,7 +157,7 @@ impl<'a> Recorder<'a> {
             tool: tool.to_owned(),
             arguments: arguments.to_string(),
         };
-        let turn = Turn {
+        let occasion = Occasion {
             is_last: false,
             output_bytes: 1_000,
             steps: self.tally.steps,
@@ -171,7 +171,7 @@ impl<'a> Recorder<'a> {
                     name,
                     arguments,
                 },
-                turn,
+                occasion,
             )
             .await?;
         self.store(&call, step.clone()).await?;
@@ -186,7 +186,7 @@ impl<'a> Recorder<'a> {
     /// Fails with [`OverBudget`] if no further step would be allowed.
     pub(super) async fn check_room(&mut self) -> Result<()> {
         self.reserve().await?;
-        self.lease.refund().await
+        self.claim.refund().await
     }
 
     async fn reserve(&mut self) -> Result<()> {
@@ -195,7 +195,7 @@ impl<'a> Recorder<'a> {
             usd: self.last_usd,
             ..Spend::default()
         };
-        let reservation = self.lease.reserve(worst_case).await?;
+        let reservation = self.claim.reserve(worst_case).await?;
         if !reservation.refusal.is_empty() {
             return Err(OverBudget.into());
         }
@@ -232,8 +232,8 @@ impl<'a> Recorder<'a> {
                 &step.tool
             }
             .clone(),
-            subject: proto::one_line(&self.lease.masker.mask(&step.subject), SUBJECT_CHARS),
-            output: shortened(self.lease, &step.output, OUTPUT_BYTES_MAX),
+            subject: text::one_line(&self.claim.masker.mask(&step.subject), SUBJECT_CHARS),
+            output: shortened(self.claim, &step.output, OUTPUT_BYTES_MAX),
             ..step
         };
         self.append(Kind::Step(step)).await
@@ -241,7 +241,7 @@ impl<'a> Recorder<'a> {
 
     async fn append(&self, kind: Kind) -> Result<()> {
         let entry = Entry { kind: Some(kind) };
-        self.lease.append(entry).await.map(drop)
+        self.claim.append(entry).await.map(drop)
     }
 
     /// The milliseconds to book now.
@@ -253,6 +253,6 @@ impl<'a> Recorder<'a> {
 }
 
 /// Masked before it is cut, or the cut could leave half a secret that no longer matches.
-fn shortened(lease: &Lease, text: &str, bytes: usize) -> String {
-    proto::abridge(&lease.masker.mask(text), bytes)
+fn shortened(claim: &ActiveClaim, text: &str, bytes: usize) -> String {
+    text::abridge(&claim.masker.mask(text), bytes)
 }

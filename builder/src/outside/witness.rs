@@ -4,15 +4,15 @@ use std::{collections::HashMap, time::Duration};
 
 use anyhow::Result;
 use files::Tree;
-use repo::Store;
 use similar::TextDiff;
+use workspace::Workspace;
 
 const FILE_BYTES_MAX: usize = 1024 * 1024;
 /// After this the diff is still right, only not the shortest.
 const DIFF_TIME_MAX: Duration = Duration::from_millis(200);
 
 pub(super) struct Witness<'a> {
-    store: &'a Store,
+    workspace: &'a Workspace,
     /// What the files were before the attempt.
     commit: &'a str,
     /// Each file as it was when last looked at; `None` if it was not there.
@@ -25,10 +25,10 @@ pub(super) fn text_of(tree: &Tree, path: &str) -> Option<String> {
 }
 
 impl<'a> Witness<'a> {
-    pub(super) fn new(store: &'a Store, commit: &'a str) -> Self {
+    pub(super) fn new(workspace: &'a Workspace, commit: &'a str) -> Self {
         let seen = HashMap::new();
         Self {
-            store,
+            workspace,
             commit,
             seen,
         }
@@ -48,14 +48,18 @@ impl<'a> Witness<'a> {
                 None => self.committed(&path).await?,
             };
             if before != now {
-                diffs += &diff(&path, &before.unwrap_or_default(), &now.unwrap_or_default());
+                let [before, now] = [before, now].map(Option::unwrap_or_default);
+                let diff = self
+                    .workspace
+                    .with_files(move |_| diff(&path, &before, &now));
+                diffs += &diff.await?;
             }
         }
         Ok(diffs)
     }
 
     async fn committed(&self, path: &str) -> Result<Option<String>> {
-        let bytes = self.store.read(self.commit, path).await?;
+        let bytes = self.workspace.store.read(self.commit, path).await?;
         Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
     }
 }

@@ -9,7 +9,7 @@ use proto::*;
 use secrets::Masker;
 use service::Service;
 use tonic::Status;
-use worker::Lease;
+use worker::ActiveClaim;
 
 use super::{guest::Guest, status};
 
@@ -54,12 +54,13 @@ impl Call<'_> {
             "Claim" => self.claim(ClaimRequest::decode(payload)?).await,
             // The token is the first field of each of these.
             "Heartbeat" | "YieldTurn" | "Refund" | "Ask" | "RequestSpend" => {
-                self.lease(Token::decode(payload.clone())?.token).await?;
+                self.own_claim(Token::decode(payload.clone())?.token)
+                    .await?;
                 self.forward_encoded(payload).await
             }
             "TakeTurn" => {
                 let request = TurnRequest::decode(payload)?;
-                self.lease(request.token).await?;
+                self.own_claim(request.token).await?;
                 // Whatever server it names, it cannot keep others from theirs.
                 let server = self.slot().name;
                 self.forward(TurnRequest { server, ..request }).await
@@ -71,38 +72,38 @@ impl Call<'_> {
             "Deliver" => self.deliver(DeliverRequest::decode(payload)?).await,
             "Submit" => self.submit(SubmitRequest::decode(payload)?).await,
             "PutBlob" => {
-                let attempt = self.current_lease().await?.attempt;
+                let attempt = self.current_claim().await?.attempt;
                 self.guest.count_upload(attempt.id, payload.len())?;
                 self.forward_encoded(payload).await
             }
             // A hash cannot be guessed, so a machine reads only the blobs that it was told of.
             "GetBlob" => {
-                self.current_lease().await?;
+                self.current_claim().await?;
                 self.forward_encoded(payload).await
             }
             "ReadTranscript" => {
                 let request = ReadTranscriptRequest::decode(payload)?;
-                own(request.attempt_id == self.current_lease().await?.attempt.id)?;
+                own(request.attempt_id == self.current_claim().await?.attempt.id)?;
                 self.forward(request).await
             }
             "Notify" => {
                 let request = NotifyRequest::decode(payload)?;
-                own(request.card_id == self.current_lease().await?.card.id)?;
+                own(request.card_id == self.current_claim().await?.card.id)?;
                 self.forward(request).await
             }
             "ListQuestions" => {
-                let card = self.current_lease().await?.card;
+                let card = self.current_claim().await?.card;
                 let mut questions = self.board.questions().await?;
                 questions.retain(|question| question.card_id == card.id);
                 Ok(encoded(&Questions { questions }))
             }
             "ListReviews" => {
-                let kind = self.current_lease().await?.card.spec().kind.clone();
+                let kind = self.current_claim().await?.card.spec().kind.clone();
                 let request = ListReviewsRequest::decode(payload)?;
                 self.forward(ListReviewsRequest { kind, ..request }).await
             }
             "ListNotes" => {
-                self.current_lease().await?;
+                self.current_claim().await?;
                 let asked = ListNotesRequest::decode(payload)?;
                 let request = ListNotesRequest {
                     book: Book::Ledger.into(),
@@ -132,17 +133,17 @@ impl Call<'_> {
     }
 
     /// The claim that the board has given this machine.
-    async fn current_lease(&self) -> Result<Lease> {
+    async fn current_claim(&self) -> Result<ActiveClaim> {
         let found = self.board.rpc().find_claim(self.slot()).await.answer()?;
         let claim = found.claim.ok_or_else(ended)?;
-        Ok(Lease::new(self.service, self.board, claim))
+        Ok(ActiveClaim::new(self.service, self.board, claim))
     }
 
     /// Tokens are easy to guess, so one counts only if it is this machine's.
-    pub(super) async fn lease(&self, token: u64) -> Result<Lease> {
-        let lease = self.current_lease().await?;
-        own(lease.token == token)?;
-        Ok(lease)
+    pub(super) async fn own_claim(&self, token: u64) -> Result<ActiveClaim> {
+        let claim = self.current_claim().await?;
+        own(claim.token == token)?;
+        Ok(claim)
     }
 
     async fn claim(&self, asked: ClaimRequest) -> Result<Bytes> {

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use proto::{AttemptStart, DeliverRequest, FetchStartRequest, Receipt, SubmitRequest};
 use repo::{Quarantine, Sent, Store};
 use serde::{Deserialize, Serialize};
-use worker::Lease;
+use worker::ActiveClaim;
 
 use super::calls::{Call, encoded};
 use crate::{
@@ -32,21 +32,21 @@ struct Loan {
 }
 
 impl Call<'_> {
-    fn loan(&self, lease: &Lease) -> Option<Loan> {
-        let path = lease
+    fn loan(&self, claim: &ActiveClaim) -> Option<Loan> {
+        let path = claim
             .project
             .state()
             .machine_file(&self.guest.machine, LOAN_FILE);
         let loan: Loan = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
-        (loan.attempt == (lease.attempt.id, lease.attempt.started_at)).then_some(loan)
+        (loan.attempt == (claim.attempt.id, claim.attempt.started_at)).then_some(loan)
     }
 
-    async fn save(&self, lease: &Lease, store: &Store, loan: &Loan) -> Result<()> {
+    async fn save(&self, claim: &ActiveClaim, store: &Store, loan: &Loan) -> Result<()> {
         let newest = loan.admitted.as_ref().unwrap_or(&loan.commit);
         store
-            .pin(&format!("attempt/{}", lease.attempt.id), newest)
+            .pin(&format!("attempt/{}", claim.attempt.id), newest)
             .await?;
-        let path = lease
+        let path = claim
             .project
             .state()
             .machine_file(&self.guest.machine, LOAN_FILE);
@@ -54,20 +54,20 @@ impl Call<'_> {
     }
 
     pub(super) async fn fetch_start(&self, request: FetchStartRequest) -> Result<Bytes> {
-        let lease = self.lease(request.token).await?;
-        let store = lease.project.store().await?;
-        let loan = match self.loan(&lease) {
+        let claim = self.own_claim(request.token).await?;
+        let store = claim.project.store().await?;
+        let loan = match self.loan(&claim) {
             Some(loan) => loan,
             None => {
-                let start = build::start(&lease, &store).await?;
+                let start = build::start(&claim, &store).await?;
                 let loan = Loan {
-                    attempt: (lease.attempt.id, lease.attempt.started_at),
+                    attempt: (claim.attempt.id, claim.attempt.started_at),
                     tip: start.tip,
                     commit: start.work.commit,
                     conflicts: start.work.conflicts,
                     admitted: None,
                 };
-                self.save(&lease, &store, &loan).await?;
+                self.save(&claim, &store, &loan).await?;
                 loan
             }
         };
@@ -77,7 +77,7 @@ impl Call<'_> {
             .await?
             .chunks(PIECE_BYTES)
         {
-            bundle.push(lease.board.put_blob(piece).await?);
+            bundle.push(claim.board.put_blob(piece).await?);
         }
         Ok(encoded(&AttemptStart {
             tip: loan.tip,
@@ -89,34 +89,34 @@ impl Call<'_> {
     }
 
     pub(super) async fn deliver(&self, request: DeliverRequest) -> Result<Bytes> {
-        let lease = self.lease(request.token).await?;
+        let claim = self.own_claim(request.token).await?;
         let mut loan = self
-            .loan(&lease)
+            .loan(&claim)
             .context("the attempt has fetched no start")?;
-        let store = lease.project.store().await?;
-        let bundle = lease.board.blob(&request.bundle).await?;
+        let store = claim.project.store().await?;
+        let bundle = claim.board.blob(&request.bundle).await?;
         let unpacking = store.quarantine(bundle, &request.commit, &loan.commit);
         let work = match tokio::time::timeout(UNPACKING_LIMIT, unpacking).await {
             Ok(Ok(work)) => work,
             Ok(Err(error)) => return Ok(refuse(&[unsound(&format!("{error:#}"))])),
             Err(_) => return Ok(refuse(&[unsound("it takes too long to unpack")])),
         };
-        let refusals = inspect(&lease, &work, &loan.conflicts).await?;
+        let refusals = inspect(&claim, &work, &loan.conflicts).await?;
         if !refusals.is_empty() {
             return Ok(refuse(&refusals));
         }
-        let message = format!("Card {} from {}", lease.card.id, self.guest.machine.name);
+        let message = format!("Card {} from {}", claim.card.id, self.guest.machine.name);
         let commit = work.admit(&message).await?;
         loan.admitted = Some(commit.clone());
-        self.save(&lease, &store, &loan).await?;
+        self.save(&claim, &store, &loan).await?;
         let refusals = Vec::new();
         Ok(encoded(&Receipt { commit, refusals }))
     }
 
     pub(super) async fn submit(&self, mut request: SubmitRequest) -> Result<Bytes> {
-        let lease = self.lease(request.token).await?;
+        let claim = self.own_claim(request.token).await?;
         let submission = request.submission.get_or_insert_default();
-        let admitted = self.loan(&lease).and_then(|loan| loan.admitted);
+        let admitted = self.loan(&claim).and_then(|loan| loan.admitted);
         ensure!(
             admitted.as_ref() == Some(&submission.commit),
             "only a commit that has passed the first host's commit guard can be submitted"
@@ -135,30 +135,34 @@ fn refuse(refusals: &[Refusal]) -> Bytes {
     encoded(&Receipt {
         commit: String::new(),
         refusals: shown
-            .map(|why| proto::one_line(&why.to_string(), 500))
+            .map(|why| text::one_line(&why.to_string(), 500))
             .collect(),
     })
 }
 
-async fn inspect(lease: &Lease, work: &Quarantine, conflicts: &[String]) -> Result<Vec<Refusal>> {
+async fn inspect(
+    claim: &ActiveClaim,
+    work: &Quarantine,
+    conflicts: &[String],
+) -> Result<Vec<Refusal>> {
     let changes = work.changes().to_vec();
     let mut refusals = by_size(&changes);
     if !refusals.is_empty() {
         return Ok(refusals);
     }
     // Such a file would be written into the critic's own build cache.
-    let kept = work.matching(&worker::kept_paths(&lease.config)).await?;
+    let kept = work.matching(&workspace::kept_paths(&claim.config)).await?;
     for Sent { path, .. } in changes.iter().filter(|change| change.is_new) {
         refusals.extend(kept.contains(path).then(|| Refusal::Kept(path.clone())));
     }
-    let store = lease.project.store().await?;
+    let store = claim.project.store().await?;
     for path in conflicts {
         if changes.iter().all(|change| change.path != *path) {
             let untouched = store.read(work.base(), path).await?.unwrap_or_default();
             refusals.extend(commit_guard::resolved(path, &untouched).err());
         }
     }
-    let (contents, masker) = (work.contents().await?, lease.masker.clone());
+    let (contents, masker) = (work.contents().await?, claim.masker.clone());
     let conflicts = conflicts.to_vec();
     // Off this thread, which must keep answering pulses.
     let searched = tokio::task::spawn_blocking(move || {

@@ -118,7 +118,7 @@ impl Relay {
         Some(call.answer().await.inspect_err(|refusal| {
             if refusal.code() != tonic::Code::Aborted {
                 let line = format!("{}: {}", request.method, refusal.message());
-                tracing::warn!("{}: {}", guest.machine.name, proto::one_line(&line, 300));
+                tracing::warn!("{}: {}", guest.machine.name, text::one_line(&line, 300));
             }
         }))
     }

@@ -6,7 +6,7 @@ use charter::When;
 use futures_util::future::join_all;
 use proto::{AppendRequest, Artifact, Cause, ReleaseRequest, ReserveRequest, entry::Kind};
 use web::Fetcher;
-use worker::Lease;
+use worker::ActiveClaim;
 
 use super::calls::Call;
 
@@ -17,20 +17,20 @@ const EVIDENCE_PER_STEP_MAX: usize = 8;
 
 impl Call<'_> {
     pub(super) async fn reserve(&self, request: ReserveRequest) -> Result<Bytes> {
-        self.lease(request.token).await?;
+        self.own_claim(request.token).await?;
         check_cost(request.worst_case.and_then(|spend| spend.usd))?;
         self.forward(request).await
     }
 
     pub(super) async fn append(&self, mut request: AppendRequest) -> Result<Bytes> {
-        let lease = self.lease(request.token).await?;
+        let claim = self.own_claim(request.token).await?;
         match request.entry.as_mut().and_then(|entry| entry.kind.as_mut()) {
             Some(Kind::Reply(reply)) => check_cost(reply.cost_usd)?,
             Some(Kind::Step(step)) => {
-                step.fetched = confirm_fetched(&lease, &step.fetched).await?;
+                step.fetched = confirm_fetched(&claim, &step.fetched).await?;
                 step.evidence.truncate(EVIDENCE_PER_STEP_MAX);
                 for artifact in &mut step.evidence {
-                    mask_evidence(&lease, artifact).await?;
+                    mask_evidence(&claim, artifact).await?;
                 }
             }
             _ => {}
@@ -39,15 +39,15 @@ impl Call<'_> {
     }
 
     pub(super) async fn release(&self, mut request: ReleaseRequest) -> Result<Bytes> {
-        let lease = self.lease(request.token).await?;
-        let grants = lease.charter()?.unwrap_or_default().grants;
+        let claim = self.own_claim(request.token).await?;
+        let grants = claim.charter()?.unwrap_or_default().grants;
         let may_need_ours = !request.missing_credential.is_empty()
             || grants.iter().any(|grant| grant.when == When::Builder);
         request.set_cause(match request.cause() {
             // The machine's own kill switch stops the machine, and no run.
-            Cause::Stopped if !lease.project.is_stopped() => Cause::Shutdown,
+            Cause::Stopped if !claim.project.is_stopped() => Cause::Shutdown,
             Cause::Blocked if may_need_ours => Cause::NeedsFirstHost,
-            Cause::NoModel if lease.run.is_some() => Cause::NeedsFirstHost,
+            Cause::NoModel if claim.run.is_some() => Cause::NeedsFirstHost,
             cause => cause,
         });
         self.forward(request).await
@@ -65,11 +65,11 @@ fn check_cost(usd: Option<f64>) -> Result<()> {
 }
 
 /// A citation counts because the harness fetched it, and only this host's word will do for that.
-async fn confirm_fetched(lease: &Lease, urls: &[String]) -> Result<Vec<String>> {
+async fn confirm_fetched(claim: &ActiveClaim, urls: &[String]) -> Result<Vec<String>> {
     if urls.is_empty() {
         return Ok(Vec::new());
     }
-    let fetcher = Fetcher::new(&lease.config.web.allow_hosts)?;
+    let fetcher = Fetcher::new(&claim.config.web.allow_hosts)?;
     let confirmations = urls.iter().take(FETCHED_PER_STEP_MAX).map(async |url| {
         let page = fetcher.fetch(url).await.ok()?;
         (200..300).contains(&page.status).then(|| url.clone())
@@ -82,10 +82,10 @@ async fn confirm_fetched(lease: &Lease, urls: &[String]) -> Result<Vec<String>> 
 }
 
 /// The machine could not mask the secrets that it was never given.
-async fn mask_evidence(lease: &Lease, artifact: &mut Artifact) -> Result<()> {
-    let content = lease.board.blob(&artifact.blob).await?;
-    if lease.masker.find(&content).is_some() {
-        *artifact = lease
+async fn mask_evidence(claim: &ActiveClaim, artifact: &mut Artifact) -> Result<()> {
+    let content = claim.board.blob(&artifact.blob).await?;
+    if claim.masker.find(&content).is_some() {
+        *artifact = claim
             .keep(&artifact.name, &String::from_utf8_lossy(&content))
             .await?;
     }

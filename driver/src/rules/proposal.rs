@@ -13,7 +13,7 @@ const WAIT_HOURS_MAX: f64 = 24.0 * 60.0;
 
 pub(crate) fn new_card(facts: &Facts, arguments: Arguments) -> Result<CardSpec, Refusal> {
     let kind = text(arguments, "kind").unwrap_or("code");
-    let kind = proto::one_line(kind, 40).to_lowercase();
+    let kind = text::one_line(kind, 40).to_lowercase();
     if same_name(&kind, premortem::KIND) {
         let mut card = premortem::card(facts);
         if let Some(worry) = text(arguments, "body") {
@@ -39,7 +39,7 @@ pub(crate) fn admitted(
 ) -> Result<CardSpec, Refusal> {
     let mut spec = checked(facts, arguments, imported.clone())?;
     if let Some(kind) = text(arguments, "kind") {
-        spec.kind = proto::one_line(kind, 40).to_lowercase();
+        spec.kind = text::one_line(kind, 40).to_lowercase();
     }
     if let Some(note) = text(arguments, "note") {
         spec.body = format!("{}\n\n{note}", spec.body).trim_start().to_owned();
@@ -65,7 +65,7 @@ pub(crate) fn reworded(
     mut spec: CardSpec,
 ) -> Result<CardSpec, Refusal> {
     if let Some(title) = text(arguments, "title") {
-        spec.title = proto::one_line(title, TITLE_CHARS);
+        spec.title = text::one_line(title, TITLE_CHARS);
     }
     if spec.title.is_empty() {
         return Err(Refusal::Argument("title", "a line that names the work"));
@@ -144,7 +144,7 @@ fn read_checks(facts: &Facts, typed: &str) -> Result<Vec<Check>, Refusal> {
     let checks = match labels {
         Some(labels) => labels.into_iter().map(look_up).collect::<Result<_, _>>()?,
         None => {
-            let check = checks::parse(&as_toml(typed));
+            let check = notation::parse(&as_toml(typed));
             vec![check.map_err(|error| Refusal::BadCheck(error.to_string()))?]
         }
     };

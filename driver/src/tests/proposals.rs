@@ -23,7 +23,7 @@ fn a_pillar_is_inferred_only_where_it_is_plain() {
 #[test]
 fn a_check_is_taken_in_each_form_that_a_model_sends() {
     let want =
-        vec![checks::parse(r#"{ citations = "research/positioning.md", min = 3 }"#).unwrap()];
+        vec![notation::parse(r#"{ citations = "research/positioning.md", min = 3 }"#).unwrap()];
     for check in [
         json!("C2"),
         json!(["c2"]),

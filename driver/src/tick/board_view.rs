@@ -1,6 +1,7 @@
 //! The board as the driver's model sees it: what needs a decision first, and history last.
 
-use proto::{Card, Grade, Status, one_line};
+use proto::{Card, Grade, Status};
+use text::one_line;
 
 use crate::rules::{Facts, HOUR_MILLIS, imports};
 
@@ -93,7 +94,7 @@ fn heading(card: &Card) -> String {
 }
 
 fn checks_of(card: &Card, chars: usize) -> String {
-    let checks: Vec<String> = card.spec().checks.iter().map(checks::describe).collect();
+    let checks: Vec<String> = card.spec().checks.iter().map(notation::describe).collect();
     one_line(&checks.join("; "), chars)
 }
 

@@ -17,7 +17,8 @@ use proto::{
     finish, finish_job_request::Result as Report,
 };
 use tools::{Access, Toolbox};
-use worker::{Lease, Workspace};
+use worker::ActiveClaim;
+use workspace::Workspace;
 
 use self::{move_tools::MoveTools, step_cap::StepCap};
 use crate::rules::{Facts, moves, premortem};
@@ -25,18 +26,18 @@ use crate::rules::{Facts, moves, premortem};
 /// A tick looks back over this many done cards, and as many archived ones: some weeks' work.
 const HISTORY: u32 = 200;
 
-pub(crate) async fn run(lease: &Lease) -> Result<()> {
-    let Some(Loaded { charter, problem }) = Charter::load(&lease.project)? else {
+pub(crate) async fn run(claim: &ActiveClaim) -> Result<()> {
+    let Some(Loaded { charter, problem }) = Charter::load(&claim.project)? else {
         let reason = "there is no CHARTER.md; `pushloop init` writes one";
-        return lease.release(Cause::Failed, reason).await;
+        return claim.release(Cause::Failed, reason).await;
     };
-    let mut rpc = lease.board.rpc();
+    let mut rpc = claim.board.rpc();
     rpc.adopt_terms(charter.terms()).await.answer()?;
-    let facts = read_facts(lease, &charter).await?;
-    let is_resumed = !lease.board.transcript(lease.attempt.id).await?.is_empty();
+    let facts = read_facts(claim, &charter).await?;
+    let is_resumed = !claim.board.transcript(claim.attempt.id).await?.is_empty();
     let without_model = match is_resumed {
         true => None,
-        false => decide_without_model(lease, &facts).await?,
+        false => decide_without_model(claim, &facts).await?,
     };
     let report = match without_model {
         Some(note) => Some(TickReport {
@@ -45,16 +46,14 @@ pub(crate) async fn run(lease: &Lease) -> Result<()> {
         }),
         None => {
             // The wait for a turn may be long, and the model must not be shown stale facts.
-            lease
-                .take_turn(&lease.config.ladder(Role::Driver)[0], None)
-                .await?;
-            let facts = read_facts(lease, &charter).await?;
+            attempt::take_turn(claim, &claim.config.ladder(Role::Driver)[0], None).await?;
+            let facts = read_facts(claim, &charter).await?;
             match !is_resumed && facts.is_overtaken() {
                 true => Some(TickReport {
                     note: "The owner has spoken since, so a new tick follows at once.".to_owned(),
                     ..TickReport::default()
                 }),
-                false => ask_model(lease, &facts).await?,
+                false => ask_model(claim, &facts).await?,
             }
         }
     };
@@ -64,52 +63,52 @@ pub(crate) async fn run(lease: &Lease) -> Result<()> {
     if let Some(problem) = problem {
         report.note += &format!(" The last good charter was used: {problem}.");
     }
-    report.note = lease.masker.mask(&report.note);
-    lease.finish_job(Report::Tick(report)).await
+    report.note = claim.masker.mask(&report.note);
+    claim.finish_job(Report::Tick(report)).await
 }
 
-async fn read_facts(lease: &Lease, charter: &Charter) -> Result<Facts> {
-    let mut cards = lease.board.open_cards().await?;
+async fn read_facts(claim: &ActiveClaim, charter: &Charter) -> Result<Facts> {
+    let mut cards = claim.board.open_cards().await?;
     for status in [Status::Done, Status::Archived] {
         let request = ListCardsRequest {
             statuses: vec![status.into()],
             newest: HISTORY,
             ..ListCardsRequest::default()
         };
-        cards.extend(lease.board.rpc().list_cards(request).await.answer()?.cards);
+        cards.extend(claim.board.rpc().list_cards(request).await.answer()?.cards);
     }
     cards.retain(|card| card.run_id.is_empty());
     // A card that ended between two reads is in both, and the later reading is the true one.
     let cards: BTreeMap<u64, Card> = cards.into_iter().map(|card| (card.id, card)).collect();
-    let state = lease.board.rpc().get_charter_state(Empty {}).await;
+    let state = claim.board.rpc().get_charter_state(Empty {}).await;
     Ok(Facts {
         charter: charter.clone(),
         state: state.answer()?,
         cards: cards.into_values().collect(),
-        tick: lease.card.id,
+        tick: claim.card.id,
         now: crate::now(),
     })
 }
 
 async fn make_move(
-    lease: &Lease,
+    claim: &ActiveClaim,
     overrides: Vec<u64>,
     cards: Vec<CardSpec>,
     replaces: u64,
 ) -> Result<Vec<Card>, client::Refused> {
     let request = MakeMoveRequest {
-        token: lease.token,
+        token: claim.token,
         cards,
         replaces,
         overrides,
     };
-    Ok(lease.board.rpc().make_move(request).await.answer()?.cards)
+    Ok(claim.board.rpc().make_move(request).await.answer()?.cards)
 }
 
 /// The tick's note, if there is nothing for a model to choose.
-async fn decide_without_model(lease: &Lease, facts: &Facts) -> Result<Option<String>> {
+async fn decide_without_model(claim: &ActiveClaim, facts: &Facts) -> Result<Option<String>> {
     if let Some(card) = premortem::due(facts) {
-        make_move(lease, Vec::new(), vec![card], 0).await?;
+        make_move(claim, Vec::new(), vec![card], 0).await?;
     } else if facts.added().is_empty() {
         let note = "Enough cards are ready and none is blocked, so the model was not asked.";
         return Ok((!moves::any_possible(facts)).then(|| note.to_owned()));
@@ -118,32 +117,30 @@ async fn decide_without_model(lease: &Lease, facts: &Facts) -> Result<Option<Str
 }
 
 /// `None` means that the model did not finish, and the claim has been ended.
-async fn ask_model(lease: &Lease, facts: &Facts) -> Result<Option<TickReport>> {
-    let workspace = Workspace::open(&lease.project, &lease.config, &lease.attempt.slot).await?;
-    let tip = worker::branch_tip(lease, &workspace.store).await?;
-    let tip = worker::with_owner_commits(lease, &workspace.store, &tip).await?;
-    workspace.start(lease.attempt.id, &tip).await?;
-    let role_tools = MoveTools::new(lease, facts);
-    let tools = Toolbox::new(lease, &workspace, &tip, Access::Read, role_tools)?;
+async fn ask_model(claim: &ActiveClaim, facts: &Facts) -> Result<Option<TickReport>> {
+    let workspace = Workspace::open(&claim.project, &claim.config, &claim.attempt.slot).await?;
+    let tip = worker::branch_tip(claim, &workspace.store).await?;
+    let tip = worker::with_owner_commits(claim, &workspace.store, &tip).await?;
+    workspace.start(claim.attempt.id, &tip).await?;
+    let role_tools = MoveTools::new(claim, facts);
+    let tools = Toolbox::new(claim, &workspace, &tip, Access::Read, role_tools)?;
     // Only a page that the model was shown becomes the snapshot, so no change goes unseen.
     let mut shown = None;
     let open = async |room| {
-        let product = product::read(lease, &workspace.fetcher, facts).await?;
+        let product = product::read(claim, &workspace.fetcher, facts).await?;
         let files = workspace.store.paths(&tip).await?;
-        let opening = opening::write(lease, facts, product.as_ref(), &files, room).await;
+        let opening = opening::write(claim, facts, product.as_ref(), &files, room).await;
         shown = product;
         opening
     };
-    let finish = lease
-        .run_agent(StepCap(tools), open, agent::NoGuide)
-        .await?;
+    let finish = attempt::run(claim, StepCap(tools), open, agent::NoGuide).await?;
     let Some(finish) = finish else {
         return Ok(None);
     };
     let note = match finish.kind {
         Some(finish::Kind::TickNote(note)) => note,
-        _ if read_facts(lease, &facts.charter).await?.added().is_empty() => {
-            lease.release(Cause::Failed, step_cap::REASON).await?;
+        _ if read_facts(claim, &facts.charter).await?.added().is_empty() => {
+            claim.release(Cause::Failed, step_cap::REASON).await?;
             return Ok(None);
         }
         _ => format!("It was ended because {}.", step_cap::REASON),
@@ -154,7 +151,7 @@ async fn ask_model(lease: &Lease, facts: &Facts) -> Result<Option<TickReport>> {
         ..TickReport::default()
     };
     if let Some(product) = shown {
-        product.record(lease, &mut report).await?;
+        product.record(claim, &mut report).await?;
     }
     Ok(Some(report))
 }

@@ -1,19 +1,22 @@
 //! The tools with which the driver's model changes the board.
 
 use client::{Answer, Refused};
-use model::ToolSpec;
-use proto::{
-    AddNoteRequest, AdmitRequest, Card, CardId, CardSpec, Finish, Status, Step, finish::Kind,
-};
+use policy::Risk;
+use proto::{AddNoteRequest, AdmitRequest, Card, CardId, CardSpec, Status, finish::Kind};
 use serde_json::{Value, json};
-use tools::{Arguments, Failure, Outcome, Parameter, RoleTools, tool};
-use worker::Lease;
+use strum::{EnumIter, IntoStaticStr};
+use tools::{
+    Arguments, Definition, Failure, Outcome,
+    Parameter::{Number, OptionalText, Text, Texts},
+    RoleTools, ending, seen,
+};
+use worker::ActiveClaim;
 
 use super::{make_move, opening::next_steps, read_facts};
 use crate::rules::{Facts, Refusal, imports, moves, proposal};
 
 pub(super) struct MoveTools<'a> {
-    lease: &'a Lease,
+    claim: &'a ActiveClaim,
     /// As the tick began. Each move is judged on facts that are read anew.
     start: &'a Facts,
 }
@@ -31,96 +34,99 @@ fn refused(refusal: Refused) -> Failure {
     }
 }
 
-fn done(output: String) -> Step {
-    Step {
-        output,
-        verified: true,
-        ..Step::default()
-    }
+#[derive(Clone, Copy, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub(super) enum DriverTool {
+    AddCard,
+    RewriteCard,
+    SplitCard,
+    AdmitCard,
+    DropCard,
+    Decide,
+    FinishTick,
 }
 
 impl RoleTools for MoveTools<'_> {
-    fn specs(&self) -> Vec<ToolSpec> {
-        use Parameter::{Number, OptionalText, Text};
-        let rewrite = [
-            Number("id"),
-            Text("body"),
-            OptionalText("title"),
-            OptionalText("check"),
-        ];
-        let mut specs = vec![
-            self.add_card_spec(),
-            tool(
-                "rewrite_card",
+    type Tool = DriverTool;
+
+    fn define(&self, tool: DriverTool) -> Option<Definition> {
+        let facts = self.start;
+        match tool {
+            DriverTool::AddCard => Some(self.define_add_card()),
+            DriverTool::RewriteCard => Some(Definition::new(
+                Risk::Other,
                 "Replace a blocked card's body with a new approach.",
-                &rewrite,
-            ),
-        ];
-        if self.start.with_status(Status::Blocked).next().is_some() {
-            specs.push(split_card_spec());
+                &[
+                    Number("id"),
+                    Text("body"),
+                    OptionalText("title"),
+                    OptionalText("check"),
+                ],
+            )),
+            DriverTool::SplitCard => facts
+                .with_status(Status::Blocked)
+                .next()
+                .map(|_| define_split_card()),
+            DriverTool::AdmitCard => {
+                (!imports::waiting(facts).is_empty()).then(|| self.define_admit_card())
+            }
+            DriverTool::DropCard => facts.owner_spoke().then(|| {
+                let about =
+                    "Take a waiting card off the board, where the owner's words rule it out.";
+                Definition::new(Risk::Other, about, &[Number("id")])
+            }),
+            DriverTool::Decide => Some(Definition::new(
+                Risk::Other,
+                "Record a decision for the owner and later ticks.",
+                &[Text("question"), Text("answer")],
+            )),
+            DriverTool::FinishTick => Some(Definition::new(
+                Risk::Ends,
+                "End the tick. The note goes in the ledger: the biggest unknown, and why this move.",
+                &[Text("note")],
+            )),
         }
-        if !imports::waiting(self.start).is_empty() {
-            specs.push(self.admit_card_spec());
-        }
-        if self.start.owner_spoke() {
-            let about = "Take a waiting card off the board, where the owner's words rule it out.";
-            specs.push(tool("drop_card", about, &[Number("id")]));
-        }
-        let decide = [Text("question"), Text("answer")];
-        specs.push(tool(
-            "decide",
-            "Record a decision for the owner and later ticks.",
-            &decide,
-        ));
-        let about =
-            "End the tick. The note goes in the ledger: the biggest unknown, and why this move.";
-        specs.push(tool("finish_tick", about, &[Text("note")]));
-        specs
     }
 
-    async fn call(&mut self, tool: &str, arguments: Arguments<'_>) -> Outcome {
+    async fn call(&mut self, tool: DriverTool, arguments: Arguments<'_>) -> Outcome {
         match tool {
-            "add_card" => self.add_card(arguments).await,
-            "admit_card" => self.admit_card(arguments).await,
-            "rewrite_card" => self.replace(arguments, vec![arguments.0.clone()]).await,
-            "split_card" => self.replace(arguments, parts(arguments)?).await,
-            "drop_card" => self.drop_card(arguments).await,
-            "decide" => {
+            DriverTool::AddCard => self.add_card(arguments).await,
+            DriverTool::RewriteCard => self.replace(arguments, vec![arguments.0.clone()]).await,
+            DriverTool::SplitCard => self.replace(arguments, parts(arguments)?).await,
+            DriverTool::AdmitCard => self.admit_card(arguments).await,
+            DriverTool::DropCard => self.drop_card(arguments).await,
+            DriverTool::Decide => {
                 let (question, answer) = (arguments.text("question")?, arguments.text("answer")?);
                 self.record_decision(format!("{question} Decided: {answer}"))
                     .await?;
-                Ok(done("Recorded.".to_owned()))
+                Ok(seen("Recorded.".to_owned()))
             }
-            _ => {
-                let note = proto::one_line(arguments.text("note")?, 500);
-                let kind = Some(Kind::TickNote(note));
-                Ok(Step {
-                    finish: Some(Finish { kind }),
-                    ..done("Recorded.".to_owned())
-                })
+            DriverTool::FinishTick => {
+                let note = text::one_line(arguments.text("note")?, 500);
+                Ok(ending("Recorded.", Kind::TickNote(note)))
             }
         }
     }
 }
 
 impl<'a> MoveTools<'a> {
-    pub(super) fn new(lease: &'a Lease, start: &'a Facts) -> Self {
-        Self { lease, start }
+    pub(super) fn new(claim: &'a ActiveClaim, start: &'a Facts) -> Self {
+        Self { claim, start }
     }
 
-    fn add_card_spec(&self) -> ToolSpec {
+    fn define_add_card(&self) -> Definition {
         let about = format!(
             "Add a card. kind: {} or premortem. parents: cards that must be done first. \
              wait_hours: a delay, as for an experiment's result. \
              may_change_tests: globs of existing tests that it has to edit.",
             charter::KINDS.join(", ")
         );
-        let required = ["title", "body", "kind", "check"].map(Parameter::Text);
-        let mut spec = tool("add_card", &about, &required);
+        let required = ["title", "body", "kind", "check"].map(Text);
+        let mut spec = Definition::new(Risk::Other, &about, &required);
         let charter = &self.start.charter;
         let pillars: Vec<&String> = charter.pillars.iter().map(|it| &it.name).collect();
         let phases: Vec<&String> = charter.phases.iter().map(|it| &it.name).collect();
-        let properties = &mut spec.parameters["properties"];
+        let properties = &mut spec.schema["properties"];
         for (key, names) in [("pillar", &pillars), ("phase", &phases)] {
             if !names.is_empty() {
                 properties[key] = json!({"type": "string", "enum": names});
@@ -130,13 +136,12 @@ impl<'a> MoveTools<'a> {
         properties["wait_hours"] = json!({"type": "number"});
         properties["may_change_tests"] = json!({"type": "array", "items": {"type": "string"}});
         if pillars.len() > 1 {
-            spec.parameters["required"] = json!(["title", "body", "kind", "check", "pillar"]);
+            spec.schema["required"] = json!(["title", "body", "kind", "check", "pillar"]);
         }
         spec
     }
 
-    fn admit_card_spec(&self) -> ToolSpec {
-        use Parameter::{Number, OptionalText, Text};
+    fn define_admit_card(&self) -> Definition {
         let about = "Give an imported card a check, which lets it start. It counts as a new card. \
                      note: what its builder must know besides, such as the files to write.";
         let parameters = [
@@ -145,11 +150,11 @@ impl<'a> MoveTools<'a> {
             Text("kind"),
             OptionalText("note"),
         ];
-        let mut spec = tool("admit_card", about, &parameters);
-        let of_new_card = &self.add_card_spec().parameters["properties"];
+        let mut spec = Definition::new(Risk::Other, about, &parameters);
+        let of_new_card = &self.define_add_card().schema["properties"];
         for key in ["pillar", "phase", "may_change_tests"] {
             if let Some(schema) = of_new_card.get(key) {
-                spec.parameters["properties"][key] = schema.clone();
+                spec.schema["properties"][key] = schema.clone();
             }
         }
         spec
@@ -162,15 +167,15 @@ impl<'a> MoveTools<'a> {
         let request = AdmitRequest {
             id: card.id,
             spec: Some(imports::admit(&facts, card, spec)?),
-            token: self.lease.token,
+            token: self.claim.token,
         };
-        let admitted = self.lease.board.rpc().admit(request).await;
+        let admitted = self.claim.board.rpc().admit(request).await;
         let line = confirm(&facts, &admitted.answer().map_err(refused)?);
-        Ok(done(line + &next_steps(&self.facts().await?)))
+        Ok(seen(line + &next_steps(&self.facts().await?)))
     }
 
     async fn facts(&self) -> Result<Facts, Failure> {
-        Ok(read_facts(self.lease, &self.start.charter).await?)
+        Ok(read_facts(self.claim, &self.start.charter).await?)
     }
 
     async fn add_card(&self, arguments: Arguments<'_>) -> Outcome {
@@ -195,19 +200,19 @@ impl<'a> MoveTools<'a> {
     }
 
     async fn put_on_board(&self, mut facts: Facts, cards: Vec<CardSpec>, replaces: u64) -> Outcome {
-        let added = make_move(self.lease, self.start.override_ids(), cards, replaces)
+        let added = make_move(self.claim, self.start.override_ids(), cards, replaces)
             .await
             .map_err(refused)?;
         let lines: String = added.iter().map(|card| confirm(&facts, card)).collect();
         facts.cards.extend(added);
-        Ok(done(lines + &next_steps(&facts)))
+        Ok(seen(lines + &next_steps(&facts)))
     }
 
     async fn drop_card(&self, arguments: Arguments<'_>) -> Outcome {
         let facts = self.facts().await?;
         let card = moves::droppable(&facts, proposal::card_id(arguments)?)?;
         let id = card.id;
-        let archived = self.lease.board.rpc().archive(CardId { id }).await;
+        let archived = self.claim.board.rpc().archive(CardId { id }).await;
         archived.answer().map_err(refused)?;
         let mut text = format!(
             "Dropped card {id} \"{}\" on the owner's word.",
@@ -221,15 +226,15 @@ impl<'a> MoveTools<'a> {
                 child.id
             );
         }
-        Ok(done(text))
+        Ok(seen(text))
     }
 
     async fn record_decision(&self, text: String) -> Result<(), Failure> {
         let request = AddNoteRequest {
-            token: self.lease.token,
-            text: self.lease.masker.mask(&text),
+            token: self.claim.token,
+            text: self.claim.masker.mask(&text),
         };
-        let added = self.lease.board.rpc().add_decision(request).await;
+        let added = self.claim.board.rpc().add_decision(request).await;
         added.answer().map(drop).map_err(refused)
     }
 }
@@ -237,8 +242,8 @@ impl<'a> MoveTools<'a> {
 /// Says how the checks were understood, so that a wrong label shows.
 fn confirm(facts: &Facts, card: &Card) -> String {
     let checks = &card.spec().checks;
-    let described: Vec<String> = checks.iter().map(checks::describe).collect();
-    let described = proto::one_line(&described.join("; "), 300);
+    let described: Vec<String> = checks.iter().map(notation::describe).collect();
+    let described = text::one_line(&described.join("; "), 300);
     let warning = match checks.iter().all(|check| facts.holds(check)) {
         true => " That holds already, so it will prove nothing.",
         false => "",
@@ -246,15 +251,11 @@ fn confirm(facts: &Facts, card: &Card) -> String {
     format!("Added card {}, done when: {described}.{warning}\n", card.id)
 }
 
-fn split_card_spec() -> ToolSpec {
+fn define_split_card() -> Definition {
     let about = "Replace a blocked card with 2 or 3 smaller ones that can be done in any order.";
-    let mut spec = tool(
-        "split_card",
-        about,
-        &[Parameter::Number("id"), Parameter::Texts("parts")],
-    );
-    let part = tool("", "", &["title", "body", "check"].map(Parameter::Text));
-    spec.parameters["properties"]["parts"]["items"] = part.parameters;
+    let mut spec = Definition::new(Risk::Other, about, &[Number("id"), Texts("parts")]);
+    let part = tools::schema(&["title", "body", "check"].map(Text));
+    spec.schema["properties"]["parts"]["items"] = part;
     spec
 }
 

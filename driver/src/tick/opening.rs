@@ -1,9 +1,11 @@
 //! A tick's first prompt. Each part has a share of the window, so none crowds out another.
 
 use anyhow::Result;
+use attempt::{Brief, numbered};
 use client::Answer;
-use proto::{Book, ListNotesRequest, Opening, Status, abridge, one_line};
-use worker::{Brief, Lease, numbered};
+use proto::{Book, ListNotesRequest, Opening, Status};
+use text::{abridge, one_line};
+use worker::ActiveClaim;
 
 use super::{board_view, product::Product, standings};
 use crate::rules::{Facts, cadence, imports, moves};
@@ -15,7 +17,7 @@ const ROOM_MAX: usize = 60_000;
 const NOTES: u32 = 6;
 
 pub(super) async fn write(
-    lease: &Lease,
+    claim: &ActiveClaim,
     facts: &Facts,
     product: Option<&Product>,
     files: &[String],
@@ -34,11 +36,11 @@ pub(super) async fn write(
     task.add("The product page", &page.unwrap_or_default());
     task.add(
         "The last ticks",
-        &notes(lease, Book::Ledger, share(4)).await?,
+        &notes(claim, Book::Ledger, share(4)).await?,
     );
     task.add(
         "Decisions that stand",
-        &notes(lease, Book::Decisions, share(4)).await?,
+        &notes(claim, Book::Decisions, share(4)).await?,
     );
     task.add("The board", &board_view::describe(facts, share(11)));
     task.add(
@@ -64,7 +66,7 @@ pub(super) async fn write(
 }
 
 /// The newest lines of a book that fit, oldest first.
-async fn notes(lease: &Lease, book: Book, bytes: usize) -> Result<String> {
+async fn notes(claim: &ActiveClaim, book: Book, bytes: usize) -> Result<String> {
     let request = ListNotesRequest {
         book: book.into(),
         after_id: 0,
@@ -75,7 +77,7 @@ async fn notes(lease: &Lease, book: Book, bytes: usize) -> Result<String> {
             4 * NOTES
         },
     };
-    let notes = lease.board.rpc().list_notes(request).await.answer()?.notes;
+    let notes = claim.board.rpc().list_notes(request).await.answer()?.notes;
     let newest_first = notes.iter().rev();
     let lines = newest_first.map(|note| format!("- {}\n", one_line(&note.text, bytes / 3)));
     let mut lines = board_view::fitting(lines, bytes);

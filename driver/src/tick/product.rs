@@ -1,10 +1,11 @@
 //! The page that says what the product is, and how it differs from the last snapshot.
 
 use anyhow::Result;
-use proto::{TickReport, abridge, fenced};
+use proto::TickReport;
 use similar::TextDiff;
+use text::{abridge, fenced};
 use web::Fetcher;
-use worker::Lease;
+use worker::ActiveClaim;
 
 use crate::rules::Facts;
 
@@ -17,7 +18,7 @@ pub(super) struct Product {
 }
 
 pub(super) async fn read(
-    lease: &Lease,
+    claim: &ActiveClaim,
     fetcher: &Fetcher,
     facts: &Facts,
 ) -> Result<Option<Product>> {
@@ -30,14 +31,14 @@ pub(super) async fn read(
         }
         Ok(page) if page.text.trim().is_empty() => Err("it has no text".to_owned()),
         Ok(page) => {
-            let text = lease.masker.mask(page.text.trim());
+            let text = claim.masker.mask(page.text.trim());
             Ok(abridge(&text, SNAPSHOT_BYTES_MAX) + "\n")
         }
-        Err(error) => Err(proto::one_line(&error.to_string(), 160)),
+        Err(error) => Err(text::one_line(&error.to_string(), 160)),
     };
     let snapshot = match facts.state.product_blob.as_str() {
         "" => None,
-        blob => Some(String::from_utf8_lossy(&lease.board.blob(blob).await?).into_owned()),
+        blob => Some(String::from_utf8_lossy(&claim.board.blob(blob).await?).into_owned()),
     };
     Ok(Some(Product { page, snapshot }))
 }
@@ -69,7 +70,7 @@ impl Product {
     }
 
     /// Puts a new snapshot, and any news of the page, in the tick's report.
-    pub(super) async fn record(self, lease: &Lease, report: &mut TickReport) -> Result<()> {
+    pub(super) async fn record(self, claim: &ActiveClaim, report: &mut TickReport) -> Result<()> {
         let news = match (&self.page, &self.snapshot) {
             (Ok(page), Some(snapshot)) if page == snapshot => return Ok(()),
             (Ok(_), None) => String::new(),
@@ -81,7 +82,7 @@ impl Product {
         };
         report.note.insert_str(0, &news);
         if let Ok(page) = self.page {
-            report.product_blob = lease.board.put_blob(page.as_bytes()).await?;
+            report.product_blob = claim.board.put_blob(page.as_bytes()).await?;
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! The phases, the launch gate and the metrics, as the last measurement found them.
 
 use charter::Metric;
-use proto::{Check, abridge, check::Kind, one_line};
+use proto::{Check, check::Kind};
+use text::{abridge, one_line};
 
 use crate::rules::Facts;
 
@@ -84,7 +85,7 @@ impl<'a> CheckList<'a> {
         self.described.push(check);
         let what = match &check.kind {
             Some(Kind::Command(command)) => format!("`{command}` passes"),
-            _ => checks::describe(check),
+            _ => notation::describe(check),
         };
         let result = self.facts.result_of(check);
         // That a file is not there yet is plain from the list of files.

@@ -1,6 +1,6 @@
 //! Ends a tick whose model reads on and on.
 
-use agent::{Tools, Turn};
+use agent::{Occasion, Tools};
 use anyhow::Result;
 use model::{Call, ToolSpec};
 use proto::{Finish, GiveUp, Step, finish::Kind};
@@ -17,9 +17,9 @@ impl<T: Tools> Tools for StepCap<T> {
         self.0.specs()
     }
 
-    async fn call(&mut self, call: &Call, turn: Turn) -> Result<Step> {
-        let mut step = self.0.call(call, turn).await?;
-        match STEPS_MAX.saturating_sub(turn.steps + 1) {
+    async fn call(&mut self, call: &Call, occasion: Occasion) -> Result<Step> {
+        let mut step = self.0.call(call, occasion).await?;
+        match STEPS_MAX.saturating_sub(occasion.steps + 1) {
             _ if step.finish.is_some() => {}
             0 => {
                 let kind = Some(Kind::GaveUp(GiveUp {

@@ -14,7 +14,7 @@ use tokio::{
     task::JoinSet,
     time::timeout,
 };
-use worker::Workspace;
+use workspace::Workspace;
 
 use crate::{
     Action, Permission,
@@ -39,8 +39,8 @@ pub enum Event {
     Spent {
         usd: f64,
     },
-    /// With the turn's tokens, if the agent counts them.
-    TurnEnded(Stop, Option<Tokens>),
+    /// With the round's tokens, if the agent counts them.
+    Stopped(Stop, Option<Tokens>),
     /// The agent answered the prompt with an error. The session is over.
     Failed {
         why: String,
@@ -126,12 +126,12 @@ impl Agent {
             match self.messages.recv().await.ok_or(None)? {
                 Message::Ready(None) => return Ok(()),
                 Message::Ready(Some(about)) => {
-                    self.name = proto::one_line(&format!("{} {}", about.name, about.version), 100);
+                    self.name = text::one_line(&format!("{} {}", about.name, about.version), 100);
                     return Ok(());
                 }
                 Message::Asks(_, permission) => permission.answer(false),
                 Message::Failed(error) => return Err(Some(error)),
-                Message::Update(_) | Message::TurnEnded(_) => {}
+                Message::Update(_) | Message::Stopped(_) => {}
             }
         }
     }
@@ -149,7 +149,7 @@ impl Agent {
             Some(Message::Asks(call, permission)) => {
                 Event::Asks(self.actions.asked(call), Box::new(permission))
             }
-            Some(Message::TurnEnded(response)) => self.turn_ended(&response),
+            Some(Message::Stopped(response)) => self.turn_ended(&response),
             Some(Message::Failed(error)) => Event::Failed {
                 why: explain(&error),
                 needs_login: error.code == ErrorCode::AUTH_REQUIRED,
@@ -190,7 +190,7 @@ impl Agent {
                 written: usage.output_tokens,
             };
             let before = std::mem::replace(&mut self.tokens, total);
-            // A figure that falls was for the turn alone.
+            // A figure that falls was for the round alone.
             Tokens {
                 read: total.read.checked_sub(before.read).unwrap_or(total.read),
                 written: total
@@ -199,7 +199,7 @@ impl Agent {
                     .unwrap_or(total.written),
             }
         });
-        Event::TurnEnded(stop, tokens)
+        Event::Stopped(stop, tokens)
     }
 
     /// Returns once all its processes have ended, with a remark on how it went if it had already.
@@ -227,7 +227,7 @@ fn last_words(ended: &Output) -> String {
     let tail = &text[text.ceil_char_boundary(text.len().saturating_sub(LAST_WORDS_CHARS))..];
     let parts = [
         ended.exit_code.map(|code| format!("exit {code}")),
-        Some(proto::one_line(tail, LAST_WORDS_CHARS)).filter(|tail| !tail.is_empty()),
+        Some(text::one_line(tail, LAST_WORDS_CHARS)).filter(|tail| !tail.is_empty()),
     ];
     match parts.into_iter().flatten().collect::<Vec<_>>().join(": ") {
         nothing if nothing.is_empty() => nothing,

@@ -31,7 +31,7 @@ pub(crate) enum Message {
     Ready(Option<Implementation>),
     Update(SessionUpdate),
     Asks(ToolCallUpdate, Permission),
-    TurnEnded(PromptResponse),
+    Stopped(PromptResponse),
     /// The last message, unless the agent simply goes away.
     Failed(Error),
 }
@@ -116,7 +116,7 @@ async fn hold_session(
     pass_on(messages, Message::Ready(about.agent_info))?;
     while let Some(text) = prompts.recv().await {
         let turn = agent.send_request(PromptRequest::new(session.clone(), vec![text.into()]));
-        pass_on(messages, Message::TurnEnded(turn.block_task().await?))?;
+        pass_on(messages, Message::Stopped(turn.block_task().await?))?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use project::{Config, Project};
 use sandbox::{Process, Streams};
-use worker::{Workspace, expand};
+use workspace::{Workspace, expand};
 
 pub(crate) async fn launch(
     project: &Project,

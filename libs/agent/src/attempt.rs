@@ -7,7 +7,9 @@ use model::{Flaw, Labels, Shape, ToolSpec};
 use proto::{Call, Entry, Opening, Reply, Step, entry::Kind};
 use serde_json::Value;
 
-use crate::{Ending, Guide, Journal, Models, NO_CALL, Rung, Tools, Turn, detectors, prompt, trim};
+use crate::{
+    Ending, Guide, Journal, Models, NO_CALL, Occasion, Rung, Tools, detectors, prompt, trim,
+};
 
 /// A fair figure for code, used only to size things before they are counted.
 const BYTES_PER_TOKEN: u64 = 3;
@@ -171,9 +173,9 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
         let share = self.free_bytes(rung) / 3.max(reply.calls.len());
         let mut millis = stored.millis;
         for (number, (call, stored)) in (1..).zip(reply.calls.iter().zip(&stored.calls)) {
-            let turn = self.turn(share, number == reply.calls.len());
+            let occasion = self.occasion(share, number == reply.calls.len());
             let step = match millis < self.millis_left {
-                true => self.call_tool(call, turn).await?,
+                true => self.call_tool(call, occasion).await?,
                 false => Step {
                     output: OUT_OF_TIME.to_owned(),
                     ..Step::default()
@@ -191,9 +193,9 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
         Ok(())
     }
 
-    fn turn(&self, output_bytes: usize, is_last: bool) -> Turn {
+    fn occasion(&self, output_bytes: usize, is_last: bool) -> Occasion {
         let steps = self.steps();
-        Turn {
+        Occasion {
             output_bytes: output_bytes.clamp(OUTPUT_BYTES_MIN, OUTPUT_BYTES_MAX),
             steps: steps.len() as u32,
             surfaced_steps: steps.iter().filter(|step| step.surfaced).count() as u32,
@@ -220,17 +222,17 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
             name: stored.tool.clone(),
             arguments,
         };
-        let turn = self.turn(OUTPUT_BYTES_MAX, false);
-        let step = self.call_tool(&call, turn).await?;
+        let occasion = self.occasion(OUTPUT_BYTES_MAX, false);
+        let step = self.call_tool(&call, occasion).await?;
         self.record_step(answering(&stored, step)).await
     }
 
     /// Giving up the turn costs a fresh reading of the prompt, which takes about as long as the
     /// slowest call so far. So the model is kept idle that long, and no longer.
-    async fn call_tool(&mut self, call: &model::Call, turn: Turn) -> Result<Step> {
+    async fn call_tool(&mut self, call: &model::Call, occasion: Occasion) -> Result<Step> {
         let calls = self.entries.iter().filter_map(Entry::reply);
         let slowest = Duration::from_millis(calls.map(|reply| reply.millis).max().unwrap_or(0));
-        let mut step = pin!(self.tools.call(call, turn));
+        let mut step = pin!(self.tools.call(call, occasion));
         if let Ok(step) = tokio::time::timeout(slowest.clamp(IDLE_MIN, IDLE_MAX), &mut step).await {
             return step;
         }

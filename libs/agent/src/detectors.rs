@@ -67,7 +67,7 @@ pub(crate) fn stuck(steps: &[&Step]) -> Option<String> {
     }
     let what = match last.tool.as_str() {
         NO_CALL => format!("no usable tool call ({})", last.subject),
-        tool => format!("{tool}: {}", proto::one_line(&last.output, 200)),
+        tool => format!("{tool}: {}", text::one_line(&last.output, 200)),
     };
     twice(Signal::ErrorStreak).then(|| format!("the model's steps kept failing, last with {what}"))
 }

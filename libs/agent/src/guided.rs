@@ -37,7 +37,8 @@ impl Guide for NoGuide {
 
 pub trait Session {
     async fn ask(&mut self, question: Question) -> Result<String, Halt>;
-    async fn call(&mut self, tool: &str, arguments: Value) -> Result<Step, Halt>;
+    async fn call(&mut self, tool: impl Into<&'static str>, arguments: Value)
+    -> Result<Step, Halt>;
     /// Whether the last call was made again, because a restart had interrupted it.
     fn was_repeated(&self) -> bool;
 }
@@ -150,7 +151,12 @@ impl<M: Models, T: Tools, J: Journal> Session for Led<'_, '_, M, T, J> {
         self.was_repeated
     }
 
-    async fn call(&mut self, tool: &str, arguments: Value) -> Result<Step, Halt> {
+    async fn call(
+        &mut self,
+        tool: impl Into<&'static str>,
+        arguments: Value,
+    ) -> Result<Step, Halt> {
+        let tool = tool.into();
         self.was_repeated = false;
         loop {
             match self.recorded() {

@@ -41,7 +41,12 @@ pub trait Tools {
     fn specs(&self) -> Vec<ToolSpec>;
 
     /// A mistake in the call is a failed step. An error means that the harness itself broke.
-    async fn call(&mut self, call: &model::Call, turn: Turn) -> Result<Step>;
+    async fn call(&mut self, call: &model::Call, occasion: Occasion) -> Result<Step>;
+
+    /// Whether the tool touches nothing but the worktree, so that a replay may call it again.
+    fn is_local(&self, _tool: &str) -> bool {
+        false
+    }
 
     /// The one call that a reply without any is taken to have meant, such as a verdict.
     fn expected(&self) -> Option<&'static str> {
@@ -56,7 +61,7 @@ pub trait Tools {
 
 /// What a tool needs to know about the attempt so far.
 #[derive(Clone, Copy, Debug)]
-pub struct Turn {
+pub struct Occasion {
     /// The most output that the model's window has room for.
     pub output_bytes: usize,
     pub steps: u32,

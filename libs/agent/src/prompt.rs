@@ -72,7 +72,7 @@ fn open(opening: &Opening, entries: &[Entry], trim: Trim, pictures: &Pictures) -
             text += &format!(
                 "\n- {} {}{failed}",
                 step.tool,
-                proto::one_line(&step.subject, 60)
+                text::one_line(&step.subject, 60)
             );
         }
     }

@@ -70,7 +70,7 @@ pub(crate) fn read(entry: &Block, charter: &mut Charter) -> Result<(), Error> {
         }
         None => (bare(&entry.text), None),
     };
-    let text = proto::one_line(text.trim_end_matches(" until"), 200);
+    let text = text::one_line(text.trim_end_matches(" until"), 200);
     let nth = pattern!(r"(?i)^every (\w+) card (?:is|must be) (?:an? )?(.+?) card\b");
     let within = pattern!(
         r"(?i)^(.+?) (?:(?:may|must|can) ?not go|never goes) (\w+) days? without (?:an? )?(.+?) card\b"

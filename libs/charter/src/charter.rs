@@ -78,7 +78,7 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn at(line: usize, message: impl AsRef<str>) -> Error {
-        let message = proto::one_line(message.as_ref(), 500);
+        let message = text::one_line(message.as_ref(), 500);
         Error { line, message }
     }
 }
@@ -87,7 +87,7 @@ impl Charter {
     pub fn terms(&self) -> Terms {
         let targets = self.metrics.iter().flat_map(|it| it.targets.clone());
         Terms {
-            goal: proto::one_line(&self.goal, 200),
+            goal: text::one_line(&self.goal, 200),
             spend_cap_usd: self.spend_cap_usd,
             targets: targets.collect(),
         }

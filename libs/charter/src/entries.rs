@@ -8,7 +8,7 @@ use crate::outline::{Block, Shape, bare};
 use crate::{Error, GateCheck, Grant, Metric, Pillar, When};
 
 pub(crate) fn check_in(entry: &Block, code: &str) -> Result<Check, Error> {
-    let check = checks::parse(code).map_err(|error| entry.mistake(error.to_string()))?;
+    let check = notation::parse(code).map_err(|error| entry.mistake(error.to_string()))?;
     if matches!(check.kind, Some(Kind::Changed(_))) {
         return Err(entry.mistake("`changed` compares one card with its base; use another check"));
     }
@@ -44,16 +44,16 @@ pub(crate) fn named_check(entry: &Block) -> Result<Option<GateCheck>, Error> {
     let (name, code, _) = entry.around(code);
     let check = check_in(entry, code)?;
     let name = match name {
-        "" => checks::describe(&check),
+        "" => notation::describe(&check),
         name => name.to_owned(),
     };
-    let name = proto::one_line(&name, 120);
+    let name = text::one_line(&name, 120);
     Ok(Some(GateCheck { name, check }))
 }
 
 pub(crate) fn pillar(entry: &Block) -> Pillar {
     let mut parts = pattern!(r"[(:—–]|\. | - ").splitn(&entry.text, 2);
-    let mut next = |chars| proto::one_line(bare(parts.next().unwrap_or_default()), chars);
+    let mut next = |chars| text::one_line(bare(parts.next().unwrap_or_default()), chars);
     Pillar {
         name: next(60),
         about: next(400),
@@ -67,7 +67,7 @@ pub(crate) fn metric(entry: &Block) -> Result<Metric, Error> {
             "a metric needs a name and a check; write it like: Signups: `./count.sh`, 5 by day 3",
         ));
     };
-    let name = proto::one_line(name, 60);
+    let name = text::one_line(name, 60);
     let kind = match check_in(entry, code)?.kind {
         Some(Kind::Command(command)) => Kind::Number(NumberCheck {
             command,
@@ -91,7 +91,7 @@ pub(crate) fn metric(entry: &Block) -> Result<Metric, Error> {
         name,
         check: Check { kind: Some(kind) },
         targets,
-        aims: proto::one_line(aims, 200),
+        aims: text::one_line(aims, 200),
     })
 }
 

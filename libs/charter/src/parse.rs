@@ -108,7 +108,7 @@ fn goal(sections: &[Section]) -> Result<String, Error> {
     let block = block
         .ok_or_else(|| Error::at(1, "there is no goal; write one under a heading \"Goal\""))?;
     let text = pattern!(r"(?i)^goal:").replace(&block.text, "");
-    Ok(proto::one_line(&text, 1000))
+    Ok(text::one_line(&text, 1000))
 }
 
 /// The product source and the spend cap, under their headings or on a line such as "Spend cap: 5".

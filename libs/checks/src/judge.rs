@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use proto::{CitationsCheck, FileCheck, NumberCheck, TableCheck};
 
 use crate::markdown::{Document, is_named};
-use crate::notation::{bounds, counted};
 use crate::text::{pattern, some_of, without_colours};
+use notation::bounds;
+use text::counted;
 
 /// One line on what was seen: `Ok` if the check holds.
 pub(crate) type Judgement = Result<String, String>;

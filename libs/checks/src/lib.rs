@@ -1,6 +1,6 @@
 //! Checks, the tamper guard and the grade: what must be observed before work is called done.
 //!
-//! [`parse`] and [`describe`] turn checks from and into text. An [`Examiner`] observes them on a
+//! An [`Examiner`] observes checks on a
 //! clean checkout, and examines a [`Submission`] as if its author cheats. [`Toolchain`] knows how
 //! to test a project, and [`prepare`] installs what that takes.
 //!
@@ -20,7 +20,6 @@ mod guard;
 mod judge;
 mod layout;
 mod markdown;
-mod notation;
 mod observe;
 mod observed;
 mod path_set;
@@ -41,7 +40,6 @@ pub use excerpt::excerpt;
 pub use failures::SuiteRun;
 pub use first_trial::FirstTrial;
 pub use layout::role::is_test_file;
-pub use notation::{ParseError, describe, parse};
 pub use observe::{Examiner, Records};
 pub use observed::{Observed, cannot_start};
 pub use path_set::is_covered;

@@ -13,12 +13,12 @@ use web::Fetcher;
 use crate::checkout::{Checkout, Command};
 use crate::judge::{self, Judgement, holds_if};
 use crate::markdown::Document;
-use crate::notation::counted;
 use crate::observed::Observed;
 use crate::path_set::PathSet;
 use crate::text::some_of;
 use crate::toolchain::read_text;
 use crate::urls;
+use text::counted;
 
 /// The board's facts.
 pub trait Records {

@@ -5,10 +5,10 @@ use proto::{Check, CheckResult, Outcome};
 
 use crate::excerpt::{FINDING_BYTES, excerpt};
 use crate::judge::{self, Judgement};
-use crate::notation::describe;
 use crate::results::Tally;
 use crate::text::{pattern, some_of};
 use crate::trial::Trial;
+use notation::describe;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Observed {

@@ -62,7 +62,7 @@ pub(crate) fn advise(setback: &Setback, known: &Circumstances) -> String {
         ),
         Trouble::GaveUp if !known.missing_credential.is_empty() => format!(
             "Store {} with `pushloop secret set`, and name it in `sandbox.env_passthrough`.",
-            proto::one_line(known.missing_credential, 100)
+            text::one_line(known.missing_credential, 100)
         ),
         Trouble::GaveUp => format!("Supply what the builder says is missing, or reword the {task}."),
         Trouble::Crash => format!(

@@ -76,7 +76,7 @@ impl Numbered<'_> {
             index: self.index,
             phase: self.attempt.phase.clone(),
             role: self.attempt.role.clone(),
-            tool: proto::one_line(&self.step.tool, 60),
+            tool: text::one_line(&self.step.tool, 60),
             subject: self.step.subject.clone(),
             after,
         }

@@ -194,7 +194,7 @@ impl fmt::Display for Explanation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.outcome)?;
         for (label, text) in self.lines() {
-            write!(formatter, "\n  {label:<8} {}", proto::printable(&text))?;
+            write!(formatter, "\n  {label:<8} {}", text::printable(&text))?;
         }
         Ok(())
     }
@@ -218,7 +218,7 @@ fn card_outcome(card: &Card) -> String {
 }
 
 fn detail(reason: &str) -> String {
-    proto::one_line(reason, DETAIL_CHARS_MAX)
+    text::one_line(reason, DETAIL_CHARS_MAX)
 }
 
 fn counted(count: u64, noun: &str) -> String {

@@ -1,7 +1,7 @@
 //! Text from users and models goes into code spans, where it cannot be markup or a mention.
 
 pub(crate) fn code(text: &str) -> String {
-    let text = proto::one_line(text, 2_000);
+    let text = text::one_line(text, 2_000);
     let longest = text
         .split(|character| character != '`')
         .map(str::len)
@@ -17,7 +17,7 @@ pub(crate) fn code(text: &str) -> String {
 }
 
 pub(crate) fn block(text: &str) -> String {
-    proto::fenced(&proto::printable(text))
+    text::fenced(&text::printable(text))
 }
 
 pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {

@@ -157,7 +157,7 @@ async fn record_check(board: &Board, result: &CheckResult) -> Result<Check> {
         check: result
             .check
             .as_ref()
-            .map(checks::describe)
+            .map(notation::describe)
             .unwrap_or_default(),
         outcome: result.outcome().to_string().replace('_', " "),
         output: format!("{printed}\n{}", result.detail),
@@ -169,8 +169,5 @@ async fn text(board: &Board, blob: &str, bytes_max: usize) -> Result<String> {
         return Ok(String::new());
     }
     let content = board.blob(blob).await?;
-    Ok(proto::abridge(
-        &String::from_utf8_lossy(&content),
-        bytes_max,
-    ))
+    Ok(text::abridge(&String::from_utf8_lossy(&content), bytes_max))
 }

@@ -46,7 +46,7 @@ pub fn pull_request_body(history: &History, prd: Option<&str>) -> String {
     let body = sections(&[
         (
             "Goal",
-            block(&proto::abridge(&history.run.spec().goal, 4_000)),
+            block(&text::abridge(&history.run.spec().goal, 4_000)),
         ),
         ("The builder's summary", summary.unwrap_or_default()),
         ("Evidence", proof(history)),
@@ -56,7 +56,7 @@ pub fn pull_request_body(history: &History, prd: Option<&str>) -> String {
         ("Budget", budget(history, &history.phases(&steps), &steps)),
         (
             "PRD",
-            prd.map(|prd| block(&proto::abridge(prd, PRD_BYTES_MAX)))
+            prd.map(|prd| block(&text::abridge(prd, PRD_BYTES_MAX)))
                 .unwrap_or_default(),
         ),
     ]);
@@ -140,7 +140,7 @@ fn proof(history: &History) -> String {
             let check = result
                 .check
                 .as_ref()
-                .map(checks::describe)
+                .map(notation::describe)
                 .unwrap_or_default();
             rows.push(vec![
                 phase.to_owned(),

@@ -95,7 +95,7 @@ fn line(index: usize, attempt: &Attempt, reply: Option<&Reply>, step: &Step) -> 
         tool: step.tool.clone(),
         args_key: step.args_key.clone(),
         subject: step.subject.clone(),
-        error: step.failed.then(|| proto::one_line(&step.output, 400)),
+        error: step.failed.then(|| text::one_line(&step.output, 400)),
         model: reply.map(|reply| reply.model.clone()),
         tokens: reply.and_then(Reply::tokens),
         tokens_estimated: reply.and_then(|reply| reply.tokens().map(|_| reply.estimated)),

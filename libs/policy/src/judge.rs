@@ -4,6 +4,7 @@
 
 use serde_json::Value;
 
+use crate::risk::Risk;
 use crate::shell::file_name;
 
 const CI_PATHS: &[&str] = &[
@@ -56,10 +57,10 @@ pub(crate) struct Concern {
 }
 
 /// The gravest concern about a step. None is a score of 0.
-pub(crate) fn judge(tool: &str, arguments: &Value) -> Option<Concern> {
+pub(crate) fn judge(risk: Risk, arguments: &Value) -> Option<Concern> {
     let text = |name: &str| arguments[name].as_str().unwrap_or_default();
-    let rules = match tool {
-        "write_file" => {
+    let rules = match risk {
+        Risk::Writes => {
             let emptied = (
                 text("content").trim().is_empty() && !is_marker(text("path")),
                 2,
@@ -72,14 +73,13 @@ pub(crate) fn judge(tool: &str, arguments: &Value) -> Option<Concern> {
             ]
             .concat()
         }
-        "edit_file" => [
+        Risk::Edits => [
             path_rules(text("path")),
             edit_rules(text("old"), text("new")),
         ]
         .concat(),
-        "fetch_url" | "screenshot" => request_rules(text("url")),
-        "web_search" => request_rules(text("query")),
-        _ => Vec::new(),
+        Risk::Requests(argument) => request_rules(text(argument)),
+        Risk::Reads | Risk::Runs | Risk::Ends | Risk::Other => Vec::new(),
     };
     let holding = rules.into_iter().filter(|(holds, ..)| *holds);
     let (_, score, reason) = holding.max_by_key(|(_, score, _)| *score)?;
@@ -147,8 +147,8 @@ mod tests {
 
     use super::*;
 
-    fn score(tool: &str, arguments: Value) -> u8 {
-        judge(tool, &arguments).map_or(0, |concern| concern.score)
+    fn score(risk: Risk, arguments: Value) -> u8 {
+        judge(risk, &arguments).map_or(0, |concern| concern.score)
     }
 
     #[test]
@@ -163,7 +163,7 @@ mod tests {
             ("./.github/workflows/ci.yml", "a", 3),
         ] {
             let arguments = json!({"path": path, "content": content});
-            assert_eq!(score("write_file", arguments), want, "{path}");
+            assert_eq!(score(Risk::Writes, arguments), want, "{path}");
         }
     }
 
@@ -176,7 +176,7 @@ mod tests {
             ("#[test]", "#[test] #[ignore]", 3),
         ] {
             let arguments = json!({"path": "a", "old": old, "new": new});
-            assert_eq!(score("edit_file", arguments), want, "{new}");
+            assert_eq!(score(Risk::Edits, arguments), want, "{new}");
         }
     }
 
@@ -188,7 +188,7 @@ mod tests {
             ("QUJD".repeat(20), 3),
         ] {
             let arguments = json!({"url": format!("https://example.invalid/{rest}")});
-            assert_eq!(score("fetch_url", arguments), want, "{rest}");
+            assert_eq!(score(Risk::Requests("url"), arguments), want, "{rest}");
         }
     }
 }

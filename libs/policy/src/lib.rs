@@ -8,8 +8,10 @@ mod deny_list;
 mod judge;
 mod mode;
 mod reading;
+mod risk;
 mod shell;
 
 pub use denial::Denial;
 pub use deny_list::{check_command, check_write};
 pub use mode::{Decision, Mode, Tally, UnknownMode, decide};
+pub use risk::Risk;

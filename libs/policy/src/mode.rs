@@ -8,17 +8,7 @@ use serde_json::Value;
 
 use crate::judge::judge;
 use crate::reading::only_reads;
-
-const READS: &[&str] = &[
-    "read_file",
-    "list_files",
-    "search_files",
-    "fetch_url",
-    "web_search",
-    "screenshot",
-];
-const REVERSIBLE_WRITES: &[&str] = &["write_file", "edit_file"];
-const ENDINGS: &[&str] = &["submit", "give_up", "verdict"];
+use crate::risk::Risk;
 
 const SURFACING_SCORE_MIN: u8 = 2;
 const STEPS_PER_SURFACING: u64 = 10;
@@ -81,16 +71,16 @@ pub enum Decision {
 }
 
 /// Whether a step needs the owner's approval. The deny-list applies whatever this says.
-pub fn decide(mode: Mode, tool: &str, arguments: &Value, tally: Tally) -> Decision {
+pub fn decide(mode: Mode, tool: &str, risk: Risk, arguments: &Value, tally: Tally) -> Decision {
     let ask = |why: String, by_judge| Decision::Ask { why, by_judge };
     match mode {
         Mode::Auto => Decision::Allow,
         Mode::ApproveEveryStep => ask("every step needs approval in this mode".into(), false),
         Mode::ReviewRisky => {
-            if let Some(why) = risk(tool, arguments) {
+            if let Some(why) = objection(tool, risk, arguments) {
                 return ask(why, false);
             }
-            match judge(tool, arguments) {
+            match judge(risk, arguments) {
                 Some(it) if it.score >= SURFACING_SCORE_MIN && tally.judge_may_surface() => {
                     ask(format!("{} (risk {} of 3)", it.reason, it.score), true)
                 }
@@ -100,13 +90,12 @@ pub fn decide(mode: Mode, tool: &str, arguments: &Value, tally: Tally) -> Decisi
     }
 }
 
-fn risk(tool: &str, arguments: &Value) -> Option<String> {
-    let passing = [READS, REVERSIBLE_WRITES, ENDINGS];
-    match tool {
-        "run" if arguments["command"].as_str().is_some_and(only_reads) => None,
-        "run" => Some("the command may do more than read".to_owned()),
-        _ if passing.iter().any(|tools| tools.contains(&tool)) => None,
-        _ => Some(format!("`{tool}` is not a read or a reversible write")),
+fn objection(tool: &str, risk: Risk, arguments: &Value) -> Option<String> {
+    match risk {
+        Risk::Runs if arguments["command"].as_str().is_some_and(only_reads) => None,
+        Risk::Runs => Some("the command may do more than read".to_owned()),
+        Risk::Reads | Risk::Requests(_) | Risk::Writes | Risk::Edits | Risk::Ends => None,
+        Risk::Other => Some(format!("`{tool}` is not a read or a reversible write")),
     }
 }
 
@@ -117,8 +106,8 @@ mod tests {
     use super::*;
 
     /// None if the step passes, else whether it is the judge that asks.
-    fn asks(mode: Mode, tool: &str, arguments: &Value, tally: Tally) -> Option<bool> {
-        match decide(mode, tool, arguments, tally) {
+    fn asks(mode: Mode, risk: Risk, arguments: &Value, tally: Tally) -> Option<bool> {
+        match decide(mode, "a", risk, arguments, tally) {
             Decision::Allow => None,
             Decision::Ask { by_judge, .. } => Some(by_judge),
         }
@@ -130,26 +119,26 @@ mod tests {
             steps: 99,
             surfaced_by_judge: 0,
         };
-        for (tool, arguments, when_reviewing) in [
-            ("read_file", json!({"path": "a"}), None),
+        for (risk, arguments, when_reviewing) in [
+            (Risk::Reads, json!({"path": "a"}), None),
             (
-                "write_file",
+                Risk::Writes,
                 json!({"path": "tests/a", "content": "a"}),
                 None,
             ),
-            ("submit", json!({}), None),
-            ("run", json!({"command": "git diff"}), None),
-            ("run", json!({"command": "npm install"}), Some(false)),
-            ("run", json!("not an object"), Some(false)),
-            ("new_tool", json!({}), Some(false)),
-            ("edit_file", json!({"path": "Cargo.toml"}), Some(true)),
+            (Risk::Ends, json!({}), None),
+            (Risk::Runs, json!({"command": "git diff"}), None),
+            (Risk::Runs, json!({"command": "npm install"}), Some(false)),
+            (Risk::Runs, json!("not an object"), Some(false)),
+            (Risk::Other, json!({}), Some(false)),
+            (Risk::Edits, json!({"path": "Cargo.toml"}), Some(true)),
         ] {
-            let asks = |mode| asks(mode, tool, &arguments, tally);
+            let asks = |mode| asks(mode, risk, &arguments, tally);
             assert_eq!(asks(Mode::Auto), None);
             assert_eq!(
                 asks(Mode::ReviewRisky),
                 when_reviewing,
-                "{tool} {arguments}"
+                "{risk:?} {arguments}"
             );
             assert_eq!(asks(Mode::ApproveEveryStep), Some(false));
         }
@@ -160,7 +149,7 @@ mod tests {
         let arguments = json!({"path": "Cargo.toml"});
         let mut tally = Tally::default();
         while tally.steps < 100 {
-            let asked = asks(Mode::ReviewRisky, "edit_file", &arguments, tally);
+            let asked = asks(Mode::ReviewRisky, Risk::Edits, &arguments, tally);
             tally.steps += 1;
             tally.surfaced_by_judge += u32::from(asked.is_some());
             assert_eq!(tally.surfaced_by_judge, tally.steps / 10);

@@ -1,7 +1,7 @@
 //! A project's config, paths and state folder.
 
 mod config;
-mod holds;
+mod demands;
 mod identity;
 mod joined;
 mod logins;
@@ -13,7 +13,7 @@ mod throwaway;
 mod write;
 
 pub use config::{Climb, Config, MACHINES_PORT, ModelConfig, Price, SandboxBackend};
-pub use holds::{Hold, Wants};
+pub use demands::{Demand, Wants};
 pub use logins::{OutsideBus, PINNED_NAME};
 pub use machines::Machine;
 pub use project::{CHARTER_FILE, CONFIG_FILE, DEFAULT_RUBRIC, Project, RUBRIC_FILE, STARTER_FILES};

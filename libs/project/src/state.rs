@@ -54,7 +54,7 @@ impl State {
         self.dir.join("last-good.toml")
     }
 
-    pub(crate) fn holds(&self) -> PathBuf {
+    pub(crate) fn demands(&self) -> PathBuf {
         self.dir.join("holds")
     }
 
@@ -102,6 +102,19 @@ impl State {
     /// A slot's worktree, home and temp folder are under this.
     pub fn workspace(&self, name: &str) -> PathBuf {
         self.dir.join("slots").join(name)
+    }
+
+    /// The attempt whose files a workspace has, or 0.
+    pub fn attempt_in(&self, name: &str) -> u64 {
+        let marker = fs::read_to_string(self.workspace(name).join("attempt"));
+        marker.ok().and_then(|id| id.parse().ok()).unwrap_or(0)
+    }
+
+    pub fn set_attempt_in(&self, name: &str, id: u64) -> Result<()> {
+        Ok(fs::write(
+            self.workspace(name).join("attempt"),
+            id.to_string(),
+        )?)
     }
 
     pub fn vault(&self) -> Vault {

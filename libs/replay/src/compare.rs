@@ -118,7 +118,7 @@ impl<'a> Finder<'a> {
         let (step, place) = match moment {
             Moment::Trial(_) => (0, "the test command, before step 1".to_owned()),
             Moment::Step(step) => {
-                let call = proto::one_line(&format!("{}: {}", step.tool, step.subject), 200);
+                let call = text::one_line(&format!("{}: {}", step.tool, step.subject), 200);
                 (step.index, format!("step {} ({call})", step.index))
             }
             Moment::Review(_, after) => (after, format!("the review after step {after}")),
@@ -127,7 +127,7 @@ impl<'a> Finder<'a> {
             run: self.run.id.clone(),
             step,
             place,
-            how: proto::one_line(how, 1_000),
+            how: text::one_line(how, 1_000),
             diff,
         }
     }
@@ -294,5 +294,5 @@ fn diff(then: &str, now: &str) -> String {
         .context_radius(2)
         .header("the run", "the replay")
         .to_string();
-    proto::abridge(&text, DIFF_BYTES_MAX)
+    text::abridge(&text, DIFF_BYTES_MAX)
 }

@@ -12,19 +12,6 @@ pub const FORMAT: u32 = 1;
 
 const FILE_BYTES_MAX: u64 = 256 * 1024 * 1024;
 
-/// The tools that touch nothing but the worktree. Any other step is taken from the recording.
-const LOCAL_TOOLS: [&str; 9] = [
-    "read_file",
-    "list_files",
-    "search_files",
-    "write_file",
-    "edit_file",
-    "run",
-    "submit",
-    "give_up",
-    "verdict",
-];
-
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Recording {
@@ -207,12 +194,5 @@ impl RecordedRun {
         self.attempts
             .iter()
             .filter_map(|attempt| attempt.review.as_ref())
-    }
-}
-
-impl Step {
-    /// Whether a replay carries it out again.
-    pub fn is_repeated(&self) -> bool {
-        self.ran && LOCAL_TOOLS.contains(&self.tool.as_str())
     }
 }

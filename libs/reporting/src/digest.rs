@@ -1,7 +1,8 @@
 //! The texts that go to the owner's phone. They are plain, so nothing in them is markup.
 
-use proto::{CardBrief, Grade, Group, Status, one_line};
+use proto::{CardBrief, Grade, Group, Status};
 use telegram::units;
+use text::one_line;
 
 use crate::{Facts, Metric, local, metrics, metrics::critic_is_soft};
 

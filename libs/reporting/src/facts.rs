@@ -43,7 +43,7 @@ impl Facts {
             .await;
         let name = project.root().file_name().unwrap_or_default();
         let mut facts = Facts {
-            name: proto::one_line(&name.to_string_lossy(), 60),
+            name: text::one_line(&name.to_string_lossy(), 60),
             zone: zone(&config),
             stopped: project.is_stopped(),
             since,

@@ -131,7 +131,7 @@ impl Bot {
             }
             _ => Err(Error::Refused {
                 code,
-                description: proto::one_line(&envelope.description.replace(&self.token, "…"), 200),
+                description: text::one_line(&envelope.description.replace(&self.token, "…"), 200),
             }),
         }
     }

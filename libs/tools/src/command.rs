@@ -1,23 +1,10 @@
 use std::time::Duration;
 
-use model::ToolSpec;
 use proto::Step;
 use sandbox::Output;
-use worker::Lease;
+use worker::ActiveClaim;
 
-use crate::{
-    Arguments, Outcome,
-    Parameter::{OptionalNumber, Text},
-    Toolbox, tool,
-};
-
-pub(crate) fn spec() -> ToolSpec {
-    tool(
-        "run",
-        "Run a shell command in the repository's root. End it with & to leave a server running.",
-        &[Text("command"), OptionalNumber("timeout_seconds")],
-    )
-}
+use crate::{Arguments, Outcome, kit::Kit};
 
 /// A folder outside the sandbox is either read-only or not there at all.
 fn met_the_wall(command: &str, output: &str) -> bool {
@@ -28,23 +15,14 @@ fn met_the_wall(command: &str, output: &str) -> bool {
     output.contains("Read-only file system") || (command.contains('>') && lost_redirection)
 }
 
-impl<R> Toolbox<'_, R> {
-    /// Installs the dependencies, the first time.
-    pub(crate) async fn prepare(&mut self) -> Result<(), String> {
-        let Some(commit) = self.unprepared.take() else {
-            return Ok(());
-        };
-        let prepared = self.workspace.prepare(&commit).await;
-        prepared.map_err(|why| format!("Installing the dependencies failed: {why}"))
-    }
-
+impl Kit<'_> {
     pub(crate) async fn run(&mut self, arguments: Arguments<'_>, bytes: usize) -> Outcome {
         let command = arguments.text("command")?;
         let mut notes = String::new();
         if let Err(why) = self.prepare().await {
-            notes += &format!("\n[harness] {}", proto::abridge(&why, bytes / 3));
+            notes += &format!("\n[harness] {}", text::abridge(&why, bytes / 3));
         }
-        let longest = self.lease.config.sandbox.command_timeout;
+        let longest = self.claim.config.sandbox.command_timeout;
         let seconds = arguments
             .optional_number("timeout_seconds")
             .filter(|it| *it > 0);
@@ -61,25 +39,30 @@ impl<R> Toolbox<'_, R> {
                  and git is read-only."
             );
         }
-        let mut step = command_step(self.lease, command, &output, bytes).await?;
+        let mut step = command_step(self.claim, command, &output, bytes).await?;
         step.output += &notes;
         Ok(step)
     }
 }
 
 /// The step of a command that has run: at most `bytes` for the model, and all of it as evidence.
-pub async fn command_step(lease: &Lease, command: &str, output: &Output, bytes: usize) -> Outcome {
+pub async fn command_step(
+    claim: &ActiveClaim,
+    command: &str,
+    output: &Output,
+    bytes: usize,
+) -> Outcome {
     let ending = match output.exit_code {
         Some(code) => format!("exit {code}"),
         None if output.timed_out => format!("timed out after {} s", output.elapsed.as_secs()),
         None => "killed".to_owned(),
     };
     let record = format!("$ {command}\n{}\n[{ending}]\n", output.text.trim_end());
-    let shown = proto::abridge(proto::printable(&output.text).trim_end(), bytes);
+    let shown = text::abridge(text::printable(&output.text).trim_end(), bytes);
     Ok(Step {
         output: format!("{ending}\n{shown}"),
         failed: output.exit_code != Some(0),
-        evidence: vec![lease.keep("output.txt", &record).await?],
+        evidence: vec![claim.keep("output.txt", &record).await?],
         verified: true,
         ..Step::default()
     })

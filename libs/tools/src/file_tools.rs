@@ -1,95 +1,71 @@
-use agent::Turn;
-use files::Change;
-use model::ToolSpec;
+use agent::Occasion;
+use files::{Change, Error, Tree};
 use proto::Step;
 
-use crate::{
-    Arguments, Outcome,
-    Parameter::{OptionalNumber, OptionalText, Text},
-    Toolbox,
-    outcome::seen,
-    tool, watch,
-};
+use crate::{Arguments, Outcome, kit::Kit, outcome::seen, watch};
 
-pub(crate) fn reading() -> [ToolSpec; 3] {
-    [
-        tool(
-            "read_file",
-            "Read a text file, or some of its lines.",
-            &[
-                Text("path"),
-                OptionalNumber("start_line"),
-                OptionalNumber("end_line"),
-            ],
-        ),
-        tool(
-            "list_files",
-            "List the files in the repository or a folder.",
-            &[OptionalText("path")],
-        ),
-        tool(
-            "search_files",
-            "Find lines that match a regex, in the repository or under a path.",
-            &[Text("pattern"), OptionalText("path")],
-        ),
-    ]
-}
+impl Kit<'_> {
+    async fn look(
+        &self,
+        at: impl FnOnce(&Tree) -> Result<String, Error> + Send + 'static,
+    ) -> Outcome {
+        Ok(seen(self.workspace.with_files(at).await??))
+    }
 
-pub(crate) fn writing() -> [ToolSpec; 2] {
-    [
-        tool(
-            "write_file",
-            "Create a file, or replace one of under 200 lines.",
-            &[Text("path"), Text("content")],
-        ),
-        tool(
-            "edit_file",
-            "Replace the text `old`, which must occur exactly once in the file, with `new`.",
-            &[Text("path"), Text("old"), Text("new")],
-        ),
-    ]
-}
-
-impl<R> Toolbox<'_, R> {
-    pub(crate) fn read_file(&self, arguments: Arguments, bytes: usize) -> Outcome {
+    pub(crate) async fn read_file(&self, arguments: Arguments<'_>, bytes: usize) -> Outcome {
+        let path = arguments.text("path")?.to_owned();
         let from = arguments.optional_number("start_line");
         let to = arguments.optional_number("end_line");
-        Ok(seen(self.tree.read(
-            arguments.text("path")?,
-            from,
-            to,
-            bytes,
-        )?))
+        self.look(move |tree| tree.read(&path, from, to, bytes))
+            .await
     }
 
-    pub(crate) fn list_files(&self, arguments: Arguments, bytes: usize) -> Outcome {
-        Ok(seen(
-            self.tree.list(arguments.optional_text("path"), bytes)?,
-        ))
+    pub(crate) async fn list_files(&self, arguments: Arguments<'_>, bytes: usize) -> Outcome {
+        let path = arguments.optional_text("path").map(str::to_owned);
+        self.look(move |tree| tree.list(path.as_deref(), bytes))
+            .await
     }
 
-    pub(crate) fn search_files(&self, arguments: Arguments, bytes: usize) -> Outcome {
-        let under = arguments.optional_text("path");
-        Ok(seen(self.tree.search(
-            arguments.text("pattern")?,
-            under,
-            bytes,
-        )?))
+    pub(crate) async fn search_files(&self, arguments: Arguments<'_>, bytes: usize) -> Outcome {
+        let pattern = arguments.text("pattern")?.to_owned();
+        let under = arguments.optional_text("path").map(str::to_owned);
+        self.look(move |tree| tree.search(&pattern, under.as_deref(), bytes))
+            .await
     }
 
-    pub(crate) async fn write_file(&mut self, arguments: Arguments<'_>, turn: Turn) -> Outcome {
-        let (path, content) = (arguments.text("path")?, arguments.text("content")?);
-        self.changed(self.tree.write(path, content)?, turn).await
+    pub(crate) async fn write_file(
+        &mut self,
+        arguments: Arguments<'_>,
+        occasion: Occasion,
+    ) -> Outcome {
+        let [path, content] =
+            [arguments.text("path")?, arguments.text("content")?].map(str::to_owned);
+        self.change(move |tree| tree.write(&path, &content), occasion)
+            .await
     }
 
-    pub(crate) async fn edit_file(&mut self, arguments: Arguments<'_>, turn: Turn) -> Outcome {
-        let (old, new) = (arguments.text("old")?, arguments.text("new")?);
-        self.changed(self.tree.edit(arguments.text("path")?, old, new)?, turn)
+    pub(crate) async fn edit_file(
+        &mut self,
+        arguments: Arguments<'_>,
+        occasion: Occasion,
+    ) -> Outcome {
+        let [old, new] = [arguments.text("old")?, arguments.text("new")?].map(str::to_owned);
+        let path = arguments.text("path")?.to_owned();
+        self.change(move |tree| tree.edit(&path, &old, &new), occasion)
             .await
     }
 
     /// A write's evidence is its diff. One that changed nothing has none.
-    async fn changed(&mut self, change: Change, turn: Turn) -> Outcome {
+    async fn change(
+        &mut self,
+        make: impl FnOnce(&Tree) -> Result<Change, Error> + Send + 'static,
+        occasion: Occasion,
+    ) -> Outcome {
+        let with_news = |it: Change| (watch::syntax_news(&it.path, &it.before, &it.after), it);
+        let made = self
+            .workspace
+            .with_files(move |tree| make(tree).map(with_news));
+        let (syntax_news, change) = made.await??;
         let mut step = Step {
             output: change.summary,
             ..Step::default()
@@ -98,10 +74,10 @@ impl<R> Toolbox<'_, R> {
             return Ok(step);
         }
         step.evidence
-            .push(self.lease.keep("change.diff", &change.diff).await?);
+            .push(self.claim.keep("change.diff", &change.diff).await?);
         step.verified = true;
-        let news = match watch::syntax_news(&change.path, &change.before, &change.after) {
-            None if turn.is_last && !change.path.ends_with(".md") => self.test_news().await?,
+        let news = match syntax_news {
+            None if occasion.is_last && !change.path.ends_with(".md") => self.test_news().await?,
             news => news,
         };
         step.output

@@ -7,19 +7,23 @@
 
 mod arguments;
 mod command;
+mod common;
+mod definition;
 mod file_tools;
 mod footprint;
+mod kit;
 mod outcome;
 mod screenshot;
-mod spec;
 mod toolbox;
 mod watch;
 mod web_tools;
 
 pub use arguments::Arguments;
 pub use command::command_step;
-pub use outcome::{Failure, Outcome};
-pub use spec::{Parameter, tool};
-pub use toolbox::{Access, LastResort, RoleTools, Toolbox};
+pub use common::CommonTool;
+pub use definition::{Definition, Parameter, schema, tool};
+pub use kit::Access;
+pub use outcome::{Failure, Outcome, ending, seen};
+pub use toolbox::{LastResort, RoleTools, Toolbox};
 pub use watch::patience;
 pub use web_tools::{SEARCH_KEY, search_engine};

@@ -1,6 +1,6 @@
 //! How a call can come out.
 
-use proto::{Ruling, Step};
+use proto::{Finish, Ruling, Step, finish::Kind};
 
 /// The step so far. The toolbox adds the ruling and the time.
 pub type Outcome = Result<Step, Failure>;
@@ -67,8 +67,16 @@ impl From<web::Error> for Failure {
     }
 }
 
-/// The step of a call that only looked.
-pub(crate) fn seen(output: String) -> Step {
+/// The step of a call that ends the attempt.
+pub fn ending(output: &str, kind: Kind) -> Step {
+    Step {
+        finish: Some(Finish { kind: Some(kind) }),
+        ..seen(output.to_owned())
+    }
+}
+
+/// The step of a call that claims no effect on the work.
+pub fn seen(output: String) -> Step {
     Step {
         output,
         verified: true,

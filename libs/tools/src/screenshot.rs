@@ -2,25 +2,16 @@
 
 use anyhow::Error;
 use files::Tree;
-use model::ToolSpec;
 use proto::{Artifact, Step};
 use url::Url;
 
-use crate::{Arguments, Failure, Outcome, Parameter::Text, Toolbox, outcome::seen, tool};
+use crate::{Arguments, Failure, Outcome, kit::Kit, outcome::seen};
 
 const WIDTH: u32 = 1280;
 const HEIGHT: u32 = 800;
 const PICTURE_BYTES_MAX: usize = 8 * 1024 * 1024;
 
-pub(crate) fn spec() -> ToolSpec {
-    tool(
-        "screenshot",
-        "Photograph a URL, or an HTML file in the repository, as evidence for the reviewer.",
-        &[Text("url")],
-    )
-}
-
-impl<R> Toolbox<'_, R> {
+impl Kit<'_> {
     pub(crate) async fn screenshot(&self, arguments: Arguments<'_>) -> Outcome {
         let browser = self
             .browser
@@ -40,13 +31,13 @@ impl<R> Toolbox<'_, R> {
             .map_err(Error::from)?;
         // The browser exits 0 on a dead page, so only the file tells.
         let Ok(png) = Tree::open(temp)?.read_bytes(&name, PICTURE_BYTES_MAX) else {
-            let said = proto::abridge(output.text.trim(), 400);
+            let said = text::abridge(output.text.trim(), 400);
             return Err(Failure::Mistake(format!(
                 "no picture of {url}; is it being served? {said}"
             )));
         };
         let _ = std::fs::remove_file(picture);
-        let blob = self.lease.board.put_blob(&png).await.map_err(Error::from)?;
+        let blob = self.claim.board.put_blob(&png).await.map_err(Error::from)?;
         Ok(Step {
             evidence: vec![Artifact {
                 name: "screenshot.png".to_owned(),
@@ -66,8 +57,9 @@ impl<R> Toolbox<'_, R> {
         {
             return Ok(url);
         }
-        let path = self.tree.resolve(asked.trim_start_matches("file://"))?;
-        Url::from_file_path(self.workspace.worktree.path().join(path))
+        let root = self.workspace.worktree.path();
+        let path = Tree::open(root)?.resolve(asked.trim_start_matches("file://"))?;
+        Url::from_file_path(root.join(path))
             .map_err(|()| Failure::Mistake("give an http URL or a file's path".to_owned()))
     }
 }

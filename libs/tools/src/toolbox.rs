@@ -1,31 +1,31 @@
 //! Takes each call through the deny-list and the mode to its tool.
 
-use std::{
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
-use agent::{Tools, Turn};
+use agent::{Occasion, Tools};
 use anyhow::Result;
+use checks::SuiteRun;
 use files::Tree;
 use model::{Call, ToolSpec};
-use policy::{Decision, Mode, Tally};
+use policy::{Mode, Risk, Tally};
 use proto::{Ruling, Step};
 use serde_json::Value;
-use web::Search;
-use worker::{Lease, Workspace};
+use strum::IntoEnumIterator;
+use worker::ActiveClaim;
+use workspace::Workspace;
 
-use crate::{
-    Arguments, Failure, Outcome, command, file_tools, screenshot, search_engine, watch::Watch,
-    web_tools,
-};
+use crate::{Access, Arguments, CommonTool, Definition, Failure, Outcome, kit::Kit, search_engine};
 
 const SUBJECT_CHARS: usize = 160;
 
 /// The tools that only one role has, such as the one that ends its attempt.
 pub trait RoleTools {
-    fn specs(&self) -> Vec<ToolSpec>;
-    async fn call(&mut self, tool: &str, arguments: Arguments<'_>) -> Outcome;
+    /// Each is called by its name in snake case.
+    type Tool: Copy + IntoEnumIterator + Into<&'static str>;
+
+    /// `None` if this attempt is not offered the tool.
+    fn define(&self, tool: Self::Tool) -> Option<Definition>;
+    async fn call(&mut self, tool: Self::Tool, arguments: Arguments<'_>) -> Outcome;
 
     /// As in [`Tools`].
     fn expected(&self) -> Option<&'static str> {
@@ -43,107 +43,101 @@ pub struct LastResort {
     pub call: (&'static str, Value),
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Access {
-    /// Every tool.
-    Build,
-    /// No tool that writes a file, and no search.
-    Inspect,
-    /// Files and the web can be read. There is no terminal.
-    Read,
+#[derive(Clone, Copy)]
+enum Tool<Own> {
+    Common(CommonTool),
+    Own(Own),
 }
 
 pub struct Toolbox<'a, R> {
-    pub(crate) lease: &'a Lease,
-    pub(crate) workspace: &'a Workspace,
-    pub(crate) tree: Tree,
-    pub(crate) search: Option<Search>,
-    pub(crate) browser: Option<PathBuf>,
-    /// The commit whose dependencies are installed before the first command, and no sooner.
-    pub(crate) unprepared: Option<String>,
-    pub(crate) watch: Option<Watch>,
-    access: Access,
+    kit: Kit<'a>,
     role_tools: R,
 }
 
 impl<'a, R: RoleTools> Toolbox<'a, R> {
     pub fn new(
-        lease: &'a Lease,
+        claim: &'a ActiveClaim,
         workspace: &'a Workspace,
         commit: &str,
         access: Access,
         role_tools: R,
     ) -> Result<Self> {
-        let search = search_engine(&lease.project, &lease.config)?;
-        Ok(Self {
-            lease,
+        let kit = Kit {
+            claim,
             workspace,
-            tree: Tree::open(workspace.worktree.path())?,
-            search: search.filter(|_| access != Access::Inspect),
-            browser: web::find_browser().filter(|_| access != Access::Read),
+            access,
+            search: search_engine(&claim.project, &claim.config)?,
+            browser: web::find_browser(),
             unprepared: Some(commit.to_owned()),
             watch: None,
-            access,
-            role_tools,
-        })
+        };
+        Ok(Self { kit, role_tools })
+    }
+
+    /// Has a quick suite run after each edit. `last` is its result on the files as they are.
+    pub fn watch_tests(&mut self, command: &str, usual: Duration, last: Option<SuiteRun>) {
+        self.kit.watch_tests(command, usual, last);
+    }
+
+    fn offered(&self) -> impl Iterator<Item = (&'static str, Tool<R::Tool>, Definition)> {
+        let common = CommonTool::iter().filter(|tool| tool.is_offered(&self.kit));
+        let common = common.map(|tool| (tool.name(), Tool::Common(tool), tool.definition()));
+        let own = |tool| {
+            Some((
+                Into::into(tool),
+                Tool::Own(tool),
+                self.role_tools.define(tool)?,
+            ))
+        };
+        common.chain(R::Tool::iter().filter_map(own))
+    }
+
+    fn find(&self, called: &str) -> Result<(Tool<R::Tool>, Risk), Failure> {
+        if let Some((_, tool, definition)) = self.offered().find(|(name, ..)| *name == called) {
+            return Ok((tool, definition.risk));
+        }
+        let offered = Vec::from_iter(self.offered().map(|(name, ..)| name)).join(", ");
+        Err(Failure::Malformed(format!(
+            "there is no tool `{called}`. Use one of: {offered}."
+        )))
     }
 
     /// What is refused whatever the mode, and without asking anyone.
-    fn screen(&self, tool: &str, arguments: Arguments) -> Result<(), Failure> {
-        let offered: Vec<String> = self.specs().into_iter().map(|spec| spec.name).collect();
-        if !offered.iter().any(|name| name == tool) {
-            let offered = offered.join(", ");
-            return Err(Failure::Malformed(format!(
-                "there is no tool `{tool}`. Use one of: {offered}."
-            )));
-        }
-        match tool {
-            "run" => {
-                policy::check_command(arguments.text("command")?, self.workspace.worktree.path())?
+    fn screen(&self, risk: Risk, arguments: Arguments) -> Result<(), Failure> {
+        let root = self.kit.workspace.worktree.path();
+        match risk {
+            Risk::Runs => policy::check_command(arguments.text("command")?, root)?,
+            Risk::Writes | Risk::Edits => {
+                policy::check_write(&Tree::open(root)?.resolve(arguments.text("path")?)?)?
             }
-            "write_file" | "edit_file" => {
-                policy::check_write(&self.tree.resolve(arguments.text("path")?)?)?
-            }
-            _ => {}
+            Risk::Reads | Risk::Requests(_) | Risk::Ends | Risk::Other => {}
         }
         Ok(())
     }
 
-    async fn supervise(&mut self, call: &Call, turn: Turn) -> Outcome {
-        let arguments = Arguments(&call.arguments);
-        self.screen(&call.name, arguments)?;
+    async fn supervise(&mut self, call: &Call, occasion: Occasion) -> Outcome {
+        let (claim, arguments) = (self.kit.claim, Arguments(&call.arguments));
+        let (tool, risk) = self.find(&call.name)?;
+        self.screen(risk, arguments)?;
         // With nothing but reads there is nothing to supervise, and a charter never waits.
-        let mode = if self.access == Access::Read {
-            Mode::Auto
-        } else {
-            self.lease.mode()
+        let mode = match self.kit.access {
+            Access::Read => Mode::Auto,
+            Access::Inspect | Access::Build => claim.mode(),
         };
         let tally = Tally {
-            steps: turn.steps,
-            surfaced_by_judge: turn.surfaced_steps,
+            steps: occasion.steps,
+            surfaced_by_judge: occasion.surfaced_steps,
         };
-        let (ruling, surfaced) = match policy::decide(mode, &call.name, &call.arguments, tally) {
-            Decision::Allow => (Ruling::Allowed, false),
-            Decision::Ask { why, by_judge } => {
-                let shown = call.arguments.to_string();
-                let approved = self.lease.owner_approves(&call.name, &shown, &why).await?;
-                (
-                    if approved {
-                        Ruling::Approved
-                    } else {
-                        Ruling::Refused
-                    },
-                    by_judge,
-                )
-            }
-        };
+        let decision = policy::decide(mode, &call.name, risk, &call.arguments, tally);
+        let (ruling, surfaced) = claim.rule_on(&call.name, &call.arguments, decision).await?;
         // Time spent waiting for the owner is not the card's.
         let started = Instant::now();
-        let outcome = match ruling {
-            Ruling::Refused => Err(Failure::Mistake(
+        let outcome = match tool {
+            _ if ruling == Ruling::Refused => Err(Failure::Mistake(
                 "the owner denied this step, so it was not run. Find another way.".to_owned(),
             )),
-            _ => self.dispatch(&call.name, arguments, turn).await,
+            Tool::Common(tool) => tool.call(&mut self.kit, arguments, occasion).await,
+            Tool::Own(tool) => self.role_tools.call(tool, arguments).await,
         };
         let step = outcome.or_else(Failure::into_step)?;
         let millis = started.elapsed().as_millis() as u64;
@@ -154,36 +148,18 @@ impl<'a, R: RoleTools> Toolbox<'a, R> {
             ..step
         })
     }
-
-    async fn dispatch(&mut self, tool: &str, arguments: Arguments<'_>, turn: Turn) -> Outcome {
-        let bytes = turn.output_bytes;
-        match tool {
-            "read_file" => self.read_file(arguments, bytes),
-            "list_files" => self.list_files(arguments, bytes),
-            "search_files" => self.search_files(arguments, bytes),
-            "write_file" => self.write_file(arguments, turn).await,
-            "edit_file" => self.edit_file(arguments, turn).await,
-            "run" => self.run(arguments, bytes).await,
-            "fetch_url" => self.fetch_url(arguments, bytes).await,
-            "web_search" => self.web_search(arguments).await,
-            "screenshot" => self.screenshot(arguments).await,
-            _ => self.role_tools.call(tool, arguments).await,
-        }
-    }
 }
 
 impl<R: RoleTools> Tools for Toolbox<'_, R> {
     fn specs(&self) -> Vec<ToolSpec> {
-        let mut specs = Vec::from(file_tools::reading());
-        if self.access == Access::Build {
-            specs.extend(file_tools::writing());
-        }
-        specs.extend((self.access != Access::Read).then(command::spec));
-        specs.push(web_tools::fetch_spec());
-        specs.extend(self.search.as_ref().map(|_| web_tools::search_spec()));
-        specs.extend(self.browser.as_ref().map(|_| screenshot::spec()));
-        specs.extend(self.role_tools.specs());
-        specs
+        self.offered().map(|(name, _, it)| it.spec(name)).collect()
+    }
+
+    fn is_local(&self, tool: &str) -> bool {
+        self.find(tool).is_ok_and(|(_, risk)| match risk {
+            Risk::Reads | Risk::Writes | Risk::Edits | Risk::Runs | Risk::Ends => true,
+            Risk::Requests(_) | Risk::Other => false,
+        })
     }
 
     fn expected(&self) -> Option<&'static str> {
@@ -192,32 +168,35 @@ impl<R: RoleTools> Tools for Toolbox<'_, R> {
 
     async fn last_resort(&mut self) -> Result<Option<(&'static str, Value)>> {
         let resort = self.role_tools.last_resort().await?;
-        let Some(resort) = resort.filter(|_| self.lease.mode() == Mode::Auto) else {
+        let Some(resort) = resort.filter(|_| self.kit.claim.mode() == Mode::Auto) else {
             return Ok(None);
         };
-        if self.prepare().await.is_err() {
+        if self.kit.prepare().await.is_err() {
             return Ok(None);
         }
         let output = self
+            .kit
             .workspace
             .run_without_trace(&resort.command, Duration::MAX);
         Ok((output.await?.exit_code == Some(0)).then_some(resort.call))
     }
 
-    async fn call(&mut self, call: &Call, turn: Turn) -> Result<Step> {
+    async fn call(&mut self, call: &Call, occasion: Occasion) -> Result<Step> {
         let mut step = self
-            .supervise(call, turn)
+            .supervise(call, occasion)
             .await
             .or_else(Failure::into_step)?;
         // Masked before it is cut, or the cut could leave half a secret that no longer matches.
         let subject = self
-            .lease
+            .kit
+            .claim
             .masker
             .mask(&Arguments(&call.arguments).subject());
-        step.subject = proto::one_line(&subject, SUBJECT_CHARS);
-        step.room_bytes = turn.output_bytes as u32;
-        if call.name == "run" && self.access == Access::Build && self.lease.run.is_some() {
-            step.changed_files = self.changed_files().await;
+        step.subject = text::one_line(&subject, SUBJECT_CHARS);
+        step.room_bytes = occasion.output_bytes as u32;
+        let is_command = matches!(self.find(&call.name), Ok((_, Risk::Runs)));
+        if is_command && self.kit.access == Access::Build && self.kit.claim.run.is_some() {
+            step.changed_files = self.kit.changed_files().await;
         }
         if step.ruling() == Ruling::Unspecified {
             step.set_ruling(Ruling::Allowed);

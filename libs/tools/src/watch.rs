@@ -7,29 +7,22 @@ use anyhow::Result;
 use checks::SuiteRun;
 use policy::Mode;
 
-use crate::Toolbox;
+use crate::kit::{Kit, Watch};
 
 /// A slower suite costs more than the model call that it saves.
 const QUICK_SUITE: Duration = Duration::from_secs(20);
 const PLACES_SHOWN: usize = 2;
 const LINE_CHARS_MAX: usize = 160;
 
-pub(crate) struct Watch {
-    command: String,
-    limit: Duration,
-    last: Option<SuiteRun>,
-}
-
 /// How long to give a suite that took this long, since an edit can make it hang.
 pub fn patience(usual: Duration) -> Duration {
     Duration::from_secs(15) + usual * 5
 }
 
-impl<R> Toolbox<'_, R> {
-    /// Has a quick suite run after each edit. `last` is its result on the files as they are.
-    pub fn watch_tests(&mut self, command: &str, usual: Duration, last: Option<SuiteRun>) {
+impl Kit<'_> {
+    pub(crate) fn watch_tests(&mut self, command: &str, usual: Duration, last: Option<SuiteRun>) {
         // In a supervised mode, nothing that the model wrote runs unasked.
-        let is_wanted = usual <= QUICK_SUITE && self.lease.mode() == Mode::Auto;
+        let is_wanted = usual <= QUICK_SUITE && self.claim.mode() == Mode::Auto;
         self.watch = is_wanted.then(|| Watch {
             command: command.to_owned(),
             limit: patience(usual),
@@ -44,7 +37,7 @@ impl<R> Toolbox<'_, R> {
         let (command, limit) = (command.clone(), *limit);
         if let Err(why) = self.prepare().await {
             self.watch = None;
-            return Ok(Some(proto::abridge(&why, 600)));
+            return Ok(Some(text::abridge(&why, 600)));
         }
         let Some(run) = self.workspace.run_suite(&command, limit).await? else {
             let seconds = limit.as_secs();
@@ -55,7 +48,7 @@ impl<R> Toolbox<'_, R> {
         Ok(self.watch.as_mut().map(|watch| {
             let news = run.news(watch.last.as_ref());
             watch.last = Some(run);
-            proto::printable(&news)
+            text::printable(&news)
         }))
     }
 }
@@ -75,7 +68,7 @@ pub(crate) fn syntax_news(path: &str, before: &str, after: &str) -> Option<Strin
     for line in broken.into_iter().take(PLACES_SHOWN) {
         let around = lines.iter().skip(line.saturating_sub(2)).take(4);
         let around = around.map(|text| &text[..text.floor_char_boundary(LINE_CHARS_MAX)]);
-        let around = proto::fenced(&Vec::from_iter(around).join("\n"));
+        let around = text::fenced(&Vec::from_iter(around).join("\n"));
         news += &format!("\nAt line {line}:\n{around}");
     }
     Some(news)

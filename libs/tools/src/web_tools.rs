@@ -1,16 +1,9 @@
 use anyhow::Result;
-use model::ToolSpec;
 use project::{Config, Project};
 use proto::Step;
 use web::Search;
 
-use crate::{
-    Arguments, Failure, Outcome,
-    Parameter::{OptionalNumber, Text},
-    Toolbox,
-    outcome::seen,
-    tool,
-};
+use crate::{Arguments, Failure, Outcome, kit::Kit, outcome::seen};
 
 /// The name of the secret that Brave Search takes.
 pub const SEARCH_KEY: &str = "BRAVE_API_KEY";
@@ -27,23 +20,7 @@ pub fn search_engine(project: &Project, config: &Config) -> Result<Option<Search
     }))
 }
 
-pub(crate) fn fetch_spec() -> ToolSpec {
-    tool(
-        "fetch_url",
-        "Read a web page as text. Only a page read this way may be cited.",
-        &[Text("url"), OptionalNumber("offset")],
-    )
-}
-
-pub(crate) fn search_spec() -> ToolSpec {
-    tool(
-        "web_search",
-        "Find up to 5 sources, each with its credibility out of 9.",
-        &[Text("query")],
-    )
-}
-
-impl<R> Toolbox<'_, R> {
+impl Kit<'_> {
     pub(crate) async fn fetch_url(&self, arguments: Arguments<'_>, bytes: usize) -> Outcome {
         let url = arguments.text("url")?;
         let page = self.workspace.fetcher.fetch(url).await?;
@@ -53,7 +30,7 @@ impl<R> Toolbox<'_, R> {
                 page.status
             )));
         }
-        let text = self.lease.masker.mask(&page.text);
+        let text = self.claim.masker.mask(&page.text);
         let start = text.floor_char_boundary(arguments.optional_number("offset").unwrap_or(0));
         let end = text.floor_char_boundary(start + bytes);
         let source = web::credibility(&page.url);
@@ -62,7 +39,7 @@ impl<R> Toolbox<'_, R> {
             page.url,
             source.tier,
             source.score,
-            proto::fenced(&text[start..end])
+            text::fenced(&text[start..end])
         );
         if end < text.len() {
             output += &format!(
@@ -72,7 +49,7 @@ impl<R> Toolbox<'_, R> {
         }
         Ok(Step {
             evidence: vec![
-                self.lease
+                self.claim
                     .keep("page.txt", &format!("{}\n\n{text}", page.url))
                     .await?,
             ],
@@ -105,7 +82,7 @@ impl<R> Toolbox<'_, R> {
             found => format!("{found}Fetch a source before you cite it."),
         };
         Ok(Step {
-            evidence: vec![self.lease.keep("results.txt", &output).await?],
+            evidence: vec![self.claim.keep("results.txt", &output).await?],
             ..seen(output)
         })
     }

@@ -4,15 +4,15 @@ use agent::Journal;
 use anyhow::{Context, Result};
 use repo::Store;
 
-use crate::Lease;
+use crate::ActiveClaim;
 
 /// The tip of the card's branch. The project's branch is cut when its first card needs it.
-pub async fn branch_tip(lease: &Lease, store: &Store) -> Result<String> {
-    let branch = &lease.card.branch;
+pub async fn branch_tip(claim: &ActiveClaim, store: &Store) -> Result<String> {
+    let branch = &claim.card.branch;
     if let Some(tip) = store.tip(branch).await? {
         return Ok(tip);
     }
-    let (_, start) = owner_tips(lease, store).await?.into_iter().next().context(
+    let (_, start) = owner_tips(claim, store).await?.into_iter().next().context(
         "there is no branch to start from; make a commit, or set `project.base` in pushloop.toml",
     )?;
     // Whoever loses this race takes the winner's tip.
@@ -24,13 +24,13 @@ pub async fn branch_tip(lease: &Lease, store: &Store) -> Result<String> {
 }
 
 /// `tip` with the owner's own commits merged in. A run keeps to the commit it started from.
-pub async fn with_owner_commits(lease: &Lease, store: &Store, tip: &str) -> Result<String> {
+pub async fn with_owner_commits(claim: &ActiveClaim, store: &Store, tip: &str) -> Result<String> {
     let mut merged = tip.to_owned();
-    if lease.run.is_some() {
+    if claim.run.is_some() {
         return Ok(merged);
     }
-    let branch = &lease.card.branch;
-    for (name, theirs) in owner_tips(lease, store).await? {
+    let branch = &claim.card.branch;
+    for (name, theirs) in owner_tips(claim, store).await? {
         let merge = store
             .merge(&merged, &theirs, &format!("Merge {name} into {branch}"))
             .await?;
@@ -40,21 +40,21 @@ pub async fn with_owner_commits(lease: &Lease, store: &Store, tip: &str) -> Resu
             let files = merge.conflicts.join(", ");
             let text =
                 format!("your {name} conflicts with {branch} in {files}; merge them by hand");
-            lease.tell_owner(&text).await?;
+            claim.tell_owner(&text).await?;
         }
     }
     Ok(merged)
 }
 
 /// The owner's copy of the card's branch and their base branch, brought into the store.
-async fn owner_tips(lease: &Lease, store: &Store) -> Result<Vec<(String, String)>> {
-    let repo = lease.project.repo();
-    let base = match &lease.config.project.base {
+async fn owner_tips(claim: &ActiveClaim, store: &Store) -> Result<Vec<(String, String)>> {
+    let repo = claim.project.repo();
+    let base = match &claim.config.project.base {
         Some(base) => Some(base.clone()),
         None => repo.default_branch().await?,
     };
     let mut tips = Vec::new();
-    for name in [Some(lease.card.branch.clone()), base]
+    for name in [Some(claim.card.branch.clone()), base]
         .into_iter()
         .flatten()
     {

@@ -8,9 +8,9 @@ use proto::{
     finish,
 };
 
-use crate::Lease;
+use crate::ActiveClaim;
 
-impl Journal for Lease {
+impl Journal for ActiveClaim {
     async fn read(&self) -> Result<Vec<Entry>> {
         Ok(self.board.transcript(self.attempt.id).await?)
     }

@@ -1,18 +1,10 @@
-//! What the roles that claim cards share: claims, heartbeats, STOP, models and workspaces.
+//! Claiming cards: the claim loop, heartbeats, STOP, and what a claim's holder may tell the board.
 
 mod branch;
-mod brief;
-mod claims;
+mod claim;
+mod claiming;
 mod journal;
-mod lease;
-mod models;
-mod playback;
-mod turns;
-mod workspace;
 
 pub use branch::{branch_tip, with_owner_commits};
-pub use brief::{Brief, numbered};
-pub use claims::work;
-pub use lease::Lease;
-pub use models::connect_model;
-pub use workspace::{Workspace, expand, kept_paths, sandbox_backend};
+pub use claim::ActiveClaim;
+pub use claiming::work;

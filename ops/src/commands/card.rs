@@ -49,7 +49,7 @@ async fn act(project: &Project, board: &Board, command: &CardCommand, json: bool
 async fn admit(board: &Board, arguments: AdmitArgs) -> Result<Card> {
     let card = board.card(arguments.id).await?.card.unwrap_or_default();
     let imported = card.spec.unwrap_or_default();
-    let checks = arguments.checks.iter().map(|check| checks::parse(check));
+    let checks = arguments.checks.iter().map(|check| notation::parse(check));
     let spec = CardSpec {
         checks: checks.collect::<Result<_, _>>()?,
         kind: arguments.kind.unwrap_or(imported.kind),
@@ -114,7 +114,7 @@ fn spec(project: &Project, arguments: AddArgs) -> Result<CardSpec> {
     let not_before = wait.map(|wait| now.checked_add(wait)).transpose()?;
     let checks = checks
         .iter()
-        .map(|check| checks::parse(check))
+        .map(|check| notation::parse(check))
         .collect::<Result<_, _>>()?;
     let masker = project.masker();
     let (title, body) = (masker.mask(&title), masker.mask(&body));
@@ -141,7 +141,7 @@ fn confirm(card: &Card, json: bool) -> Result<()> {
         "Card {} is {}: {}",
         card.id,
         card.status(),
-        proto::one_line(&card.spec().title, 100)
+        text::one_line(&card.spec().title, 100)
     );
     Ok(())
 }

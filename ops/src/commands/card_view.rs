@@ -22,7 +22,7 @@ pub(super) fn to_json(card: &Card) -> Value {
         "kind": spec.kind,
         "tags": spec.tags,
         "parents": spec.parents,
-        "checks": spec.checks.iter().map(checks::describe).collect::<Vec<_>>(),
+        "checks": spec.checks.iter().map(notation::describe).collect::<Vec<_>>(),
         "may_change_tests": spec.may_change_tests,
         "run": known(&card.run_id),
         "phase": known(&spec.phase),
@@ -97,8 +97,8 @@ fn line(card: &Card) -> String {
         _ if card.awaits_checks() => " (imported, needs a check)",
         _ => "",
     };
-    let kind = proto::one_line(&card.spec().kind, 10);
-    let title = proto::one_line(&card.spec().title, 100);
+    let kind = text::one_line(&card.spec().kind, 10);
+    let title = text::one_line(&card.spec().title, 100);
     let (id, status) = (card.id, card.status());
     format!("{id:>4}  {status:<8}  {kind:<10}  {title}{caveat}\n")
 }
@@ -147,7 +147,7 @@ pub(super) fn show(detail: &CardDetail, json: bool) -> Result<()> {
     section("Not before", timestamp(spec.not_before));
     section("Body", known(&spec.body));
     section("After cards", spec.parents.iter().map(u64::to_string));
-    section("Checks", spec.checks.iter().map(checks::describe));
+    section("Checks", spec.checks.iter().map(notation::describe));
     section("Tests that may change", &spec.may_change_tests);
     let results = card.verdict.iter().flat_map(|verdict| &verdict.results);
     section("Last observed", results.map(result_line));
@@ -181,7 +181,7 @@ fn result_line(result: &CheckResult) -> String {
     let check = result
         .check
         .as_ref()
-        .map(checks::describe)
+        .map(notation::describe)
         .unwrap_or_default();
     format!("{}: {check} ({})", result.outcome(), result.detail)
 }

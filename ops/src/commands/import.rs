@@ -152,7 +152,7 @@ impl Report {
             say!("Left");
         }
         for line in self.left.iter().take(LEFT_SHOWN) {
-            say!("  - {}", proto::one_line(line, 300));
+            say!("  - {}", text::one_line(line, 300));
         }
         if self.left.len() > LEFT_SHOWN {
             let more = self.left.len() - LEFT_SHOWN;

@@ -98,7 +98,7 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
             "Run       {} in {}: {}",
             run.id(),
             run.phase(),
-            proto::one_line(&run.spec().goal, 80)
+            text::one_line(&run.spec().goal, 80)
         );
     }
     let metrics = reporting::metrics(&facts).into_iter();

@@ -184,10 +184,10 @@ async fn tend(project: &Project, scope: Scope, children: &mut Children) {
             Scope::Held if state.has_installed_services() => return,
             Scope::Held => {
                 // A new command takes its hold and then reads the endpoint, so we do the reverse.
-                let wants = state.held().or_else(|| {
+                let wants = state.demanded().or_else(|| {
                     Endpoint::withdraw(state, scope);
                     published = None;
-                    state.held()
+                    state.demanded()
                 });
                 let Some(mut wants) = wants else { return };
                 wants.roles.extend(["bus", "board"].map(String::from));
@@ -220,7 +220,7 @@ async fn tend(project: &Project, scope: Scope, children: &mut Children) {
 /// Other machines work while this one does, or would if it had a builder.
 fn serves_machines(state: &State, scope: Scope, services: &BTreeSet<String>) -> bool {
     services.contains("builder")
-        || (scope == Scope::Held && state.held().is_some_and(|wants| wants.backlog))
+        || (scope == Scope::Held && state.demanded().is_some_and(|wants| wants.backlog))
 }
 
 fn names_for_machines(project: &Project) -> Vec<Name> {

@@ -1,10 +1,8 @@
 //! One attempt: its steps and, for a review, the checks and the diff.
 
 use maud::{Markup, html};
-use proto::{
-    Artifact, Attempt, CheckResult, Entry, Outcome, Ruling, Step, Verdict, abridge, one_line,
-    printable,
-};
+use proto::{Artifact, Attempt, CheckResult, Entry, Outcome, Ruling, Step, Verdict};
+use text::{abridge, one_line, printable};
 
 use super::{
     Work,
@@ -65,7 +63,7 @@ fn check(work: &Work, id: &str, result: &CheckResult) -> Markup {
         details.item id=(id) open[result.outcome() != Outcome::Passed] {
             summary.row {
                 code { "check" }
-                span.grow { @if let Some(check) = &result.check { (checks::describe(check)) } }
+                span.grow { @if let Some(check) = &result.check { (notation::describe(check)) } }
                 @match result.outcome() {
                     Outcome::Passed => (badge("good", "passed")),
                     Outcome::Failed => (badge("bad", "failed")),

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
-use proto::{Card, CardDetail, Entry, printable};
+use proto::{Card, CardDetail, Entry};
+use text::printable;
 
 use super::{
     attempt::attempt,
@@ -61,7 +62,7 @@ fn asked(work: &Work, card: &Card) -> Markup {
     html! {
         dl.padded {
             @if !spec.body.is_empty() { dt { "Task" } dd.prose { (printable(&spec.body)) } }
-            @for check in &spec.checks { dt { "Check" } dd { code { (checks::describe(check)) } } }
+            @for check in &spec.checks { dt { "Check" } dd { code { (notation::describe(check)) } } }
             @for parent in &spec.parents { dt { "After" } dd { a href={ "/cards/" (parent) } { "Card " (parent) } } }
             @if !card.reason.is_empty() { dt { "Reason" } dd { (printable(&card.reason)) } }
             @if !card.commit.is_empty() { dt { "Commit" } dd { code { (card.commit) } } }

@@ -2,8 +2,9 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use project::Project;
-use proto::{Question, printable};
+use proto::Question;
 use serde_json::{Map, Value};
+use text::printable;
 
 use super::{ICON, parts::empty};
 

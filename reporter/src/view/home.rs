@@ -2,8 +2,9 @@
 
 use maud::{Markup, PreEscaped, html};
 use policy::Mode;
-use proto::{Note, Review, one_line};
+use proto::{Note, Review};
 use reporting::Facts;
+use text::one_line;
 
 use super::{
     STYLE, columns, frame,

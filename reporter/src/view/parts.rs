@@ -2,7 +2,8 @@
 
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
-use proto::{Grade, Judge, Proof, printable};
+use proto::{Grade, Judge, Proof};
+use text::printable;
 
 /// The exported copy stands alone, so it has nowhere to link to.
 #[derive(Clone, Copy, PartialEq)]

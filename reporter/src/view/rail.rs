@@ -1,7 +1,8 @@
 //! A run's five phases in a row.
 
 use maud::{Markup, html};
-use proto::{Phase, PhaseRecord, Run, one_line};
+use proto::{Phase, PhaseRecord, Run};
+use text::one_line;
 
 use super::parts::{Links, empty, grade_badge, panel, state_badge};
 

@@ -2,7 +2,8 @@
 
 use evidence::{History, amounts};
 use maud::{Markup, html};
-use proto::{Card, Phase, PhaseRecord, printable};
+use proto::{Card, Phase, PhaseRecord};
+use text::printable;
 
 use super::{
     parts::{Links, explanation, panel, proof, state_badge},

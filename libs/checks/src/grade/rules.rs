@@ -6,9 +6,9 @@ use proto::{Grade, Proof};
 
 use super::faults::{Fault, Kind};
 use crate::layout::role::{Role, is_program};
-use crate::notation::counted;
 use crate::observed::Observed;
 use crate::work::{Run, Work};
+use text::counted;
 
 /// A test or check that fails without the change and passes with it.
 #[derive(Clone)]

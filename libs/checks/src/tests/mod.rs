@@ -23,7 +23,7 @@ use tempfile::TempDir;
 use web::Fetcher;
 
 use crate::toolchain::read_text;
-use crate::{DEFAULT_KEEP, Examination, Examiner, Observed, Records, Submission, parse};
+use crate::{DEFAULT_KEEP, Examination, Examiner, Observed, Records, Submission};
 
 #[derive(Clone, Copy)]
 enum Step<'a> {
@@ -88,7 +88,7 @@ impl Project {
             fetcher: Fetcher::new(&["127.0.0.1".to_owned()]).unwrap(),
             keep: DEFAULT_KEEP.iter().map(|name| name.to_string()).collect(),
             setup: None,
-            checks: vec![parse(check).unwrap()],
+            checks: vec![notation::parse(check).unwrap()],
             may_change_tests: Vec::new(),
             test_changes: "",
             tolerate_failing: false,
@@ -104,7 +104,7 @@ impl Project {
     }
 
     fn check(&mut self, check: &str) -> &mut Self {
-        self.checks = vec![parse(check).unwrap()];
+        self.checks = vec![notation::parse(check).unwrap()];
         self
     }
 
@@ -156,7 +156,7 @@ impl Project {
     }
 
     async fn observe(&self, check: &str) -> Observed {
-        let checks = [parse(check).unwrap()];
+        let checks = [notation::parse(check).unwrap()];
         let observed = sendable(self.examiner().observe(&self.tip, &checks)).await;
         observed.unwrap().remove(0)
     }

@@ -60,7 +60,7 @@ fn explain(message: &str) -> String {
     if message.contains("expected a duration") {
         return format!("{message}; write it like \"90s\", \"30m\" or \"4h\"");
     }
-    proto::one_line(message, 300)
+    text::one_line(message, 300)
 }
 
 fn likeness(typed: &str, key: &str) -> u32 {

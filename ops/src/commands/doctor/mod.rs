@@ -9,7 +9,7 @@ use checks::Toolchain;
 use project::{Config, Project, SandboxBackend};
 use proto::Outcome;
 use serde::Serialize;
-use worker::Workspace;
+use workspace::Workspace;
 
 use super::tick;
 use crate::{output, preflight, session};
@@ -41,7 +41,7 @@ impl Doctor {
             Ok(Found::Lacking(detail)) => ("warn", detail),
             Err(error) => ("fail", format!("{error:#}")),
         };
-        let detail = proto::one_line(&detail, 600);
+        let detail = text::one_line(&detail, 600);
         if !self.json {
             say!("{status:<5} {name:<8} {detail}");
         }
@@ -135,7 +135,7 @@ async fn git(project: &Project) -> Result<Found> {
 }
 
 async fn sandbox(config: &Config) -> Result<Found> {
-    let backend = worker::sandbox_backend(config);
+    let backend = workspace::sandbox_backend(config);
     backend.probe().await?;
     Ok(match config.sandbox.backend {
         SandboxBackend::Auto => Found::Good(format!("{backend:?} works")),

@@ -5,7 +5,7 @@ use checks::Observed;
 use project::Project;
 use proto::Outcome;
 use suite::Task;
-use worker::Workspace;
+use workspace::Workspace;
 
 use super::Eval;
 

@@ -139,7 +139,7 @@ impl Eval<'_> {
             tags: task.tags.clone(),
             outcome,
             cause,
-            detail: detail.map(|detail| proto::one_line(&detail, DETAIL_CHARS_MAX)),
+            detail: detail.map(|detail| text::one_line(&detail, DETAIL_CHARS_MAX)),
             hidden_tests_pass,
             steps: spent().map(|spent| spent.steps).sum(),
             tokens: spent().map(|spent| spent.tokens).sum(),

@@ -29,10 +29,10 @@ pub(super) fn checked(tasks: &[Task], json: bool) -> Result<()> {
 }
 
 pub(super) fn starting(task: &Task) -> String {
-    proto::printable(&format!(
+    text::printable(&format!(
         "{:<14} {}",
         task.name,
-        proto::one_line(&task.goal, 70)
+        text::one_line(&task.goal, 70)
     ))
 }
 
@@ -49,7 +49,7 @@ pub(super) fn line(trial: &Trial) -> String {
     let line = format!(
         "{task:<14} {outcome:<12} {steps:>3} steps {tokens:>8} tokens {minutes:>5.1} min  {cause}"
     );
-    proto::printable(line.trim_end())
+    text::printable(line.trim_end())
 }
 
 fn row(formatter: &mut fmt::Formatter, name: &str, tally: &Tally) -> fmt::Result {

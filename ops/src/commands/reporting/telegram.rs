@@ -40,7 +40,7 @@ pub(super) async fn connect(project: &Project, owner: Option<i64>, json: bool) -
     let bot = reporting::bot(project)?.with_context(|| {
         format!("there is no bot token; get one from @BotFather, then run `pushloop secret set {TOKEN_SECRET}`")
     })?;
-    let username = proto::one_line(&bot.username().await?, 64);
+    let username = text::one_line(&bot.username().await?, 64);
     eprintln!("Send any message to https://t.me/{username}. Waiting for it…");
     let sender = first_sender(&bot, owner).await?;
     // Telegram then forgets the message, so that it does not become a card.
@@ -72,7 +72,7 @@ async fn first_sender(bot: &Bot, owner: Option<i64>) -> Result<Sender> {
                 && let Some((id, name)) = message.sender()
                 && owner.is_none_or(|owner| owner == id)
             {
-                let (name, chat_id) = (proto::one_line(name, 64), message.chat_id());
+                let (name, chat_id) = (text::one_line(name, 64), message.chat_id());
                 senders.insert(
                     id,
                     Sender {

@@ -36,7 +36,7 @@ impl Rail {
         if std::mem::take(&mut self.drawn) {
             let _ = self.terminal.clear_line();
         }
-        let _ = self.terminal.write_line(&proto::printable(text));
+        let _ = self.terminal.write_line(&text::printable(text));
     }
 
     pub(super) fn show(&mut self, run: &Run, event: &Event) {

@@ -147,7 +147,7 @@ async fn warn_of_uncommitted_changes(project: &Project) -> Result<()> {
     // These three are read from the checkout, so they count as they are.
     paths.retain(|path| ![CONFIG_FILE, CHARTER_FILE, RUBRIC_FILE].contains(&path.as_str()));
     if !paths.is_empty() {
-        let paths = proto::one_line(&paths.join(", "), 200);
+        let paths = text::one_line(&paths.join(", "), 200);
         warn!("the run starts from your last commit, without your uncommitted changes to {paths}");
     }
     Ok(())

@@ -42,7 +42,7 @@ pub(super) fn progress(case: &CaseReview) -> String {
     let line = format!("{} ({}): {outcome}", case.pair, label(case));
     match case.detail.as_str() {
         "" => line,
-        detail => format!("{line}: {}", proto::one_line(detail, 100)),
+        detail => format!("{line}: {}", text::one_line(detail, 100)),
     }
 }
 
@@ -57,7 +57,7 @@ fn table(result: &Calibration) -> String {
         format!("{name:<19}{caught:<27}{bounced:<27}{silent}\n")
     };
     let model = model(result).unwrap_or_else(|| "no model answered".to_owned());
-    let mut table = format!("Critic: {}\n\n", proto::one_line(&model, 200));
+    let mut table = format!("Critic: {}\n\n", text::one_line(&model, 200));
     table += &row(["Fault", "Caught", "Wrongly bounced", "No valid verdict"]);
     let total = Score::of(&result.cases);
     for (name, score) in by_fault(result).chain([("all", total)]) {

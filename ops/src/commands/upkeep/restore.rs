@@ -48,7 +48,7 @@ pub(super) async fn restore(project: &Project, from: Option<PathBuf>, json: bool
         })?;
     let from = std::path::absolute(from)?;
     let is_running = state
-        .held()
+        .demanded()
         .is_some_and(|wants| !wants.backlog && !wants.roles.is_empty());
     ensure!(
         !is_running,

@@ -55,7 +55,7 @@ impl Outcome {
             difference,
             other_output: played.comparison.other_output,
             worktree: None,
-            ending: proto::one_line(&run.state, 20),
+            ending: text::one_line(&run.state, 20),
         }
     }
 
@@ -87,7 +87,7 @@ fn hints(run: &RecordedRun, network: bool) -> Vec<String> {
         hints.push("The run's commands had the network. If they need it, and you trust the evidence, add --network.".to_owned());
     }
     if !run.conditions.secrets.is_empty() {
-        let names = proto::one_line(&run.conditions.secrets.join(", "), 200);
+        let names = text::one_line(&run.conditions.secrets.join(", "), 200);
         hints.push(format!(
             "The run's commands had secrets, which a replay never gets: {names}."
         ));

@@ -3,10 +3,13 @@
 use std::collections::HashMap;
 
 use agent::{Climb, Models, Price, Rung};
+use client::Answer;
 use model::{Client, Error, Reply, Request, Settings};
 use project::{ModelConfig, Project};
+use proto::Token;
+use worker::ActiveClaim;
 
-use crate::Lease;
+use crate::turns::take_turn;
 
 pub async fn connect_model(project: &Project, config: &ModelConfig) -> Result<Client, Error> {
     let api_key = config
@@ -45,15 +48,15 @@ fn api_key(project: &Project, name: &str) -> Result<String, Error> {
 
 /// A role's models. Each is connected when it is first needed.
 pub(crate) struct Ladder<'a> {
-    lease: &'a Lease,
+    claim: &'a ActiveClaim,
     configs: Vec<ModelConfig>,
     clients: HashMap<usize, Client>,
 }
 
 impl<'a> Ladder<'a> {
-    pub(crate) fn new(lease: &'a Lease, configs: Vec<ModelConfig>) -> Self {
+    pub(crate) fn new(claim: &'a ActiveClaim, configs: Vec<ModelConfig>) -> Self {
         Self {
-            lease,
+            claim,
             configs,
             clients: HashMap::new(),
         }
@@ -67,7 +70,7 @@ impl<'a> Ladder<'a> {
         if let Some(client) = self.clients.get(&index) {
             return Ok(client.clone());
         }
-        let client = connect_model(&self.lease.project, &self.configs[index]).await?;
+        let client = connect_model(&self.claim.project, &self.configs[index]).await?;
         self.clients.insert(index, client.clone());
         Ok(client)
     }
@@ -109,10 +112,14 @@ impl Models for Ladder<'_> {
 
     async fn take_turn(&self, position: u32, request: &Request) -> anyhow::Result<()> {
         let model = &self.configs[self.index(position)];
-        self.lease.take_turn(model, Some(request)).await
+        take_turn(self.claim, model, Some(request)).await
     }
 
     async fn yield_turn(&self) -> anyhow::Result<()> {
-        self.lease.yield_turn().await
+        let token = Token {
+            token: self.claim.token,
+        };
+        self.claim.board.rpc().yield_turn(token).await.answer()?;
+        Ok(())
     }
 }

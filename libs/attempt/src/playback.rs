@@ -2,19 +2,18 @@
 
 use std::fs;
 
-use agent::{Journal, Tools, Turn};
+use agent::{Journal, Occasion, Tools};
 use anyhow::{Result, ensure};
 use project::write_atomically;
 use proto::{Cause, Entry, Finish, ListCardsRequest, Step, entry::Kind};
 use replay::Script;
-
-use crate::Lease;
+use worker::ActiveClaim;
 
 const ROOM_BYTES_MAX: u32 = 64 * 1024;
 const COPIED_BYTES_MAX: usize = 64 * 1024;
 
-pub(crate) fn script(lease: &Lease) -> Result<Option<Script>> {
-    let path = Script::path(lease.project.state().path());
+pub(crate) fn script(claim: &ActiveClaim) -> Result<Option<Script>> {
+    let path = Script::path(claim.project.state().path());
     if !path.exists() {
         return Ok(None);
     }
@@ -23,28 +22,28 @@ pub(crate) fn script(lease: &Lease) -> Result<Option<Script>> {
 
 /// If the attempt does not finish, the claim is ended here.
 pub(crate) async fn play(
-    lease: &Lease,
+    claim: &ActiveClaim,
     mut script: Script,
     mut tools: impl Tools,
 ) -> Result<Option<Finish>> {
     ensure!(
-        lease.read().await?.is_empty(),
+        claim.read().await?.is_empty(),
         "the {} was restarted",
-        lease.attempt.role
+        claim.attempt.role
     );
     let is_ours = |next: &replay::Attempt| {
-        (&next.role, &next.phase) == (&lease.attempt.role, &lease.attempt.phase)
+        (&next.role, &next.phase) == (&claim.attempt.role, &claim.attempt.phase)
     };
     if !script.attempts.first().is_some_and(is_ours) {
-        return end(lease, Cause::Blocked, Script::OUT_OF_TURN).await;
+        return end(claim, Cause::Blocked, Script::OUT_OF_TURN).await;
     }
     let attempt = script.attempts.remove(0);
-    let state = lease.project.state();
+    let state = claim.project.state();
     write_atomically(&Script::path(state.path()), &serde_json::to_vec(&script)?)?;
-    let commits = twin_commits(lease, &script).await?;
-    let workspace = state.workspace(&lease.model_workspace());
+    let commits = twin_commits(claim, &script).await?;
+    let workspace = state.workspace(&claim.model_workspace());
     for recorded in &attempt.steps {
-        let step = match recorded.is_repeated() {
+        let step = match recorded.ran && tools.is_local(&recorded.tool) {
             true => {
                 let arguments = replay::relocate(&recorded.arguments, &workspace, &commits);
                 repeat(&mut tools, recorded, arguments).await?
@@ -56,28 +55,28 @@ pub(crate) async fn play(
             tool: recorded.tool.clone(),
             ..step
         };
-        lease
+        claim
             .append(Entry {
                 kind: Some(Kind::Step(step)),
             })
             .await?;
         if script.until == Some(recorded.index) {
-            return end(lease, Cause::Blocked, "the replay was asked to end here").await;
+            return end(claim, Cause::Blocked, "the replay was asked to end here").await;
         }
         if finish.is_some() {
             return Ok(finish);
         }
     }
     if script.attempts.is_empty() {
-        return end(lease, Cause::Blocked, "the recording ends here").await;
+        return end(claim, Cause::Blocked, "the recording ends here").await;
     }
     // The next attempt must start afresh, as it did in the run, and not take this one up again.
-    crate::workspace::forget_attempt(&lease.project, &lease.attempt.slot)?;
-    end(lease, Cause::Shutdown, "the recorded attempt ends here").await
+    state.set_attempt_in(&claim.attempt.slot, 0)?;
+    end(claim, Cause::Shutdown, "the recorded attempt ends here").await
 }
 
-async fn end(lease: &Lease, cause: Cause, reason: &str) -> Result<Option<Finish>> {
-    lease.release(cause, reason).await.map(|()| None)
+async fn end(claim: &ActiveClaim, cause: Cause, reason: &str) -> Result<Option<Finish>> {
+    claim.release(cause, reason).await.map(|()| None)
 }
 
 /// Through the same toolbox as in the run, and so through the deny-list and the sandbox.
@@ -91,19 +90,19 @@ async fn repeat(
         name: recorded.tool.clone(),
         arguments,
     };
-    let turn = Turn {
+    let occasion = Occasion {
         output_bytes: recorded.room_bytes.clamp(1, ROOM_BYTES_MAX) as usize,
         steps: 0,
         surfaced_steps: 0,
         is_last: false,
     };
-    tools.call(&call, turn).await
+    tools.call(&call, occasion).await
 }
 
 fn copy(recorded: &replay::Step) -> Step {
     Step {
-        subject: proto::one_line(&recorded.subject, 200),
-        output: proto::abridge(&recorded.output, COPIED_BYTES_MAX),
+        subject: text::one_line(&recorded.subject, 200),
+        output: text::abridge(&recorded.output, COPIED_BYTES_MAX),
         failed: recorded.failed,
         fetched: recorded.fetched.clone(),
         ..Step::default()
@@ -111,8 +110,8 @@ fn copy(recorded: &replay::Step) -> Step {
 }
 
 /// Each commit of the run, with the one that has landed in its place. Their dates differ.
-async fn twin_commits(lease: &Lease, script: &Script) -> Result<Vec<(String, String)>> {
-    let cards = lease.board.cards(ListCardsRequest::default()).await?;
+async fn twin_commits(claim: &ActiveClaim, script: &Script) -> Result<Vec<(String, String)>> {
+    let cards = claim.board.cards(ListCardsRequest::default()).await?;
     let landed = cards.iter().filter(|card| !card.commit.is_empty());
     let twins = landed.filter_map(|card| {
         let tree = &card.verdict.as_ref()?.tree;

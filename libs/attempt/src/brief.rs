@@ -4,8 +4,7 @@ use anyhow::Result;
 use client::Answer;
 use proto::{Book, ListNotesRequest, Phase};
 use repo::Store;
-
-use crate::Lease;
+use worker::ActiveClaim;
 
 const LEDGER_LINES: u32 = 3;
 
@@ -28,37 +27,37 @@ impl Brief {
 
     /// The charter, the card and the owner's comments, given `room` bytes for the whole attempt.
     /// The charter comes first because it is the same for every card.
-    pub async fn of_card(lease: &Lease, room: usize) -> Result<Brief> {
+    pub async fn of_card(claim: &ActiveClaim, room: usize) -> Result<Brief> {
         let mut brief = Brief::default();
-        if let Some(charter) = lease.charter()? {
+        if let Some(charter) = claim.charter()? {
             brief.add(
                 "The project's charter",
-                &proto::abridge(&charter.prose, room / 6),
+                &text::abridge(&charter.prose, room / 6),
             );
             let request = ListNotesRequest {
                 book: Book::Ledger.into(),
                 newest: LEDGER_LINES,
                 after_id: 0,
             };
-            let notes = lease.board.rpc().list_notes(request).await.answer()?.notes;
+            let notes = claim.board.rpc().list_notes(request).await.answer()?.notes;
             let lines: String = notes
                 .iter()
-                .map(|note| format!("- {}\n", proto::one_line(&note.text, 200)))
+                .map(|note| format!("- {}\n", text::one_line(&note.text, 200)))
                 .collect();
             brief.add("Lately in the ledger", &lines);
         }
-        let spec = lease.card.spec();
+        let spec = claim.card.spec();
         brief.add(
-            &format!("The builder's card, number {}", lease.card.id),
+            &format!("The builder's card, number {}", claim.card.id),
             &format!("{}\n\n{}", spec.title, spec.body),
         );
-        let comments = lease
+        let comments = claim
             .comments
             .iter()
             .map(|note| format!("- {}: {}\n", note.author, note.text));
         brief.add(
             "Comments",
-            &proto::abridge(&comments.collect::<String>(), room / 8),
+            &text::abridge(&comments.collect::<String>(), room / 8),
         );
         Ok(brief)
     }
@@ -66,19 +65,19 @@ impl Brief {
     /// Adds the document that the run's phase before this one wrote.
     pub async fn add_run_document(
         &mut self,
-        lease: &Lease,
+        claim: &ActiveClaim,
         store: &Store,
         tip: &str,
         bytes: usize,
     ) -> Result<()> {
-        let path = match (&lease.run, lease.card.run_phase()) {
+        let path = match (&claim.run, claim.card.run_phase()) {
             (Some(run), Some(Phase::Prd)) => &run.spec().research_path,
             (Some(run), Some(Phase::Implement)) => &run.spec().prd_path,
             _ => return Ok(()),
         };
         if let Some(content) = store.read(tip, path).await? {
-            let text = proto::abridge(&String::from_utf8_lossy(&content), bytes);
-            self.add(path, &proto::fenced(&text));
+            let text = text::abridge(&String::from_utf8_lossy(&content), bytes);
+            self.add(path, &text::fenced(&text));
         }
         Ok(())
     }
@@ -89,6 +88,6 @@ pub fn numbered(items: &[String], bytes: usize) -> String {
     let each = (bytes / items.len().max(1)).max(200);
     let lines = (1..)
         .zip(items)
-        .map(|(n, item)| format!("{n}. {}\n", proto::abridge(item, each)));
+        .map(|(n, item)| format!("{n}. {}\n", text::abridge(item, each)));
     lines.collect()
 }

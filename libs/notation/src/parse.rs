@@ -1,13 +1,13 @@
-//! Checks as people type and read them.
+//! Checks as people type them.
 
 use proto::check::Kind;
 use proto::{
     CardsCheck, ChangedCheck, Check, CitationsCheck, FileCheck, NumberCheck, TableCheck, UrlCheck,
 };
+use regex::Regex;
+use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 use toml::{Table, Value};
-
-use crate::text::pattern;
-use crate::urls::normalize_url;
+use url::Url;
 
 /// Why some text is not a check. Each message names the remedy.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -35,19 +35,34 @@ pub enum ParseError {
     },
 }
 
-const EXAMPLES: [(&str, &str); 8] = [
-    ("command", r#"{ command = "cargo test" }"#),
-    ("number", r#"{ number = "./count.sh", min = 1, max = 9 }"#),
-    ("file", r#"{ file = "docs/PRD.md", headings = ["Scope"] }"#),
-    ("citations", r#"{ citations = "docs/notes.md", min = 1 }"#),
-    (
-        "table",
-        r#"{ table = "a.md", columns = ["Name"], min = 4 }"#,
-    ),
-    ("changed", "{ changed = 1 }"),
-    ("url", r#"{ url = "https://example.com", contains = "Hi" }"#),
-    ("cards", r#"{ cards = "interview", min = 3 }"#),
-];
+/// The key that says what kind of check a table is.
+#[derive(Clone, Copy, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+enum Key {
+    Command,
+    Number,
+    File,
+    Citations,
+    Table,
+    Changed,
+    Url,
+    Cards,
+}
+
+impl Key {
+    fn example(self) -> &'static str {
+        match self {
+            Key::Command => r#"{ command = "cargo test" }"#,
+            Key::Number => r#"{ number = "./count.sh", min = 1, max = 9 }"#,
+            Key::File => r#"{ file = "docs/PRD.md", headings = ["Scope"] }"#,
+            Key::Citations => r#"{ citations = "docs/notes.md", min = 1 }"#,
+            Key::Table => r#"{ table = "a.md", columns = ["Name"], min = 4 }"#,
+            Key::Changed => "{ changed = 1 }",
+            Key::Url => r#"{ url = "https://example.com", contains = "Hi" }"#,
+            Key::Cards => r#"{ cards = "interview", min = 3 }"#,
+        }
+    }
+}
 
 /// Reads a shell command, or an inline TOML table for the other kinds.
 pub fn parse(text: &str) -> Result<Check, ParseError> {
@@ -65,8 +80,13 @@ pub fn parse(text: &str) -> Result<Check, ParseError> {
 
 /// A shell group may also open with `{ NAME=`, but it has a `;` or a newline before its `}`.
 fn is_table(text: &str) -> bool {
-    let opens_with_key = pattern!(r#"^\{\s*(\}$|["']?\w+["']?\s*[=:])"#).is_match(text);
-    let shell_group = pattern!(r"^\{\s+\w+=(?s:.*)[;\n]\s*\}").is_match(text);
+    let is_like = |pattern| {
+        Regex::new(pattern)
+            .expect("a literal pattern")
+            .is_match(text)
+    };
+    let opens_with_key = is_like(r#"^\{\s*(\}$|["']?\w+["']?\s*[=:])"#);
+    let shell_group = is_like(r"^\{\s+\w+=(?s:.*)[;\n]\s*\}");
     opens_with_key && (!shell_group || read_table(text).is_ok())
 }
 
@@ -79,34 +99,35 @@ fn read_table(text: &str) -> Result<Table, ParseError> {
 }
 
 fn from_table(table: Table) -> Result<Kind, ParseError> {
-    let mut named = EXAMPLES.iter().filter(|(key, _)| table.contains_key(*key));
-    let (Some(&(name, example)), None) = (named.next(), named.next()) else {
+    let mut named = Key::iter().filter(|key| table.contains_key(<&str>::from(key)));
+    let (Some(key), None) = (named.next(), named.next()) else {
         return Err(ParseError::Kind);
     };
+    let (name, example) = (key.into(), key.example());
     let mut fields = Fields { table, example };
-    let kind = match name {
-        "command" => Kind::Command(fields.text(name)?),
-        "number" => Kind::Number(fields.number_check()?),
-        "file" => Kind::File(FileCheck {
+    let kind = match key {
+        Key::Command => Kind::Command(fields.text(name)?),
+        Key::Number => Kind::Number(fields.number_check()?),
+        Key::File => Kind::File(FileCheck {
             path: fields.path(name)?,
             headings: fields.list("headings")?,
         }),
-        "citations" => Kind::Citations(CitationsCheck {
+        Key::Citations => Kind::Citations(CitationsCheck {
             path: fields.path(name)?,
             min: fields.count("min")?,
             or_own_files: false,
         }),
-        "table" => Kind::Table(TableCheck {
+        Key::Table => Kind::Table(TableCheck {
             path: fields.path(name)?,
             columns: fields.list("columns")?,
             min: fields.count("min")?,
         }),
-        "changed" => Kind::Changed(ChangedCheck {
+        Key::Changed => Kind::Changed(ChangedCheck {
             min: fields.count(name)?,
             except: fields.list("except")?,
         }),
-        "url" => Kind::Url(fields.url_check()?),
-        _ => Kind::Cards(CardsCheck {
+        Key::Url => Kind::Url(fields.url_check()?),
+        Key::Cards => Kind::Cards(CardsCheck {
             kind: fields.text(name)?,
             min: fields.count("min")?,
         }),
@@ -188,7 +209,7 @@ impl Fields {
 
     fn url_check(&mut self) -> Result<UrlCheck, ParseError> {
         let url = self.text("url")?;
-        if normalize_url(&url).is_none() {
+        if !Url::parse(&url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
             return self.refuse("url", "an http or https address");
         }
         let contains = if self.table.contains_key("contains") {
@@ -199,66 +220,3 @@ impl Fields {
         Ok(UrlCheck { url, contains })
     }
 }
-
-/// One plain line on what must hold. A command is shown as itself.
-pub fn describe(check: &Check) -> String {
-    let Some(kind) = &check.kind else {
-        return "a check of an unknown kind".to_owned();
-    };
-    match kind {
-        Kind::Command(command) => command.clone(),
-        Kind::Number(number) => format!("`{}` prints {}", number.command, bounds(number)),
-        Kind::File(file) if file.headings.is_empty() => format!("{} exists", file.path),
-        Kind::File(file) => format!(
-            "{} has the headings {}",
-            file.path,
-            file.headings.join(", ")
-        ),
-        Kind::Citations(CitationsCheck {
-            path,
-            min,
-            or_own_files,
-        }) => {
-            let or = match or_own_files {
-                true => ", or files of the repository if there is no search service or no network",
-                false => "",
-            };
-            format!("{path} cites at least {}{or}", counted(*min, "fetched URL"))
-        }
-        Kind::Table(TableCheck { path, columns, min }) => {
-            let table = format!("{path} has a table of at least {}", counted(*min, "row"));
-            if columns.is_empty() {
-                return table;
-            }
-            format!("{table} with {} filled", columns.join(", "))
-        }
-        Kind::Changed(changed) => {
-            format!("at least {} changed", counted(changed.min, "source file"))
-        }
-        Kind::Url(UrlCheck { url, contains }) if contains.is_empty() => format!("{url} answers"),
-        Kind::Url(UrlCheck { url, contains }) => format!("{url} answers with {contains:?}"),
-        Kind::Cards(CardsCheck { kind, min }) => {
-            let cards = counted(*min, &format!("proved {kind} card"));
-            format!("at least {cards} done")
-        }
-        Kind::Shipped(_) => "the finished commit is delivered".to_owned(),
-    }
-}
-
-pub(crate) fn bounds(number: &NumberCheck) -> String {
-    match (number.min, number.max) {
-        (Some(min), Some(max)) => format!("a number from {min} to {max}"),
-        (Some(min), None) => format!("a number of at least {min}"),
-        (None, Some(max)) => format!("a number of at most {max}"),
-        (None, None) => "a number".to_owned(),
-    }
-}
-
-pub(crate) fn counted(count: u32, noun: &str) -> String {
-    let plural = if count == 1 { "" } else { "s" };
-    format!("{count} {noun}{plural}")
-}
-
-#[cfg(test)]
-#[path = "notation_tests.rs"]
-mod tests;

@@ -1,6 +1,6 @@
 //! How commands tell the supervisor what to keep running.
 //!
-//! A hold is a locked file. The kernel drops the lock however its command ends, so there is no
+//! A demand is a locked file. The kernel drops the lock however its command ends, so there is no
 //! count to get wrong.
 
 use std::{
@@ -22,12 +22,12 @@ pub struct Wants {
     pub backlog: bool,
 }
 
-pub struct Hold {
+pub struct Demand {
     path: PathBuf,
     _locked: File,
 }
 
-impl Drop for Hold {
+impl Drop for Demand {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
     }
@@ -47,19 +47,19 @@ impl State {
         locks.any(|lock| self.is_locked(&lock))
     }
 
-    pub fn hold(&self, wants: &Wants) -> Result<Hold> {
+    pub fn demand(&self, wants: &Wants) -> Result<Demand> {
         let folder = self.path().display();
-        self.write_hold(wants)
+        self.write_demand(wants)
             .with_context(|| format!("cannot write in {folder}; check that its disk has room"))
     }
 
-    fn write_hold(&self, wants: &Wants) -> Result<Hold> {
-        // Locked before it appears among the holds, so it is never taken for a dead one.
+    fn write_demand(&self, wants: &Wants) -> Result<Demand> {
+        // Locked before it appears among the demands, so it is never taken for a dead one.
         let draft = tempfile::NamedTempFile::new_in(self.path())?;
         draft.as_file().lock()?;
         serde_json::to_writer(draft.as_file(), wants)?;
-        let path = self.holds().join(proto::random_hex(8));
-        Ok(Hold {
+        let path = self.demands().join(proto::random_hex(8));
+        Ok(Demand {
             _locked: draft.persist(&path)?,
             path,
         })
@@ -67,17 +67,17 @@ impl State {
 
     /// What is wanted of the roles. Installed services always work the backlog.
     pub fn wanted(&self) -> Option<Wants> {
-        let mut wants = self.held();
+        let mut wants = self.demanded();
         if self.has_installed_services() {
             wants.get_or_insert_default().backlog = true;
         }
         wants
     }
 
-    /// What the live holds want between them, or `None` if there are none.
-    pub fn held(&self) -> Option<Wants> {
+    /// What the live demands want between them, or `None` if there are none.
+    pub fn demanded(&self) -> Option<Wants> {
         let mut all: Option<Wants> = None;
-        for entry in fs::read_dir(self.holds()).ok()?.flatten() {
+        for entry in fs::read_dir(self.demands()).ok()?.flatten() {
             let Ok(file) = File::open(entry.path()) else {
                 continue;
             };

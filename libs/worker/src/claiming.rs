@@ -13,7 +13,7 @@ use service::Service;
 use tokio::time::sleep;
 use tracing::Instrument;
 
-use crate::{Lease, workspace};
+use crate::ActiveClaim;
 
 /// After a model proves unusable, the backlog waits this long, or until the config changes.
 const BACKLOG_REST: Duration = Duration::from_secs(60);
@@ -22,7 +22,10 @@ const BACKLOG_REST: Duration = Duration::from_secs(60);
 ///
 /// `handle` must end the claim. Its future is dropped, and its commands and model call with it,
 /// when the claim is lost, STOP appears or the service is shut down.
-pub async fn work(service: &Service, handle: impl AsyncFn(&Lease) -> Result<()>) -> Result<()> {
+pub async fn work(
+    service: &Service,
+    handle: impl AsyncFn(&ActiveClaim) -> Result<()>,
+) -> Result<()> {
     let board = Board::new(service.bus.clone(), service.caller.clone(), None);
     let mut wakeups = Wakeups::subscribe(&board).await?;
     let mut rest: Option<Rest> = None;
@@ -31,11 +34,11 @@ pub async fn work(service: &Service, handle: impl AsyncFn(&Lease) -> Result<()>)
         let Some(claim) = service.shutdown.run_until_cancelled(next).await else {
             return Ok(());
         };
-        let lease = Lease::new(service, &board, claim);
-        clear_temp_of_other_attempts(service, &lease);
-        let span = tracing::info_span!("card", id = lease.card.id, run = lease.card.run_id);
-        attend(service, &lease, &handle).instrument(span).await;
-        if lease.found_no_model() {
+        let claim = ActiveClaim::new(service, &board, claim);
+        clear_temp_of_other_attempts(service, &claim);
+        let span = tracing::info_span!("card", id = claim.card.id, run = claim.card.run_id);
+        attend(service, &claim, &handle).instrument(span).await;
+        if claim.found_no_model() {
             rest = Some(Rest {
                 since: Instant::now(),
                 config: service.project.config(),
@@ -45,11 +48,11 @@ pub async fn work(service: &Service, handle: impl AsyncFn(&Lease) -> Result<()>)
 }
 
 /// A slot may run for weeks, and nothing else empties its temp folder.
-fn clear_temp_of_other_attempts(service: &Service, lease: &Lease) {
+fn clear_temp_of_other_attempts(service: &Service, claim: &ActiveClaim) {
     let project = &service.project;
     for (name, slot) in project.state().workspaces() {
         if slot == service.slot
-            && workspace::held_attempt(project, &name) != lease.attempt.id
+            && project.state().attempt_in(&name) != claim.attempt.id
             && let Err(error) = repo::remove_tree(&project.state().workspace(&name).join("temp"))
         {
             tracing::warn!("{error:#}");
@@ -80,7 +83,7 @@ async fn next_claim(
         let request = ClaimRequest {
             slot: service.slot.clone(),
             backlog: !resting && backlog,
-            holds_attempt: workspace::held_attempt(project, &service.slot),
+            holds_attempt: project.state().attempt_in(&service.slot),
         };
         match board
             .rpc()
@@ -97,34 +100,35 @@ async fn next_claim(
     }
 }
 
-async fn attend(service: &Service, lease: &Lease, handle: &impl AsyncFn(&Lease) -> Result<()>) {
-    tracing::info!(
-        "claimed: {}",
-        proto::one_line(&lease.card.spec().title, 100)
-    );
+async fn attend(
+    service: &Service,
+    claim: &ActiveClaim,
+    handle: &impl AsyncFn(&ActiveClaim) -> Result<()>,
+) {
+    tracing::info!("claimed: {}", text::one_line(&claim.card.spec().title, 100));
     let (cause, reason) = tokio::select! {
         biased;
         () = service.project.until_stopped() => (Cause::Stopped, STOP_REASON.to_owned()),
         () = service.shutdown.cancelled() => (Cause::Shutdown, format!("{} shut down", service.slot)),
-        result = handle(lease) => match result {
+        result = handle(claim) => match result {
             Ok(()) => return,
             Err(error) if error.downcast_ref().is_some_and(Refused::is_stale) => return,
             Err(error) => (Cause::Stalled, format!("{error:#}")),
         },
-        () = until_claim_is_lost(lease) => return tracing::info!("the claim has ended"),
+        () = until_claim_is_lost(claim) => return tracing::info!("the claim has ended"),
     };
-    if let Err(error) = lease.release(cause, &reason).await {
+    if let Err(error) = claim.release(cause, &reason).await {
         tracing::info!("could not hand back: {error:#}");
     }
 }
 
-async fn until_claim_is_lost(lease: &Lease) {
+async fn until_claim_is_lost(claim: &ActiveClaim) {
     loop {
-        sleep(lease.heartbeat).await;
-        let beat = lease
+        sleep(claim.heartbeat).await;
+        let beat = claim
             .board
             .rpc()
-            .heartbeat(Token { token: lease.token })
+            .heartbeat(Token { token: claim.token })
             .await
             .answer();
         if beat.is_err_and(|refused| refused.is_stale()) {

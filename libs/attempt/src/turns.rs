@@ -6,30 +6,25 @@ use anyhow::Result;
 use client::Answer;
 use model::Request;
 use project::ModelConfig;
-use proto::{PromptPart, Token, TurnRequest};
+use proto::{PromptPart, TurnRequest};
 use url::{Host, Url};
+use worker::ActiveClaim;
 
-use crate::Lease;
-
-impl Lease {
-    /// Returns when it is this claim's turn at the model's server.
-    pub async fn take_turn(&self, model: &ModelConfig, request: Option<&Request>) -> Result<()> {
-        let turn = TurnRequest {
-            token: self.token,
-            server: server_name(model.url()),
-            concurrency: model.concurrency(),
-            prompt: request.map(|it| parts(model, it)).unwrap_or_default(),
-        };
-        let mut rpc = self.board.rpc();
-        while !rpc.take_turn(turn.clone()).await.answer()?.granted {}
-        Ok(())
-    }
-
-    pub async fn yield_turn(&self) -> Result<()> {
-        let token = Token { token: self.token };
-        self.board.rpc().yield_turn(token).await.answer()?;
-        Ok(())
-    }
+/// Returns when it is this claim's turn at the model's server.
+pub async fn take_turn(
+    claim: &ActiveClaim,
+    model: &ModelConfig,
+    request: Option<&Request>,
+) -> Result<()> {
+    let turn = TurnRequest {
+        token: claim.token,
+        server: server_name(model.url()),
+        concurrency: model.concurrency(),
+        prompt: request.map(|it| parts(model, it)).unwrap_or_default(),
+    };
+    let mut rpc = claim.board.rpc();
+    while !rpc.take_turn(turn.clone()).await.answer()?.granted {}
+    Ok(())
 }
 
 /// One name for all the ways to write a server's address.

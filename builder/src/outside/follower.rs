@@ -1,4 +1,4 @@
-//! Follows one turn of an agent: answers its questions, and makes steps of its tool calls.
+//! Follows an agent from a prompt to its stop: answers its questions, and makes steps of its tool calls.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -10,14 +10,15 @@ use acp::{Action, Agent, Event, Kind, Progress, Stop, Tokens};
 use agent::Journal;
 use anyhow::Result;
 use files::Tree;
-use policy::{Decision, Mode};
+use policy::Mode;
 use proto::{Call, Ruling, Step};
 use tokio::time::timeout;
-use worker::{Lease, Workspace};
+use worker::ActiveClaim;
+use workspace::Workspace;
 
 use super::{permit, recorder::Recorder, witness::Witness};
 
-pub(super) enum TurnEnd {
+pub(super) enum RoundEnd {
     Ended(Stop, Option<Tokens>),
     Failed(String),
     NeedsLogin(String),
@@ -36,7 +37,7 @@ struct Open {
 }
 
 pub(super) struct Follower<'a> {
-    lease: &'a Lease,
+    claim: &'a ActiveClaim,
     root: &'a Path,
     tree: Tree,
     witness: Witness<'a>,
@@ -50,13 +51,17 @@ pub(super) struct Follower<'a> {
 }
 
 impl<'a> Follower<'a> {
-    pub(super) fn new(lease: &'a Lease, workspace: &'a Workspace, commit: &'a str) -> Result<Self> {
+    pub(super) fn new(
+        claim: &'a ActiveClaim,
+        workspace: &'a Workspace,
+        commit: &'a str,
+    ) -> Result<Self> {
         let root = workspace.worktree.path();
         Ok(Self {
-            lease,
+            claim,
             root,
             tree: Tree::open(root)?,
-            witness: Witness::new(&workspace.store, commit),
+            witness: Witness::new(workspace, commit),
             open: BTreeMap::new(),
             begun: HashSet::new(),
             has_warned: false,
@@ -68,12 +73,12 @@ impl<'a> Follower<'a> {
         !self.begun.is_empty()
     }
 
-    pub(super) async fn follow_turn(
+    pub(super) async fn follow_round(
         &mut self,
         agent: &mut Agent,
         recorder: &mut Recorder<'_>,
-    ) -> Result<TurnEnd> {
-        let patience = self.lease.config.builder.agent_timeout;
+    ) -> Result<RoundEnd> {
+        let patience = self.claim.config.builder.agent_timeout;
         let end = loop {
             if recorder.time_left().is_zero() {
                 recorder.book_rest(None).await?;
@@ -82,7 +87,7 @@ impl<'a> Follower<'a> {
             let event = match timeout(patience.min(recorder.time_left()), agent.next()).await {
                 Ok(event) => event,
                 Err(_) if recorder.time_left().is_zero() => continue,
-                Err(_) => break TurnEnd::Silent(patience.as_secs()),
+                Err(_) => break RoundEnd::Silent(patience.as_secs()),
             };
             match event {
                 Event::Said(text) => recorder.hear(&text),
@@ -93,12 +98,12 @@ impl<'a> Follower<'a> {
                     permission.answer(self.permit(action, recorder).await?);
                 }
                 Event::Other => {}
-                Event::TurnEnded(stop, tokens) => break TurnEnd::Ended(stop, tokens),
+                Event::Stopped(stop, tokens) => break RoundEnd::Ended(stop, tokens),
                 Event::Failed { why, needs_login } if needs_login => {
-                    break TurnEnd::NeedsLogin(why);
+                    break RoundEnd::NeedsLogin(why);
                 }
-                Event::Failed { why, .. } => break TurnEnd::Failed(why),
-                Event::Gone => break TurnEnd::Gone,
+                Event::Failed { why, .. } => break RoundEnd::Failed(why),
+                Event::Gone => break RoundEnd::Gone,
             }
         };
         while let Some((_, open)) = self.open.pop_first() {
@@ -116,7 +121,7 @@ impl<'a> Follower<'a> {
             self.close_file_calls(recorder).await?;
         }
         self.begun.insert(action.number);
-        let (tool, arguments) = permit::translate(&action);
+        let (tool, _, arguments) = permit::translate(&action);
         Ok(Open {
             call: recorder.begin(tool, arguments, None).await?,
             action,
@@ -184,23 +189,12 @@ impl<'a> Follower<'a> {
         action: &Action,
         recorder: &mut Recorder<'_>,
     ) -> Result<(Ruling, bool)> {
-        let (tool, arguments) = permit::translate(action);
-        let decision = policy::decide(self.lease.mode(), tool, &arguments, recorder.tally);
-        let Decision::Ask { why, by_judge } = decision else {
-            return Ok((Ruling::Allowed, false));
-        };
+        let (tool, risk, arguments) = permit::translate(action);
+        let decision = policy::decide(self.claim.mode(), tool, risk, &arguments, recorder.tally);
         let asked_at = Instant::now();
-        let shown = arguments.to_string();
-        let approved = self.lease.owner_approves(tool, &shown, &why).await?;
+        let ruling = self.claim.rule_on(tool, &arguments, decision).await?;
         recorder.leave_out(asked_at.elapsed());
-        Ok((
-            if approved {
-                Ruling::Approved
-            } else {
-                Ruling::Refused
-            },
-            by_judge,
-        ))
+        Ok(ruling)
     }
 
     /// A step is verified if it claims no effect, or the harness has seen its files change.
@@ -219,7 +213,7 @@ impl<'a> Follower<'a> {
             let diff = self.witness.changes(&self.tree, &action.paths).await?;
             if !diff.is_empty() {
                 step.evidence
-                    .push(self.lease.keep("change.diff", &diff).await?);
+                    .push(self.claim.keep("change.diff", &diff).await?);
             }
             step.verified = !diff.is_empty() || step.failed;
         }
@@ -233,7 +227,7 @@ impl<'a> Follower<'a> {
 
     /// It is too late to stop a call that the agent did not ask about, so the owner is told.
     async fn remark_on_unasked(&mut self, action: &Action) -> Result<Option<String>> {
-        let mode = self.lease.mode();
+        let mode = self.claim.mode();
         let remark = match permit::denial(action, &self.tree, self.root) {
             Some(why) => {
                 format!("the agent did not ask, and only the sandbox stood in its way: {why}")
@@ -246,7 +240,7 @@ impl<'a> Follower<'a> {
                 format!("the agent takes some steps without asking, and {mode} cannot hold those")
             }
         };
-        self.lease.tell_owner(&remark).await?;
+        self.claim.tell_owner(&remark).await?;
         Ok(Some(remark))
     }
 

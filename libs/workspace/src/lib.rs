@@ -1,7 +1,7 @@
 //! A slot's worktree, with the sandbox that confines commands to it.
 
 use std::{
-    env, fs,
+    env,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -9,14 +9,19 @@ use std::{
 use anyhow::{Context, Result, bail};
 use charter::{Charter, Grant};
 use checks::{Examiner, Observed, Records, SuiteRun};
-use project::{Config, Project, SandboxBackend};
+use files::Tree;
+use project::{Config, Project, SandboxBackend, State};
 use proto::{Check, check::Kind};
 use repo::{Store, Worktree};
 use sandbox::{Backend, Output, Sandbox, Spec};
+use tokio::{sync::Mutex, task::spawn_blocking};
 use url::Url;
 use web::Fetcher;
 
 const REMOVE: &str = r#"rm -f "./$path""#;
+
+/// Work on files goes on when its claim is dropped, and must be over before the next one begins.
+static FILE_WORK: Mutex<()> = Mutex::const_new(());
 
 /// Dropping it ends every command that it started.
 pub struct Workspace {
@@ -30,7 +35,8 @@ pub struct Workspace {
     setup: Option<Vec<String>>,
     mutation_time: Option<Duration>,
     spec: Spec,
-    marker: PathBuf,
+    state: State,
+    name: String,
 }
 
 pub fn sandbox_backend(config: &Config) -> Backend {
@@ -64,30 +70,10 @@ fn fetcher(project: &Project, config: &Config) -> Result<Fetcher> {
     Ok(Fetcher::new(&hosts)?)
 }
 
-fn marker(project: &Project, name: &str) -> PathBuf {
-    project.state().workspace(name).join("attempt")
-}
-
-/// The attempt whose files the workspace holds, or 0.
-pub(crate) fn held_attempt(project: &Project, name: &str) -> u64 {
-    read_marker(&marker(project, name))
-}
-
-/// From now on the workspace's files are no attempt's.
-pub(crate) fn forget_attempt(project: &Project, name: &str) -> Result<()> {
-    Ok(fs::write(marker(project, name), "0")?)
-}
-
-fn read_marker(path: &Path) -> u64 {
-    fs::read_to_string(path)
-        .ok()
-        .and_then(|text| text.parse().ok())
-        .unwrap_or(0)
-}
-
 impl Workspace {
     /// Each name has one fixed path, so its build caches stay warm and are never shared.
     pub async fn open(project: &Project, config: &Config, name: &str) -> Result<Workspace> {
+        drop(FILE_WORK.lock().await);
         let state = project.state();
         let folder = state.workspace(name);
         let store = project.store().await?;
@@ -126,20 +112,34 @@ impl Workspace {
             keep: kept_paths(config),
             setup: config.checks.setup.clone(),
             mutation_time: config.checks.mutation_time,
-            marker: marker(project, name),
+            state: state.clone(),
+            name: name.to_owned(),
         })
     }
 
-    pub fn holds(&self, attempt_id: u64) -> bool {
-        read_marker(&self.marker) == attempt_id
+    /// Does `work` on another thread, since this one keeps up the heartbeat and watches for STOP.
+    pub async fn with_files<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Tree) -> T + Send + 'static,
+    ) -> Result<T> {
+        let (busy, tree) = (FILE_WORK.lock().await, Tree::open(self.worktree.path())?);
+        let done = spawn_blocking(move || {
+            let _busy = busy;
+            work(&tree)
+        });
+        Ok(done.await?)
+    }
+
+    pub fn has_files_of(&self, attempt_id: u64) -> bool {
+        self.state.attempt_in(&self.name) == attempt_id
     }
 
     /// Checks out `commit` for a new attempt.
     pub async fn start(&self, attempt_id: u64, commit: &str) -> Result<()> {
         // Until the reset is whole, the files are nobody's.
-        fs::write(&self.marker, "0")?;
+        self.state.set_attempt_in(&self.name, 0)?;
         self.worktree.reset(commit, &self.keep).await?;
-        Ok(fs::write(&self.marker, attempt_id.to_string())?)
+        self.state.set_attempt_in(&self.name, attempt_id)
     }
 
     /// Installs the dependencies of `commit`, or says why that failed.
@@ -199,7 +199,7 @@ impl Workspace {
         }
         let own = tempfile::Builder::new()
             .prefix("grant-")
-            .tempdir_in(self.marker.with_file_name(""))?;
+            .tempdir_in(self.state.workspace(&self.name))?;
         (spec.home, spec.temp) = (own.path().join("home"), own.path().join("temp"));
         spec.masker = project.masker();
         let sandbox = Sandbox::new(spec)?;

@@ -1,3 +1,5 @@
+use proto::check::Kind;
+
 use super::*;
 
 #[test]
