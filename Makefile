@@ -8,7 +8,7 @@ MOVES ?= 1000000
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 PROGRAMS := pushloop pushloop-board pushloop-driver pushloop-builder pushloop-critic pushloop-reporter
 
-.PHONY: demo test test-real-model test-clients test-hermes chaos simulate board-fixture release install dist build
+.PHONY: demo test test-real-model test-clients test-hermes chaos simulate board-fixture state-fixture release install dist build
 
 # The tests start the programs, and one build of both keeps cargo from making everything twice.
 build:
@@ -55,6 +55,10 @@ simulate: build
 # Once for each new schema. The fixture of a released schema never changes.
 board-fixture: build
 	cargo test --workspace --locked --test black_box write_the_fixture -- --ignored
+
+# Set PUSHLOOP_PROGRAMS to the folder that has a released build's programs.
+state-fixture: build
+	cargo test --workspace --locked --test black_box write_the_run_in_progress -- --ignored
 
 release:
 	@ops/install-tools.sh run

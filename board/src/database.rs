@@ -138,6 +138,10 @@ pub(crate) fn prepare(mut db: Connection) -> Result<Connection> {
     Ok(db)
 }
 
+pub(crate) fn read_only(path: &Path) -> rusqlite::Result<Connection> {
+    Connection::open_with_flags(path, rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,6 +2,7 @@
 
 mod commands;
 mod database;
+mod error;
 mod hermes;
 mod rpc;
 mod rules;
@@ -76,14 +77,14 @@ async fn publish(bus: &async_nats::Client, mut committed: mpsc::UnboundedReceive
 }
 
 async fn sweep(writer: &Writer, project: &Project) {
-    loop {
+    for count in 0_u64.. {
         let before = Instant::now();
         tokio::time::sleep(SWEEP_INTERVAL).await;
         // A longer gap is the machine asleep or the board frozen, which is nobody's silence.
         let awake = before.elapsed().min(2 * SWEEP_INTERVAL);
         let settings = Settings::from(&*project.config());
         let swept = writer.call(Role::Board, move |txn| {
-            *txn.settings = settings;
+            txn.adopt_settings(settings, count == 0)?;
             txn.sweep(awake)
         });
         if let Err(error) = swept.await {

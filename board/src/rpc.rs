@@ -7,14 +7,15 @@ use tokio::time::{Instant, timeout_at};
 use tonic::{Request, Response};
 
 use crate::{
+    error::{self, Error},
     rules::Refusal,
-    txn::{self, Error, Txn},
+    txn::Txn,
     upkeep,
     writer::Writer,
 };
 
 type Answer<T> = Result<Response<T>, tonic::Status>;
-type Command<In, Out> = fn(&mut Txn, In) -> txn::Result<Out>;
+type Command<In, Out> = fn(&mut Txn, In) -> error::Result<Out>;
 
 /// Well inside the time after which a caller takes its request for lost.
 const TURN_WAIT: Duration = Duration::from_secs(1);
@@ -53,7 +54,7 @@ impl Rpc {
     }
 
     /// Holds the answer back for a while, so that a seat is filled the moment it is free.
-    async fn wait_for_turn(&self, caller: Role, request: TurnRequest) -> txn::Result<TurnAnswer> {
+    async fn wait_for_turn(&self, caller: Role, request: TurnRequest) -> error::Result<TurnAnswer> {
         let (mut seats, deadline) = (self.writer.seats.clone(), Instant::now() + TURN_WAIT);
         loop {
             seats.mark_unchanged();

@@ -3,42 +3,16 @@
 use std::time::Duration;
 
 use project::Config;
-use proto::{Card, Event, Role, Run, Spend};
-use rusqlite::ErrorCode;
+use proto::{Card, CardEvent, CharterEvent, Event, EventKind, Role, Run, RunEvent, Spend};
 
 use crate::{
-    database,
+    error::Result,
     rules::{Refusal, reuse::Prompts, turns::Turns},
     silence::Silence,
     tables::Tables,
 };
 
 const SUMMARY_CHARS_MAX: usize = 400;
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum Error {
-    #[error(transparent)]
-    Refused(#[from] Refusal),
-    #[error("the board's database failed: {}", with_remedy(.0))]
-    Database(#[from] rusqlite::Error),
-    #[error("the board's database holds a damaged record: {0}")]
-    Damaged(#[from] prost::DecodeError),
-    #[error("the board could not save the change: {0}")]
-    NotSaved(String),
-}
-
-pub(crate) fn with_remedy(error: &rusqlite::Error) -> String {
-    let remedy = match error.sqlite_error_code() {
-        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
-            "; free some disk space and try again, as nothing that was saved is lost"
-        }
-        _ if database::is_damage(error) => "; `pushloop restore` brings back the newest backup",
-        _ => "",
-    };
-    format!("{error}{remedy}")
-}
-
-pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 /// The part of the config that the board's rules need.
 pub(crate) struct Settings {
@@ -89,36 +63,31 @@ impl Txn<'_> {
         Ok(())
     }
 
-    pub(crate) fn card_event(&mut self, card: &Card, what: &str, detail: &str) -> Result<u64> {
-        let about = Event {
-            card_id: card.id,
-            run_id: card.run_id.clone(),
-            ..Event::default()
-        };
-        self.emit("card", card.id.to_string(), what, detail, about)
+    pub(crate) fn card_event(&mut self, card: &Card, what: CardEvent, detail: &str) -> Result<u64> {
+        self.emit(EventKind::Card(what), card.id, &card.run_id, detail)
     }
 
-    pub(crate) fn run_event(&mut self, run: &Run, what: &str, detail: &str) -> Result<u64> {
-        let about = Event {
-            run_id: run.id().to_owned(),
-            ..Event::default()
-        };
-        self.emit("run", run.id().to_owned(), what, detail, about)
+    pub(crate) fn run_event(&mut self, run: &Run, what: RunEvent, detail: &str) -> Result<u64> {
+        self.emit(EventKind::Run(what), 0, run.id(), detail)
     }
 
-    pub(crate) fn charter_event(&mut self, what: &str, detail: &str) -> Result<u64> {
-        self.emit("charter", "main".to_owned(), what, detail, Event::default())
+    pub(crate) fn charter_event(&mut self, what: CharterEvent, detail: &str) -> Result<u64> {
+        self.emit(EventKind::Charter(what), 0, "", detail)
     }
 
     pub(crate) fn emit(
         &mut self,
-        entity: &str,
-        id: String,
-        what: &str,
+        kind: EventKind,
+        card_id: u64,
+        run_id: &str,
         detail: &str,
-        about: Event,
     ) -> Result<u64> {
-        let headline = format!("{entity} {id} {what}");
+        let id = match kind {
+            EventKind::Card(_) => card_id.to_string(),
+            EventKind::Run(_) | EventKind::Phase(_) => run_id.to_owned(),
+            EventKind::Charter(_) | EventKind::Note(_) => "main".to_owned(),
+        };
+        let headline = format!("{} {id} {kind}", kind.entity());
         let summary = if detail.is_empty() {
             headline
         } else {
@@ -127,12 +96,13 @@ impl Txn<'_> {
         let event = Event {
             seq: self.tables.last_seq()? + 1,
             at: self.now,
-            entity: entity.to_owned(),
+            entity: kind.entity().to_owned(),
             id,
-            what: what.to_owned(),
+            what: kind.to_string(),
             summary: text::one_line(&summary, SUMMARY_CHARS_MAX),
             actor: self.caller.to_string(),
-            ..about
+            card_id,
+            run_id: run_id.to_owned(),
         };
         self.tables.insert_event(&event)?;
         let seq = event.seq;

@@ -5,15 +5,16 @@ mod backup;
 pub(crate) mod blobs;
 pub(crate) mod history;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use proto::{BackupReport, BackupRequest, CollectReport, CollectRequest, Role};
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::Connection;
 use tokio::{sync::Mutex, task::spawn_blocking};
 
 use crate::{
+    database::read_only,
+    error::{Error, Result},
     rules::Refusal,
-    txn::{Error, Result},
     writer::Writer,
 };
 
@@ -21,7 +22,7 @@ pub(crate) use backup::make_ready_to_restore;
 
 /// One chore at a time, and the last collection. A slow call is sent again, and must get the
 /// first one's answer at once or it would never be answered in time.
-static TURN: Mutex<Option<(String, CollectReport)>> = Mutex::const_new(None);
+static CHORE: Mutex<Option<(String, CollectReport)>> = Mutex::const_new(None);
 
 pub(crate) async fn backup(
     writer: &Writer,
@@ -33,7 +34,7 @@ pub(crate) async fn backup(
     if !path.is_absolute() {
         return Err(Refusal::Invalid("a backup needs an absolute path".into()).into());
     }
-    let _turn = TURN.lock().await;
+    let _alone = CHORE.lock().await;
     aside(move || backup::copy(&source, &path)).await
 }
 
@@ -43,7 +44,7 @@ pub(crate) async fn collect(
     request: CollectRequest,
 ) -> Result<CollectReport> {
     let source = database_of(writer, caller, "collect garbage").await?;
-    let mut last = TURN.lock().await;
+    let mut last = CHORE.lock().await;
     if let Some((_, report)) = last.as_ref().filter(|(id, _)| *id == request.id) {
         return Ok(report.clone());
     }
@@ -74,13 +75,6 @@ async fn database_of(writer: &Writer, caller: Role, action: &'static str) -> Res
 async fn aside<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     let done = spawn_blocking(work).await;
     done.map_err(|error| Error::NotSaved(error.to_string()))?
-}
-
-fn read_only(path: &Path) -> Result<Connection> {
-    Ok(Connection::open_with_flags(
-        path,
-        OpenFlags::SQLITE_OPEN_READ_ONLY,
-    )?)
 }
 
 /// Gives free pages back to the file system. The pragma frees one for each row that is read.

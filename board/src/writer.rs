@@ -14,10 +14,11 @@ use tokio::sync::{
 
 use crate::{
     database,
+    error::{Error, Result, with_remedy},
     rules::{reuse::Prompts, turns::Turns},
     silence::Silence,
     tables::Tables,
-    txn::{Error, Result, Settings, Txn, with_remedy},
+    txn::{Settings, Txn},
 };
 
 const BATCH_MAX: usize = 256;

@@ -8,7 +8,7 @@ use agent::Journal;
 use anyhow::{Context, Result};
 use client::Refused;
 use evidence::History;
-use proto::{Cause, Entry, Grade, Ruling, Run, Step, Submission, entry::Kind};
+use proto::{Artifact, Cause, Entry, Grade, Ruling, Run, Step, Submission, entry::Kind};
 use repo::{PullRequest, Store};
 use worker::ActiveClaim;
 
@@ -115,7 +115,7 @@ async fn step(
     let step = Step {
         tool: tool.to_owned(),
         subject: subject.to_owned(),
-        evidence: vec![claim.keep("output.txt", &output).await?],
+        evidence: vec![claim.keep(Artifact::OUTPUT, &output).await?],
         output: text::abridge(&output, 4_000),
         failed: result.is_err(),
         ruling: Ruling::Allowed.into(),

@@ -2,30 +2,42 @@
 //!
 //! A critic that dies between any two leaves enough for the next one to finish.
 
-use anyhow::{Result, ensure};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
 use client::Answer;
-use proto::{LandRequest, RecordVerdictRequest, Verdict};
+use proto::{Cause, LandRequest, RecordVerdictRequest, Verdict};
 use repo::Store;
+use tokio::time::sleep;
 use worker::ActiveClaim;
+
+/// After STOP, the owner's copy holds a landing up for this long at most.
+const COPY_GRACE: Duration = Duration::from_secs(1);
 
 pub(crate) async fn conclude(claim: &ActiveClaim, store: &Store, verdict: Verdict) -> Result<()> {
     let request = RecordVerdictRequest {
         token: claim.token,
         verdict: Some(verdict.clone()),
     };
+    let _unstoppable = claim.unstoppable().await;
     claim.board.rpc().record_verdict(request).await.answer()?;
     if verdict.accept {
-        ensure!(
-            land(claim, store, &verdict).await?,
-            "{} moved during the review",
-            claim.card.branch
-        );
+        land(claim, store, &verdict).await?;
     }
     Ok(())
 }
 
-/// `false` if the branch has gone elsewhere, so that the work needs another review.
-pub(crate) async fn land(claim: &ActiveClaim, store: &Store, verdict: &Verdict) -> Result<bool> {
+/// Finishes what another critic began.
+pub(crate) async fn resume(claim: &ActiveClaim) -> Result<()> {
+    let verdict = claim
+        .card
+        .verdict
+        .as_ref()
+        .context("a landing needs a verdict")?;
+    land(claim, &claim.project.store().await?, verdict).await
+}
+
+async fn land(claim: &ActiveClaim, store: &Store, verdict: &Verdict) -> Result<()> {
     let (branch, candidate) = (&claim.card.branch, &verdict.candidate);
     let tip = worker::branch_tip(claim, store).await?;
     let landed = store.is_ancestor(candidate, &tip).await?
@@ -33,7 +45,8 @@ pub(crate) async fn land(claim: &ActiveClaim, store: &Store, verdict: &Verdict) 
             .move_branch(branch, Some(&verdict.tip), candidate)
             .await?;
     if !landed {
-        return Ok(false);
+        let reason = format!("{branch} moved during the review");
+        return claim.release(Cause::BranchMoved, &reason).await;
     }
     copy_to_owner(claim, store).await;
     let request = LandRequest {
@@ -41,13 +54,21 @@ pub(crate) async fn land(claim: &ActiveClaim, store: &Store, verdict: &Verdict) 
         commit: candidate.clone(),
     };
     claim.board.rpc().land(request).await.answer()?;
-    Ok(true)
+    Ok(())
 }
 
 /// So that the owner has the commit by the time it is reported. A failure here is retried later.
 pub(crate) async fn copy_to_owner(claim: &ActiveClaim, store: &Store) {
     let branch = &claim.card.branch;
-    if let Err(error) = claim.project.repo().copy_from(store, branch).await {
+    let overdue = async {
+        claim.project.until_stopped().await;
+        sleep(COPY_GRACE).await
+    };
+    let copied = tokio::select! {
+        copied = claim.project.repo().copy_from(store, branch) => copied,
+        () = overdue => return,
+    };
+    if let Err(error) = copied {
         tracing::warn!("{branch} is not in the owner's repository yet: {error:#}");
     }
 }

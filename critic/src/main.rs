@@ -19,7 +19,7 @@ mod trial;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use proto::{Job, Phase, Role};
 use service::Service;
 use worker::ActiveClaim;
@@ -36,12 +36,16 @@ async fn criticise(service: Service) -> Result<()> {
 }
 
 async fn do_card(claim: &ActiveClaim) -> Result<()> {
-    match (claim.card.job(), &claim.run, claim.card.run_phase()) {
-        (Job::Trial, ..) => trial::try_test_command(claim).await,
-        (Job::Measure, ..) => measure::measure(claim).await,
-        (Job::Calibrate, ..) => calibrate::review_next_case(claim).await,
-        (Job::Revert, ..) => revert::revert(claim).await,
-        (_, Some(run), Some(Phase::Ship)) => shipped::confirm(claim, run).await,
-        _ => review::review(claim).await,
+    match claim.card.job() {
+        Job::Unspecified if claim.is_landing => landing::resume(claim).await,
+        Job::Unspecified => match (&claim.run, claim.card.run_phase()) {
+            (Some(run), Some(Phase::Ship)) => shipped::confirm(claim, run).await,
+            _ => review::review(claim).await,
+        },
+        Job::Trial => trial::try_test_command(claim).await,
+        Job::Measure => measure::measure(claim).await,
+        Job::Calibrate => calibrate::review_next_case(claim).await,
+        Job::Revert => revert::revert(claim).await,
+        Job::Tick => bail!("a tick is the driver's"),
     }
 }

@@ -6,10 +6,16 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use client::{Board, Events};
 use project::Project;
+use proto::{CardEvent, CharterEvent, EventKind};
 use repo::Store;
 use service::Service;
 
 const RETRY: Duration = Duration::from_secs(30);
+const MOVES: [EventKind; 3] = [
+    EventKind::Card(CardEvent::Done),
+    EventKind::Card(CardEvent::Reverted),
+    EventKind::Charter(CharterEvent::Measured),
+];
 
 pub(crate) async fn mirror(service: &Service) -> Result<()> {
     let project = &service.project;
@@ -30,10 +36,7 @@ pub(crate) async fn mirror(service: &Service) -> Result<()> {
             }
         }
         let moved = async {
-            while !matches!(
-                events.next().await?.what.as_str(),
-                "done" | "reverted" | "measured"
-            ) {}
+            while !MOVES.map(Some).contains(&events.next().await?.kind()) {}
             anyhow::Ok(())
         };
         tokio::time::timeout(RETRY, moved).await.unwrap_or(Ok(()))?;

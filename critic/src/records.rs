@@ -3,7 +3,7 @@
 use anyhow::Result;
 use checks::{Observed, Records};
 use client::{Answer, Board};
-use proto::{CheckResult, CountCardsRequest, Entry, Phase, Role, Step, Urls};
+use proto::{Artifact, CheckResult, CountCardsRequest, Entry, Phase, Role, Step, Urls};
 use tools::CommonTool;
 use worker::ActiveClaim;
 use workspace::Workspace;
@@ -101,7 +101,7 @@ pub(crate) async fn keep_result(claim: &ActiveClaim, observed: &Observed) -> Res
     result.detail = text::one_line(&claim.masker.mask(&result.detail), 1_000);
     result.unverified_urls.truncate(UNVERIFIED_URLS_KEPT);
     if result.exit_code.is_some() || !observed.output.is_empty() {
-        result.output_blob = claim.keep("output.txt", &observed.output).await?.blob;
+        result.output_blob = claim.keep(Artifact::OUTPUT, &observed.output).await?.blob;
     }
     Ok(result)
 }

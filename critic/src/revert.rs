@@ -45,6 +45,7 @@ pub(crate) async fn revert(claim: &ActiveClaim) -> Result<()> {
     } else {
         revert.commit
     };
+    let _unstoppable = claim.unstoppable().await;
     ensure!(
         store.move_branch(&card.branch, Some(&tip), &commit).await?,
         "{} moved meanwhile",

@@ -25,16 +25,6 @@ pub(crate) async fn review(claim: &ActiveClaim) -> Result<()> {
         .submission
         .as_ref()
         .context("the card has no submission")?;
-    let earlier = claim
-        .card
-        .verdict
-        .as_ref()
-        .filter(|verdict| verdict.submission == submission.commit);
-    if let Some(accepted) = earlier.filter(|verdict| verdict.accept)
-        && landing::land(claim, store, accepted).await?
-    {
-        return Ok(());
-    }
     let tip = landing::take_in_owner_commits(claim, store).await?;
     let candidate = store
         .squash(&tip, &submission.commit, &message(&claim.card, submission))

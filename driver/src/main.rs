@@ -29,8 +29,3 @@ async fn drive(service: Service) -> Result<()> {
         result = scheduler::keep_time(&board, project) => result,
     }
 }
-
-/// The time as the board writes it.
-fn now() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
-}

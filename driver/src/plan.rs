@@ -77,7 +77,12 @@ fn card(run: &Run, phase: Phase) -> CardSpec {
             },
             vec![Kind::Shipped(ShippedCheck {})],
         ),
-        _ => (
+        Phase::Implement
+        | Phase::Test
+        | Phase::Done
+        | Phase::Stopped
+        | Phase::Blocked
+        | Phase::Unspecified => (
             "",
             "code",
             include_str!("../cards/implement.md").to_owned() + &trial_note(run),

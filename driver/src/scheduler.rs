@@ -7,7 +7,6 @@ use policy::Mode;
 use project::Project;
 use proto::{Calibration, Card, Empty, ListCardsRequest, Status};
 
-use crate::now;
 use crate::rules::{
     calibrating,
     schedule::{self, Moment},
@@ -64,7 +63,7 @@ impl Scheduler<'_> {
         let waiting = self.waiting_cards().await?;
         let is_ready = |card: &Card| card.status() == Status::Ready && card.run_id.is_empty();
         let moment = Moment {
-            now: now(),
+            now: jiff::Timestamp::now().as_millisecond(),
             interval: self.project.config().driver.tick,
             starting: self.starting,
             gate_holds: schedule::gate_holds(&charter, &state),

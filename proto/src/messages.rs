@@ -139,8 +139,9 @@ impl Attempt {
     }
 }
 
-/// The names of the artifacts on a verdict.
+/// The names of the artifacts on a verdict or a step.
 impl Artifact {
+    pub const OUTPUT: &str = "output.txt";
     pub const DIFF: &str = "change.diff";
     pub const DIFF_STAT: &str = "diff-stat.txt";
     pub const RESEARCH: &str = "0-research.md";

@@ -26,7 +26,7 @@ async fn claim(board: &Board, slot: usize) -> Option<Claim> {
     let request = ClaimRequest {
         slot: slot.to_string(),
         backlog: true,
-        holds_attempt: 0,
+        ..ClaimRequest::default()
     };
     board.rpc().claim(request).await.answer().unwrap().claim
 }

@@ -8,6 +8,8 @@ macro_rules! assert_has {
     }};
 }
 
+mod accidents;
+mod architecture;
 mod bad_input;
 mod bench;
 mod bus;

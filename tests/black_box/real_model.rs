@@ -4,6 +4,7 @@
 use std::{env, process::Command};
 
 use pushloop_tests::*;
+use serde_json::Value;
 
 use crate::calc;
 
@@ -21,6 +22,7 @@ fn every_run_ends_within_budget_and_is_done_only_if_its_tests_pass() {
     let name = name
         .map(|name| format!("model.name = {name:?}"))
         .unwrap_or_default();
+    let (mut all_calls, mut done) = (0, 0);
     for number in 0..RUNS {
         let world = calc::world();
         world.commit(&[("test_sub.py", RED_TEST)]);
@@ -38,7 +40,14 @@ fn every_run_ends_within_budget_and_is_done_only_if_its_tests_pass() {
         check_report(&world, &run, output.status.code());
         assert_eq!(world.checkout(), before);
         let steps = world.steps(&run);
-        let calls = steps.iter().filter(|step| step["tool"] != "none").count();
+        assert!(
+            steps.iter().any(|step| step["tokens"].as_u64() > Some(0)),
+            "the model never answered: {run}"
+        );
+        let is_call = |step: &&Value| step["tool"] != "none" && step["model"].is_string();
+        let calls = steps.iter().filter(is_call).count();
+        all_calls += calls;
+        done += usize::from(run["state"] == "done");
         println!(
             "from {from}: {} after {} steps, {calls} of them tool calls: {}",
             run["state"],
@@ -46,24 +55,30 @@ fn every_run_ends_within_budget_and_is_done_only_if_its_tests_pass() {
             run["reason"]
         );
     }
+    assert!(
+        all_calls > 0,
+        "the model made no call, so no tool was tried"
+    );
+    println!("{done} of {RUNS} ended done, and had their tests run from outside");
 }
 
-fn check_report(world: &World, run: &serde_json::Value, code: Option<i32>) {
+fn check_report(world: &World, run: &Value, code: Option<i32>) {
     let state = run["state"].as_str().unwrap();
     assert!(matches!(
         (state, code),
         ("done", Some(0)) | ("blocked", Some(3)) | ("stopped", Some(4))
     ));
     assert_has!(world.evidence(run, "REPORT.md"), format!("**{state}**"));
-    for phase in world.phases(run) {
-        assert!(
-            phase["modelCalls"].as_u64() <= phase["budgetSteps"].as_u64(),
-            "{phase}"
-        );
-        assert!(
-            phase["tokens"].as_u64() <= phase["budgetTokens"].as_u64(),
-            "{phase}"
-        );
+    let phases = world.phases(run);
+    assert!(!phases.is_empty());
+    for phase in phases {
+        let figure = |key: &str| {
+            phase[key]
+                .as_u64()
+                .unwrap_or_else(|| panic!("no {key}: {phase}"))
+        };
+        assert!(figure("modelCalls") <= figure("budgetSteps"), "{phase}");
+        assert!(figure("tokens") <= figure("budgetTokens"), "{phase}");
     }
     assert_eq!(
         world.github.pull_requests().len(),
@@ -80,7 +95,7 @@ fn check_report(world: &World, run: &serde_json::Value, code: Option<i32>) {
         ]);
         world.write("../shipped/test_sub.py", RED_TEST);
         let tests = Command::new("python3")
-            .args(["-m", "unittest"])
+            .args(["-m", "unittest", "test_sub"])
             .current_dir(world.folder.join("shipped"))
             .status();
         assert!(tests.unwrap().success());

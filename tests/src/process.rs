@@ -15,8 +15,12 @@ use tempfile::NamedTempFile;
 
 use crate::until;
 
-/// One of the six programs, from the build that this test or demo belongs to.
+/// One of the six programs, from the build that this test or demo belongs to, or
+/// else from the folder `PUSHLOOP_PROGRAMS`.
 pub fn program(name: &str) -> PathBuf {
+    if let Some(folder) = env::var_os("PUSHLOOP_PROGRAMS") {
+        return PathBuf::from(folder).join(name);
+    }
     let own = env::current_exe().unwrap();
     let found = own
         .ancestors()

@@ -3,11 +3,12 @@
 use proto::{BLOB_CHUNK_BYTES, BlobChunk, Empty, GetBlobRequest};
 
 use crate::{
+    error::Result,
     rules::{
         Refusal,
         limits::{BLOB_BYTES_MAX, at_most},
     },
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 impl Txn<'_> {

@@ -3,24 +3,22 @@
 
 use prost::Message;
 use proto::{
-    Calibration, Card, CardSpec, CaseReview, Empty, Entry, FinishCaseRequest, Job, Judgement,
-    Reply, Role, Status,
+    Calibration, Card, CardEvent, CardSpec, Empty, Entry, FinishCaseRequest, Job, Judgement, Reply,
+    Role, Status,
 };
 
+use super::jobs::is_scheduled;
 use crate::{
+    error::Result,
     rules::{
         Refusal,
         guard::Move,
         limits::{CARD_BYTES_MAX, at_most},
     },
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 const DETAIL_CHARS_MAX: usize = 600;
-
-fn is_scheduled(card: &Card) -> bool {
-    card.calibration.as_ref().is_some_and(|it| it.scheduled)
-}
 
 impl Txn<'_> {
     /// The driver is given the scheduled one that is open. The owner's replaces their last.
@@ -55,7 +53,7 @@ impl Txn<'_> {
             ..Card::default()
         };
         let job = self.add_job(Job::Calibrate, spec, rest)?;
-        self.card_event(&job, "calibrating", "")?;
+        self.card_event(&job, CardEvent::Calibrating, "")?;
         Ok(job)
     }
 
@@ -103,7 +101,7 @@ impl Txn<'_> {
 
     /// The owner waits at a terminal, so their calibration ends where other work would be put off.
     pub(super) fn abandon_if_awaited(&mut self, card: &mut Card, reason: &str) -> Result<()> {
-        if card.job() == Job::Calibrate && !is_scheduled(card) {
+        if card.calibration.as_ref().is_some_and(|it| !it.scheduled) {
             self.end_calibration(card, reason)?;
         }
         Ok(())
@@ -117,8 +115,7 @@ impl Txn<'_> {
         if tried_every_case && calibration.candidate.is_empty() {
             let mut kept = calibration.clone();
             kept.cases.iter_mut().for_each(|case| case.detail.clear());
-            let mut judgements = kept.cases.iter().map(CaseReview::judgement);
-            let is_whole = judgements.all(|it| it != Judgement::NotRun);
+            let is_whole = calibration::gap(&kept).is_none();
             self.tables.change_charter(|state| {
                 state.calibrated_at = kept.ended_at;
                 if is_whole {
@@ -127,12 +124,8 @@ impl Txn<'_> {
             })?;
         }
         self.move_card(job, Move::Archive, Role::Board, "")?;
-        self.card_event(job, "calibrated", abandoned).map(drop)
-    }
-
-    /// Whether this is a scheduled calibration that may not start a case now.
-    pub(super) fn must_wait(&self, card: &Card, backlog: bool) -> Result<bool> {
-        Ok((is_scheduled(card) && !backlog) || self.must_yield(card)?)
+        self.card_event(job, CardEvent::Calibrated, abandoned)
+            .map(drop)
     }
 
     /// Whether this is a scheduled calibration, and some other work could use the model.

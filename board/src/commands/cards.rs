@@ -1,19 +1,20 @@
 //! Adding, reading and steering cards.
 
 use proto::{
-    AddCommentRequest, Card, CardCounts, CardDetail, CardId, CardPage, CardSpec, Comment,
-    CountCardsRequest, Empty, ListCardsRequest, Role, Status,
+    AddCommentRequest, Card, CardCounts, CardDetail, CardEvent, CardId, CardPage, CardSpec,
+    Comment, CountCardsRequest, Empty, ListCardsRequest, Role, Status,
 };
 
 use crate::{
+    error::Result,
     rules::{
         Refusal,
         guard::{self, Move},
         limits::{COMMENT_BYTES_MAX, at_most},
         phases::Progress,
-        proof, specs,
+        specs,
     },
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 const DEFAULT_KIND: &str = "code";
@@ -29,7 +30,7 @@ impl Txn<'_> {
                 ..Card::default()
             },
         )?;
-        self.card_event(&card, "added", &card.spec().title)?;
+        self.card_event(&card, CardEvent::Added, &card.spec().title)?;
         self.promote_if_due(&mut card)?;
         Ok(card)
     }
@@ -109,7 +110,7 @@ impl Txn<'_> {
             request.text.len(),
             COMMENT_BYTES_MAX,
         )?;
-        self.card_event(&card, "commented", &request.text)?;
+        self.card_event(&card, CardEvent::Commented, &request.text)?;
         let comment = Comment {
             author: self.caller.to_string(),
             text: request.text,
@@ -153,9 +154,6 @@ impl Txn<'_> {
 
     pub(crate) fn archive(&mut self, request: CardId) -> Result<Card> {
         let mut card = self.tables.card(request.id)?;
-        if proof::is_landing(&card) {
-            return Err(Refusal::Landing.into());
-        }
         self.move_card(&mut card, Move::Archive, self.caller, "")?;
         let run = self.run_of(&card)?.filter(|run| !run.phase().is_final());
         if let Some(mut run) = run.filter(|_| card.commit.is_empty()) {

@@ -1,27 +1,29 @@
 //! The charter's terms and books, the owner's overrides, and money.
 
 use proto::{
-    Book, Card, CardSpec, CharterState, Empty, Job, ListNotesRequest, ListReviewsRequest,
-    MetricPoints, Note, Notes, OVERRIDE_TAG, ReadMetricRequest, RequestSpendRequest, Reviews, Role,
-    TellRequest, Terms,
+    Book, Card, CardEvent, CardSpec, CharterEvent, CharterState, Empty, EventKind, Job,
+    ListNotesRequest, ListReviewsRequest, MetricPoints, Note, Notes, OVERRIDE_TAG,
+    ReadMetricRequest, RequestSpendRequest, Reviews, Role, TellRequest, Terms,
 };
 
 use crate::{
+    error::Result,
     rules::{
         Refusal,
         guard::Move,
         limits::{COMMENT_BYTES_MAX, REASON_CHARS_MAX, at_most},
     },
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 impl Txn<'_> {
     pub(crate) fn adopt_terms(&mut self, terms: Terms) -> Result<Empty> {
         self.only(&[Role::Driver], "adopt a charter")?;
         if self.tables.charter()?.terms.as_ref() != Some(&terms) {
-            self.charter_event("adopted", &terms.goal)?;
+            self.charter_event(CharterEvent::Adopted, &terms.goal)?;
             self.tables
                 .change_charter(|state| state.terms = Some(terms))?;
+            self.call_back_waiting_cards()?;
         }
         Ok(Empty {})
     }
@@ -59,7 +61,7 @@ impl Txn<'_> {
             ..note
         };
         self.tables.insert_note(&mut note)?;
-        self.charter_event(&note.book().to_string(), &note.text)?;
+        self.emit(EventKind::Note(note.book()), 0, "", &note.text)?;
         Ok(note)
     }
 
@@ -124,7 +126,7 @@ impl Txn<'_> {
         };
         if let Some(why) = self.over_cap(usd)? {
             let text = format!("Refused: {why}. It was for: {purpose}");
-            self.card_event(&card, "overspend", &text)?;
+            self.card_event(&card, CardEvent::Overspend, &text)?;
             return self.write_note(Note { text, ..note });
         }
         self.tables.change_charter(|state| state.spent_usd += usd)?;

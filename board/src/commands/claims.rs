@@ -2,21 +2,24 @@
 
 use std::time::Duration;
 
+use project::STOP_REASON;
 use prost::Message;
 use proto::{
-    Attempt, Card, Claim, ClaimRequest, ClaimResponse, Empty, Job, Role, Slot, Status,
-    SubmitRequest, Token,
+    Attempt, Card, CardEvent, Claim, ClaimRequest, ClaimResponse, Empty, Role, Slot, SubmitRequest,
+    Token,
 };
 
-use super::releases::PAUSED;
+use super::{jobs::traits, releases::PAUSED};
 use crate::{
+    error::Result,
     rules::{
         Refusal,
-        guard::Move,
+        claiming::Claimant,
+        guard::{Move, State},
         limits::{RESTARTS_MAX, SUBMISSION_BYTES_MAX, at_most},
     },
     tables::ClaimRow,
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 const HEARTBEAT_MAX: Duration = Duration::from_secs(1);
@@ -26,7 +29,7 @@ impl Txn<'_> {
     /// The claim and its card, if the token is the newest and the caller's own.
     pub(super) fn own_claim(&mut self, token: u64) -> Result<(ClaimRow, Card)> {
         let claim = self.tables.claim_with(token)?.ok_or(Refusal::StaleToken)?;
-        if claim.role != self.caller.name() {
+        if claim.role != self.caller {
             let action = "use another role's claim";
             return Err(Refusal::NotYours {
                 role: self.caller,
@@ -41,21 +44,34 @@ impl Txn<'_> {
 
     pub(crate) fn claim(&mut self, request: ClaimRequest) -> Result<ClaimResponse> {
         self.only(&[Role::Driver, Role::Builder, Role::Critic], "claim a card")?;
-        let claim = match self.take_back(&request)? {
-            Some(claim) => Some(claim),
-            None => self.take_next(&request)?,
+        let mut claimant = Claimant {
+            role: self.caller,
+            takes_backlog: request.backlog,
+            takes_only_landings: request.landings_only,
+            is_on_another_machine: Slot::is_on_another_machine(&request.slot),
+            busy_branches: Vec::new(),
         };
+        if let Some(claim) = self.take_back(&request, &claimant)? {
+            return Ok(ClaimResponse { claim: Some(claim) });
+        }
+        claimant.takes_backlog &= !(self.caller == Role::Builder && self.is_day_spent());
+        claimant.busy_branches = self.tables.branches_under_review()?;
+        let claim = self.take_next(&request, &claimant)?;
         Ok(ClaimResponse { claim })
     }
 
     /// A slot that asks while it holds a claim has been restarted.
-    fn take_back(&mut self, request: &ClaimRequest) -> Result<Option<Claim>> {
+    fn take_back(&mut self, request: &ClaimRequest, claimant: &Claimant) -> Result<Option<Claim>> {
         let Some(claim) = self.tables.claim_of(self.caller, &request.slot)? else {
             return Ok(None);
         };
         let mut card = self.tables.card(claim.card_id)?;
-        if card.run_id.is_empty() && card.job() == Job::Unspecified && !request.backlog {
-            self.pause(&claim, &mut card, "only runs are being worked")?;
+        if !claimant.wants(&card, traits(&card)) {
+            let reason = match request.landings_only {
+                true => STOP_REASON,
+                false => "only runs are being worked",
+            };
+            self.pause(&claim, &mut card, reason)?;
             return Ok(None);
         }
         let restarts = claim.restarts + 1;
@@ -69,24 +85,21 @@ impl Txn<'_> {
         }
         self.tables.delete_claim(claim.token)?;
         self.turns.leave(claim.token);
-        self.card_event(&card, "resumed", &request.slot)?;
+        self.card_event(&card, CardEvent::Resumed, &request.slot)?;
         let attempt = self.tables.attempt(claim.attempt_id)?;
         self.grant(card, attempt, restarts).map(Some)
     }
 
-    fn take_next(&mut self, request: &ClaimRequest) -> Result<Option<Claim>> {
-        let backlog = request.backlog && !(self.caller == Role::Builder && self.is_day_spent());
-        let next = match self.left_unfinished(request, backlog)? {
+    fn take_next(&mut self, request: &ClaimRequest, claimant: &Claimant) -> Result<Option<Claim>> {
+        let suits = |card: &Card| claimant.may_claim(card, traits(card), self.now);
+        let next = match self.left_unfinished(request)?.filter(suits) {
             Some(card) => Some(card),
-            None if Slot::is_on_another_machine(&request.slot) => {
-                self.tables.next_for_machine(backlog, self.now)?
-            }
-            None => self.tables.next_for(self.caller, backlog, self.now)?,
+            None => self.tables.first_in_queue(self.caller, suits)?,
         };
         let Some(mut card) = next else {
             return Ok(None);
         };
-        if self.must_wait(&card, backlog)? {
+        if self.must_yield(&card)? {
             return Ok(None);
         }
         let paused = self.tables.last_attempt(card.id)?;
@@ -108,21 +121,16 @@ impl Txn<'_> {
     }
 
     /// The card whose half-done work is in this builder's workspace. Any other would wipe that.
-    fn left_unfinished(&self, request: &ClaimRequest, backlog: bool) -> Result<Option<Card>> {
+    fn left_unfinished(&self, request: &ClaimRequest) -> Result<Option<Card>> {
         if self.caller != Role::Builder || request.holds_attempt == 0 {
             return Ok(None);
         }
-        let claim = self.tables.find_attempt(request.holds_attempt)?;
-        let Some(claim) = claim.filter(|claim| is_paused_for(claim, request)) else {
+        let attempt = self.tables.find_attempt(request.holds_attempt)?;
+        let Some(paused) = attempt.filter(|it| is_paused_for(it, request)) else {
             return Ok(None);
         };
-        let card = self.tables.card(claim.card_id)?;
-        let may_go_on = card.status() == Status::Ready
-            && card.retry_at <= self.now
-            && (backlog || !card.run_id.is_empty())
-            && !(Slot::is_on_another_machine(&request.slot) && card.stays_on_first_host())
-            && self.tables.last_attempt(card.id)? == Some(claim);
-        Ok(may_go_on.then_some(card))
+        let card = self.tables.card(paused.card_id)?;
+        Ok((self.tables.last_attempt(card.id)? == Some(paused)).then_some(card))
     }
 
     fn new_attempt(&self, card: &Card, slot: &str) -> Result<Attempt> {
@@ -153,6 +161,7 @@ impl Txn<'_> {
             attempt: Some(attempt),
             run: self.run_of(&card)?,
             comments: self.tables.comments(card.id)?,
+            landing: State::of(&card) == State::Landing,
             card: Some(card),
             heartbeat_millis: heartbeat.as_millis() as u64,
             house_rules: None,

@@ -1,11 +1,11 @@
-use proto::{Empty, EventPage, NotifyRequest, ReadEventsRequest};
+use proto::{CardEvent, Empty, EventPage, NotifyRequest, ReadEventsRequest};
 
-use crate::txn::{Result, Txn};
+use crate::{error::Result, txn::Txn};
 
 impl Txn<'_> {
     pub(crate) fn notify(&mut self, request: NotifyRequest) -> Result<Empty> {
         let card = self.tables.card(request.card_id)?;
-        self.card_event(&card, "notice", &request.text)?;
+        self.card_event(&card, CardEvent::Notice, &request.text)?;
         Ok(Empty {})
     }
 

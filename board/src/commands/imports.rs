@@ -4,13 +4,14 @@
 use proto::{AdmitRequest, Card, CardSpec, ForeignCard, Imported, Origin, Role, Status};
 
 use crate::{
+    error::Result,
     rules::{
         Refusal,
         guard::Move,
         limits::{COMMENT_BYTES_MAX, at_most},
         specs,
     },
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 impl Txn<'_> {

@@ -1,18 +1,43 @@
 //! Work that is claimed like a card and that card lists do not show.
 
 use proto::{
-    Card, CardId, CardSpec, Empty, FinishJobRequest, Job, Measurement, MetricPoint, Role, Status,
-    Trial, Trouble, finish_job_request::Result as Report,
+    Card, CardEvent, CardId, CardSpec, CharterEvent, Empty, FinishJobRequest, Job, Measurement,
+    MetricPoint, Role, RunEvent, Status, Trial, Trouble, finish_job_request::Result as Report,
 };
 
 use crate::{
-    rules::{Refusal, guard::Move},
+    error::Result,
+    rules::{
+        Refusal,
+        claiming::{Mishap, Traits},
+        guard::Move,
+    },
     tables::ClaimRow,
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
+pub(super) fn traits(card: &Card) -> Traits {
+    let (doer, is_backlog, mishap, is_explained) = match card.job() {
+        Job::Unspecified => (Role::Builder, card.run_id.is_empty(), Mishap::Retry, true),
+        Job::Trial => (Role::Critic, false, Mishap::Retry, true),
+        Job::Tick => (Role::Driver, false, Mishap::FailTick, false),
+        Job::Measure => (Role::Critic, true, Mishap::Retry, false),
+        Job::Revert => (Role::Critic, false, Mishap::Retry, false),
+        Job::Calibrate => (Role::Critic, is_scheduled(card), Mishap::CloseCase, false),
+    };
+    Traits {
+        doer,
+        is_backlog,
+        mishap,
+        is_explained,
+    }
+}
+
+pub(super) fn is_scheduled(card: &Card) -> bool {
+    card.calibration.as_ref().is_some_and(|it| it.scheduled)
+}
+
 impl Txn<'_> {
-    /// Adds a job for the driver if it is a tick, and otherwise for a critic.
     pub(super) fn add_job(&mut self, job: Job, spec: CardSpec, rest: Card) -> Result<Card> {
         let spec = CardSpec {
             kind: job.to_string(),
@@ -25,10 +50,9 @@ impl Txn<'_> {
                 ..rest
             },
         )?;
-        let step = if job == Job::Tick {
-            Move::Promote
-        } else {
-            Move::SkipToReview
+        let step = match traits(&card).doer == Role::Critic {
+            true => Move::SkipToReview,
+            false => Move::Promote,
         };
         self.move_card(&mut card, step, Role::Board, "")?;
         Ok(card)
@@ -95,7 +119,7 @@ impl Txn<'_> {
                 ..Card::default()
             },
         )?;
-        self.card_event(&card, "reverting", "")?;
+        self.card_event(&card, CardEvent::Reverting, "")?;
         Ok(job)
     }
 
@@ -109,7 +133,15 @@ impl Txn<'_> {
             (Job::Revert, Some(Report::RevertCommit(commit))) => {
                 self.record_revert(&job, commit)?
             }
-            _ => {
+            (
+                Job::Unspecified
+                | Job::Trial
+                | Job::Tick
+                | Job::Measure
+                | Job::Revert
+                | Job::Calibrate,
+                _,
+            ) => {
                 return Err(
                     Refusal::Invalid(format!("that does not finish card {}", job.id)).into(),
                 );
@@ -136,7 +168,7 @@ impl Txn<'_> {
         }
         run.trial = Some(trial);
         self.tables.save_run(&run)?;
-        self.run_event(&run, "tried", &detail).map(drop)
+        self.run_event(&run, RunEvent::Tried, &detail).map(drop)
     }
 
     fn record_measurement(&mut self, found: Measurement) -> Result<()> {
@@ -164,12 +196,12 @@ impl Txn<'_> {
             state.measurement = Some(found);
         })?;
         self.charter_event(
-            "measured",
+            CharterEvent::Measured,
             &format!("{passed} of {total} launch checks hold"),
         )?;
         if holds && held_at == 0 {
             self.charter_event(
-                "gate-held",
+                CharterEvent::GateHeld,
                 "the launch gate holds; launching is yours to do",
             )?;
         }
@@ -184,7 +216,7 @@ impl Txn<'_> {
         if card.status() == Status::Done {
             self.move_card(&mut card, Move::Archive, Role::Board, "")?;
         }
-        self.card_event(&card, "reverted", &card.reverted_by)?;
+        self.card_event(&card, CardEvent::Reverted, &card.reverted_by)?;
         self.measure_soon()
     }
 }

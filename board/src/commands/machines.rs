@@ -2,10 +2,7 @@
 
 use proto::{Card, ClaimResponse, Empty, FIRST_HOST_TAG, Role, Slot};
 
-use crate::{
-    tables::ClaimRow,
-    txn::{Result, Txn},
-};
+use crate::{error::Result, tables::ClaimRow, txn::Txn};
 
 impl Txn<'_> {
     pub(crate) fn find_claim(&mut self, slot: Slot) -> Result<ClaimResponse> {

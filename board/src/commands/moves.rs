@@ -1,15 +1,18 @@
 //! The only code that writes a card's status or a run's phase.
 
-use proto::{Card, Job, Phase, Role, Run, Status};
+use proto::{Card, CardEvent, EventKind, Job, Phase, Role, Run, Status};
 
+use super::jobs::traits;
 use crate::{
+    error::Result,
     rules::{
-        guard::{self, Move},
+        claiming::Mishap,
+        guard::{self, Move, State},
         limits::REWRITES_MAX,
         phases::{self, Progress},
         proof,
     },
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 impl Txn<'_> {
@@ -21,49 +24,52 @@ impl Txn<'_> {
         by: Role,
         detail: &str,
     ) -> Result<()> {
-        let status = guard::next(card.status(), step, by)?;
+        let status = guard::next(State::of(card), step, by)?;
         card.set_status(status);
         card.updated_at = self.now;
         self.tables.save_card(card)?;
         let what = match step {
-            Move::Promote => "ready",
-            Move::SkipToReview | Move::Submit => "submitted",
-            Move::Claim => "claimed",
-            Move::HandBack => "released",
-            Move::Bounce => "bounced",
-            Move::Land(_) => "done",
-            Move::Block => "blocked",
-            Move::SetAside if card.is_override() => "override",
-            Move::SetAside if card.awaits_checks() => "imported",
-            Move::SetAside => "parked",
-            Move::Admit => "admitted",
-            Move::Unblock => "unblocked",
-            Move::Archive => "archived",
+            Move::Promote => CardEvent::Ready,
+            Move::SkipToReview | Move::Submit => CardEvent::Submitted,
+            Move::Claim => CardEvent::Claimed,
+            Move::HandBack => CardEvent::Released,
+            Move::Bounce => CardEvent::Bounced,
+            Move::Land(_) => CardEvent::Done,
+            Move::Block => CardEvent::Blocked,
+            Move::SetAside if card.is_override() => CardEvent::Override,
+            Move::SetAside if card.awaits_checks() => CardEvent::Imported,
+            Move::SetAside => CardEvent::Parked,
+            Move::Admit => CardEvent::Admitted,
+            Move::Unblock => CardEvent::Unblocked,
+            Move::Archive => CardEvent::Archived,
         };
-        self.end_claim(card, what)?;
+        self.end_claim(card, &what.to_string())?;
         // A job's comings and goings are no news, since card lists do not show it.
         if card.job() == Job::Unspecified || matches!(step, Move::HandBack | Move::Block) {
             self.card_event(card, what, detail)?;
         }
         match card.run_id.is_empty() {
             true => self.take_charter_along(card, step, detail),
-            false => self.take_run_along(card, step),
+            false => {
+                self.take_run_along(card, step)?;
+                self.end_run_that_waited(card)
+            }
         }
     }
 
     fn take_charter_along(&mut self, card: &mut Card, step: Move, detail: &str) -> Result<()> {
-        match (card.job(), step) {
-            // A tick is never tried again. The next one starts from fresh facts.
-            (Job::Tick, Move::HandBack | Move::Block) => {
+        let is_card = card.job() == Job::Unspecified;
+        match step {
+            Move::HandBack | Move::Block if traits(card).mishap == Mishap::FailTick => {
                 self.move_card(card, Move::Archive, Role::Board, "")?;
                 self.record_failed_tick(card, detail)
             }
-            (Job::Unspecified, Move::Land(_)) => {
+            Move::Land(_) if is_card => {
                 self.tables
                     .change_charter(|state| (state.card_ended, state.blocked_streak) = (true, 0))?;
                 self.measure_soon()
             }
-            (Job::Unspecified, Move::Block) => {
+            Move::Block if is_card => {
                 self.tables.change_charter(|state| {
                     state.card_ended = true;
                     state.blocked_streak += 1;
@@ -118,11 +124,30 @@ impl Txn<'_> {
         self.move_run(&mut run, progress, reason)
     }
 
+    fn end_run_that_waited(&mut self, card: &Card) -> Result<()> {
+        let Some(mut run) = self.run_of(card)? else {
+            return Ok(());
+        };
+        let progress = match run.ends_after_landing() {
+            Phase::Stopped => Progress::Stopped,
+            Phase::Blocked => Progress::Blocked,
+            _ => return Ok(()),
+        };
+        let reason = run.reason.clone();
+        self.move_run(&mut run, progress, &reason)
+    }
+
+    fn landing_of(&self, run: &Run) -> Result<Option<Card>> {
+        let mut cards = self.tables.cards_of_run(run.id())?.into_iter();
+        Ok(cards.find(|card| State::of(card) == State::Landing))
+    }
+
     pub(super) fn run_of(&self, card: &Card) -> Result<Option<Run>> {
         self.tables.find_run(&card.run_id)
     }
 
-    /// Moves and saves the run. One that ends takes its open cards with it.
+    /// Moves and saves the run. One that ends takes its open cards with it, so it first lets a
+    /// landing finish.
     pub(super) fn move_run(
         &mut self,
         run: &mut Run,
@@ -134,9 +159,22 @@ impl Txn<'_> {
         if to == from {
             return Ok(());
         }
+        if to.is_final()
+            && let Some(mut landing) = self.landing_of(run)?
+        {
+            if run.ends_after_landing() == Phase::Unspecified {
+                run.set_ends_after_landing(to);
+                run.reason = reason.to_owned();
+                landing.retry_at = 0;
+                self.tables.save_card(&landing)?;
+                self.tables.save_run(run)?;
+            }
+            return Ok(());
+        }
         run.set_phase(to);
         self.stamp_phases(run, from);
         if to.is_final() {
+            run.set_ends_after_landing(Phase::Unspecified);
             run.set_ended_in(from);
             run.ended_at = self.now;
             run.reason = reason.to_owned();
@@ -145,7 +183,8 @@ impl Txn<'_> {
         if to.is_final() {
             self.archive_open_cards(run)?;
         }
-        self.run_event(run, &to.to_string(), reason).map(drop)
+        self.emit(EventKind::Phase(to), 0, run.id(), reason)
+            .map(drop)
     }
 
     pub(super) fn stamp_phases(&self, run: &mut Run, left: Phase) {

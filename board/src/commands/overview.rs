@@ -3,15 +3,12 @@
 use std::cmp::Reverse;
 
 use proto::{
-    Alarms, Card, CardBrief, Column, Empty, Grade, KindTally, Overview, ReadOverviewRequest,
-    Status, Tally,
+    Alarms, Card, CardBrief, CardEvent, Column, Empty, Grade, KindTally, Overview,
+    ReadOverviewRequest, Status, Tally,
 };
 use text::one_line;
 
-use crate::{
-    tables::Counter,
-    txn::{Result, Txn},
-};
+use crate::{error::Result, tables::Counter, txn::Txn};
 
 const DAY: i64 = 24 * 3600 * 1000;
 const DAYS_SHOWN: i64 = 14;
@@ -40,8 +37,8 @@ impl Txn<'_> {
 
     pub(crate) fn read_alarms(&mut self, _: Empty) -> Result<Alarms> {
         Ok(Alarms {
-            overspend: self.tables.last_milestone("overspend")?,
-            credential: self.tables.last_milestone("credential")?,
+            overspend: self.tables.last_milestone(CardEvent::Overspend)?,
+            credential: self.tables.last_milestone(CardEvent::Credential)?,
         })
     }
 

@@ -5,7 +5,9 @@ use std::sync::{
 
 use project::Config;
 use prost::Message;
-use proto::{Card, Empty, Judge, Overview, ReadOverviewRequest, Review, Role, Status, Tally};
+use proto::{
+    Card, CardEvent, Empty, Judge, Overview, ReadOverviewRequest, Review, Role, Status, Tally,
+};
 use rusqlite::Connection;
 
 use crate::{database, txn::Settings, writer::Keeper};
@@ -49,7 +51,7 @@ fn review(keeper: &mut Keeper, days_ago: i64, accept: bool, judge: Judge) {
         if accept {
             card.set_status(Status::Done);
             txn.tables.save_card(&card)?;
-            txn.card_event(&card, "done", "")?;
+            txn.card_event(&card, CardEvent::Done, "")?;
         }
         Ok(Empty {})
     });

@@ -1,13 +1,14 @@
 //! Steps that wait for the owner. A question lives on its claim, so it never outlasts the work.
 
-use proto::{AnswerRequest, AskRequest, Empty, Question, Questions, Role};
+use proto::{AnswerRequest, AskRequest, CardEvent, Empty, Question, Questions, Role};
 
 use crate::{
+    error::Result,
     rules::{
         Refusal,
         limits::{COMMENT_BYTES_MAX, at_most},
     },
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 impl Txn<'_> {
@@ -24,7 +25,7 @@ impl Txn<'_> {
             arguments.len() + why.len(),
             COMMENT_BYTES_MAX,
         )?;
-        let id = self.card_event(&card, "asked", &format!("{tool} {arguments}"))?;
+        let id = self.card_event(&card, CardEvent::Asked, &format!("{tool} {arguments}"))?;
         let (card_id, run_id) = (card.id, card.run_id);
         let question = Question {
             id,
@@ -62,9 +63,9 @@ impl Txn<'_> {
                 claim.question = Some(question.clone());
                 self.tables.save_claim(&claim)?;
                 let what = if request.approve {
-                    "approved"
+                    CardEvent::Approved
                 } else {
-                    "denied"
+                    CardEvent::Denied
                 };
                 self.card_event(&self.tables.card(claim.card_id)?, what, &question.tool)?;
                 return Ok(question);

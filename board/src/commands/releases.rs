@@ -2,18 +2,20 @@
 
 use std::time::Duration;
 
-use proto::{Attempt, Card, Cause, Empty, Job, Judgement, ReleaseRequest, Role, Trouble};
+use proto::{Attempt, Card, CardEvent, Cause, Empty, Judgement, ReleaseRequest, Role, Trouble};
 
+use super::jobs::traits;
 use crate::{
+    error::Result,
     rules::{
         Refusal,
-        guard::Move,
+        claiming::Mishap,
+        guard::{Move, State},
         limits::{FAILURES_MAX, NO_MODEL_PAUSE, REASON_CHARS_MAX, STALLS_MAX, stall_pause},
         phases::Progress,
-        proof,
     },
     tables::ClaimRow,
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 /// The outcome of an attempt that its slot may take up again.
@@ -25,7 +27,7 @@ impl Txn<'_> {
         let reason = text::one_line(&request.reason, REASON_CHARS_MAX);
         if request.cause() == Cause::Blocked && !request.missing_credential.is_empty() {
             card.missing_credential = text::one_line(&request.missing_credential, 100);
-            self.card_event(&card, "credential", &card.missing_credential)?;
+            self.card_event(&card, CardEvent::Credential, &card.missing_credential)?;
         }
         match (request.cause(), self.run_of(&card)?) {
             (Cause::Failed, _) => self.fail(&mut card, self.caller, &reason)?,
@@ -33,7 +35,10 @@ impl Txn<'_> {
                 self.block(&mut card, self.caller, &reason)?;
             }
             (Cause::Stopped, Some(mut run)) => {
-                self.move_run(&mut run, Progress::Stopped, &reason)?
+                if State::of(&card) == State::Landing {
+                    self.pause(&claim, &mut card, &reason)?;
+                }
+                self.move_run(&mut run, Progress::Stopped, &reason)?;
             }
             (Cause::Shutdown | Cause::Stopped, _) => self.pause(&claim, &mut card, &reason)?,
             (Cause::NoModel, None) => {
@@ -42,6 +47,11 @@ impl Txn<'_> {
             }
             (Cause::Stalled, _) => self.stall(&claim, &mut card, &reason)?,
             (Cause::NeedsFirstHost, _) => self.keep_on_first_host(&claim, &mut card, &reason)?,
+            (Cause::BranchMoved, _) => {
+                self.only(&[Role::Critic], "withdraw a verdict")?;
+                card.verdict.take_if(|verdict| verdict.accept);
+                self.pause(&claim, &mut card, &reason)?;
+            }
             (Cause::Unspecified, _) => {
                 return Err(Refusal::Invalid("a release needs a cause".into()).into());
             }
@@ -68,7 +78,7 @@ impl Txn<'_> {
     }
 
     pub(super) fn fail(&mut self, card: &mut Card, by: Role, reason: &str) -> Result<()> {
-        if card.job() == Job::Calibrate {
+        if traits(card).mishap == Mishap::CloseCase {
             let crashed = by == Role::Board;
             let judgement = if crashed {
                 Judgement::NotRun
@@ -85,7 +95,7 @@ impl Txn<'_> {
         }
         card.failures += 1;
         // Accepted work may be on the branch already, so its landing must be finished.
-        if card.failures >= FAILURES_MAX && !proof::is_landing(card) {
+        if card.failures >= FAILURES_MAX && State::of(card) != State::Landing {
             let reason = format!("{} attempts failed; the last: {reason}", card.failures);
             return self.block(card, by, &reason);
         }
@@ -94,7 +104,7 @@ impl Txn<'_> {
     }
 
     pub(super) fn block(&mut self, card: &mut Card, by: Role, reason: &str) -> Result<()> {
-        if card.job() == Job::Calibrate {
+        if traits(card).mishap == Mishap::CloseCase {
             let judgement = match self.last_reply(card)? {
                 Some(_) => Judgement::NoVerdict,
                 None => Judgement::NotRun,
@@ -118,7 +128,7 @@ impl Txn<'_> {
         reason: &str,
     ) -> Result<()> {
         self.set_outcome(claim, PAUSED)?;
-        if claim.role == Role::Builder.name() {
+        if claim.role == Role::Builder {
             card.attempts = card.attempts.saturating_sub(1);
         }
         self.move_card(card, Move::HandBack, by, reason)?;
@@ -126,11 +136,11 @@ impl Txn<'_> {
     }
 
     fn stall(&mut self, claim: &ClaimRow, card: &mut Card, reason: &str) -> Result<()> {
-        if card.job() == Job::Calibrate {
+        if traits(card).mishap == Mishap::CloseCase {
             return self.close_case(card, Judgement::NotRun, reason);
         }
         card.stalls += 1;
-        if card.stalls >= STALLS_MAX && !proof::is_landing(card) {
+        if card.stalls >= STALLS_MAX && State::of(card) != State::Landing {
             let reason = format!("put off {} times; the last: {reason}", card.stalls);
             return self.block(card, self.caller, &reason);
         }

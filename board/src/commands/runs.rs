@@ -1,13 +1,14 @@
 //! Starting, planning and ending runs.
 
 use proto::{
-    Card, CardSpec, Check, Empty, EndRunRequest, Job, ListRunsRequest, Phase, PhaseRecord,
-    PlanRunRequest, Role, Run, RunId, RunPage, RunSpec, check::Kind,
+    Card, CardEvent, CardSpec, Check, Empty, EndRunRequest, Job, ListRunsRequest, Phase,
+    PhaseRecord, PlanRunRequest, Role, Run, RunEvent, RunId, RunPage, RunSpec, check::Kind,
 };
 
 use crate::{
+    error::Result,
     rules::{Refusal, guard::Move, limits::REASON_CHARS_MAX, phases::Progress, specs},
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 fn invalid<T>(message: String) -> Result<T> {
@@ -36,7 +37,7 @@ impl Txn<'_> {
         };
         self.stamp_phases(&mut run, Phase::Unspecified);
         self.tables.save_run(&run)?;
-        self.run_event(&run, "started", &run.spec().goal)?;
+        self.run_event(&run, RunEvent::Started, &run.spec().goal)?;
         self.add_trial(&run)?;
         Ok(run)
     }
@@ -62,7 +63,7 @@ impl Txn<'_> {
             ..CardSpec::default()
         };
         self.add_job(Job::Trial, spec, card_of(run))?;
-        self.run_event(run, "trying", &run.spec().test_command)
+        self.run_event(run, RunEvent::Trying, &run.spec().test_command)
             .map(drop)
     }
 
@@ -85,7 +86,7 @@ impl Txn<'_> {
             spec.parents = Vec::from_iter(parent);
             let rest = self.inherit(&run, &mut spec)?;
             let mut card = self.create_card(spec, rest)?;
-            self.card_event(&card, "added", &card.spec().title)?;
+            self.card_event(&card, CardEvent::Added, &card.spec().title)?;
             if parent.is_none() && run.phase() == Phase::Test {
                 if card.submission.is_none() {
                     return invalid("nothing was submitted to test; use --from implement".into());
@@ -153,7 +154,7 @@ impl Txn<'_> {
         }
         run.reported = true;
         self.tables.save_run(&run)?;
-        self.run_event(&run, "reported", "")?;
+        self.run_event(&run, RunEvent::Reported, "")?;
         Ok(Empty {})
     }
 

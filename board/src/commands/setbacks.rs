@@ -1,16 +1,18 @@
 //! Keeps the class of each attempt that went wrong, for `explain`.
 
 use proto::{
-    Card, CountSetbacksRequest, Entry, Job, Phase, ReleaseRequest, Setback, SetbackCount, Step,
+    Card, CountSetbacksRequest, Entry, Phase, ReleaseRequest, Setback, SetbackCount, Step,
 };
 
+use super::jobs::traits;
 use crate::{
+    error::Result,
     rules::{
         limits::REASON_CHARS_MAX,
         trouble::{self, Diagnosis},
     },
     tables::ClaimRow,
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 const WEEK_MILLIS: i64 = 7 * 24 * 3600 * 1000;
@@ -24,7 +26,7 @@ impl Txn<'_> {
         (trouble, steps): Diagnosis,
         reason: &str,
     ) -> Result<()> {
-        if !matches!(card.job(), Job::Unspecified | Job::Trial) {
+        if !traits(card).is_explained {
             return Ok(());
         }
         let setback = Setback {

@@ -3,16 +3,19 @@
 //! A reservation is simply spent, and the reply corrects it. So a call that was lost in a crash
 //! stays booked at its worst case.
 
-use proto::{Card, Empty, Reservation, ReserveRequest, Role, Run, Spend, Token, Trouble};
+use proto::{
+    Card, CardEvent, Empty, Reservation, ReserveRequest, Role, Run, Spend, Token, Trouble,
+};
 
 use crate::{
+    error::Result,
     rules::{
         budget::{self, Room},
         limits::OVER_CAP_PAUSE,
         phases::Progress,
     },
     tables::ClaimRow,
-    txn::{Result, Txn},
+    txn::{Settings, Txn},
 };
 
 const DAY_MILLIS: i64 = 24 * 3600 * 1000;
@@ -28,6 +31,26 @@ impl Txn<'_> {
     /// Until midnight or a new ceiling, builders keep their workspaces and start nothing else.
     pub(super) fn is_day_spent(&self) -> bool {
         *self.spent_day == Some((self.today(), self.settings.per_day))
+    }
+
+    /// Whether a ceiling has been raised is not known across a restart, so a start counts as that.
+    pub(crate) fn adopt_settings(&mut self, settings: Settings, is_start: bool) -> Result<()> {
+        if is_start || settings.per_day != self.settings.per_day {
+            self.call_back_waiting_cards()?;
+        }
+        *self.settings = settings;
+        Ok(())
+    }
+
+    /// After a limit has changed, work that it put off asks again.
+    pub(super) fn call_back_waiting_cards(&mut self) -> Result<()> {
+        for card in self.tables.put_off_cards(self.now)? {
+            self.tables.save_card(&Card {
+                retry_at: 0,
+                ..card
+            })?;
+        }
+        Ok(())
     }
 
     pub(crate) fn reserve(&mut self, request: ReserveRequest) -> Result<Reservation> {
@@ -92,7 +115,7 @@ impl Txn<'_> {
         if let Some(reason) = self.over_cap(call.usd.unwrap_or(0.0))? {
             self.card_event(
                 card,
-                "overspend",
+                CardEvent::Overspend,
                 &format!("a model call was not made: {reason}"),
             )?;
             card.retry_at = self.after(OVER_CAP_PAUSE);

@@ -1,14 +1,15 @@
 //! The driver's tick: its moves, and the ledger line that it always leaves.
 
 use proto::{
-    AddNoteRequest, Book, Card, CardPage, CardSpec, Check, Empty, Job, MakeMoveRequest, Note, Role,
-    Status, TickReport,
+    AddNoteRequest, Book, Card, CardEvent, CardPage, CardSpec, CharterEvent, Check, Empty, Job,
+    MakeMoveRequest, Note, Role, Status, TickReport,
 };
 
 use crate::{
+    error::Result,
     rules::{Refusal, guard::Move, limits::REWRITES_MAX},
     tables::Counter,
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 const DAY_MILLIS: i64 = 24 * 3600 * 1000;
@@ -28,17 +29,17 @@ impl Txn<'_> {
             }
             (state.last_tick_at, state.card_ended, state.owner_spoke) = (now, false, false);
         })?;
-        self.charter_event("ticking", "")?;
+        self.charter_event(CharterEvent::Ticking, "")?;
         self.add_project_job(Job::Tick, "Decide what is next", 0)
     }
 
-    fn held_tick(&mut self, token: u64) -> Result<Card> {
+    fn claimed_tick(&mut self, token: u64) -> Result<Card> {
         self.only(&[Role::Driver], "make a tick's move")?;
         Ok(self.own_claim(token)?.1)
     }
 
     pub(crate) fn make_move(&mut self, request: MakeMoveRequest) -> Result<CardPage> {
-        let mut tick = self.held_tick(request.token)?;
+        let mut tick = self.claimed_tick(request.token)?;
         for id in &request.overrides {
             self.tables.card(*id)?;
         }
@@ -74,7 +75,7 @@ impl Txn<'_> {
                 spec.parents.extend(cards.iter().map(|part| part.id));
             }
             let mut card = self.create_card(spec, rest.clone())?;
-            self.card_event(&card, "added", &card.spec().title)?;
+            self.card_event(&card, CardEvent::Added, &card.spec().title)?;
             self.promote_if_due(&mut card)?;
             cards.push(card);
         }
@@ -115,7 +116,7 @@ impl Txn<'_> {
     }
 
     pub(crate) fn add_decision(&mut self, request: AddNoteRequest) -> Result<Empty> {
-        self.held_tick(request.token)?;
+        self.claimed_tick(request.token)?;
         self.write_note(Note {
             book: Book::Decisions.into(),
             text: request.text,

@@ -2,14 +2,15 @@
 
 use prost::Message;
 use proto::{
-    AppendRequest, Card, Empty, ReadTranscriptRequest, Reply, Role, Spend, Step, TranscriptPage,
-    Urls, entry::Kind,
+    AppendRequest, Card, CardEvent, Empty, ReadTranscriptRequest, Reply, Role, Spend, Step,
+    TranscriptPage, Urls, entry::Kind,
 };
 
 use crate::{
+    error::Result,
     rules::limits::{ENTRY_BYTES_MAX, at_most},
     tables::ClaimRow,
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 impl Txn<'_> {
@@ -67,7 +68,7 @@ impl Txn<'_> {
         )?;
         let failed = if step.failed { " (failed)" } else { "" };
         let detail = format!("{} {} {}{failed}", self.caller, step.tool, step.subject);
-        self.card_event(card, "step", &detail).map(drop)
+        self.card_event(card, CardEvent::Step, &detail).map(drop)
     }
 
     pub(crate) fn read_transcript(

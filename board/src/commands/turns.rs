@@ -5,9 +5,10 @@ use std::time::Duration;
 use proto::{Empty, Job, Role, Token, TurnAnswer, TurnRequest};
 
 use crate::{
+    error::Result,
     rules::turns::{Purpose, Wish},
     tables::Counter,
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 /// A worker that has missed this many seconds of heartbeats must not keep others from the model.

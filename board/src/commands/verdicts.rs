@@ -2,18 +2,19 @@
 
 use prost::Message;
 use proto::{
-    Card, Empty, Grade, Judge, LandRequest, Phase, RecordVerdictRequest, Review, Role, Spend,
-    Verdict,
+    Card, CardEvent, Empty, Grade, Judge, LandRequest, Phase, RecordVerdictRequest, Review, Role,
+    Spend, Verdict,
 };
 
 use crate::{
+    error::Result,
     rules::{
         Refusal,
         guard::Move,
         limits::{BOUNCES_MAX, VERDICT_BYTES_MAX, at_most},
         proof, trouble,
     },
-    txn::{Result, Txn},
+    txn::Txn,
 };
 
 impl Txn<'_> {
@@ -56,7 +57,7 @@ impl Txn<'_> {
         };
         if verdict.accept {
             self.tables.save_card(&card)?;
-            self.card_event(&card, "accepted", "")?;
+            self.card_event(&card, CardEvent::Accepted, "")?;
         } else {
             self.send_back(&mut card, &verdict)?;
             if let Some(diagnosis) = trouble::of_bounce(&verdict) {

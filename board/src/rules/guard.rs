@@ -1,8 +1,30 @@
 //! The one function that decides every card move.
 
-use proto::{Role, Status};
+use proto::{Card, Role, Status};
 
-use super::{Refusal, proof::Proof};
+use super::{
+    Refusal,
+    proof::{self, Proof},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum State {
+    In(Status),
+    /// Shown in `review`, and accepted. Its branch may have moved already, so it can only land,
+    /// or be found by a critic to have missed the branch.
+    Landing,
+}
+
+impl State {
+    pub(crate) fn of(card: &Card) -> State {
+        let verdict = card.verdict.as_ref();
+        let is_accepted = verdict.is_some_and(|it| proof::of(card, verdict, &it.candidate).is_ok());
+        match card.status() {
+            Status::Review if is_accepted => State::Landing,
+            status => State::In(status),
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Move {
@@ -47,27 +69,28 @@ impl Move {
 /// Where every card starts.
 pub(crate) const FIRST: Status = Status::Todo;
 
-pub(crate) fn next(status: Status, step: Move, role: Role) -> Result<Status, Refusal> {
-    use {Role::*, Status::*};
+pub(crate) fn next(state: State, step: Move, role: Role) -> Result<Status, Refusal> {
+    use {Role::*, State::*, Status::*};
     let action = step.action();
-    let (to, roles): (Status, &[Role]) = match (status, step) {
-        (Todo, Move::Promote) => (Ready, &[Board]),
-        (Todo, Move::SkipToReview) => (Review, &[Board]),
-        (Ready, Move::Claim) => (Running, &[Builder, Driver]),
-        (Running, Move::Submit) => (Review, &[Builder]),
-        (Running, Move::HandBack) => (Ready, &[Builder, Driver, Board]),
-        (Running, Move::Block) => (Blocked, &[Builder, Driver, Board]),
-        (Review, Move::Claim) => (Review, &[Critic]),
-        (Review, Move::HandBack) => (Review, &[Critic, Board]),
-        (Review, Move::Bounce) => (Ready, &[Critic]),
-        (Review, Move::Land(_)) => (Done, &[Critic]),
-        (Review, Move::Block) => (Blocked, &[Critic, Board]),
-        (Todo | Blocked, Move::SetAside) => (Triage, &[Board]),
-        (Triage, Move::Admit) => (Todo, &[Owner, Driver]),
-        (Triage | Blocked, Move::Unblock) => (Todo, &[Owner]),
-        (Triage | Todo | Ready | Blocked, Move::Archive) => (Archived, &[Owner, Driver, Board]),
-        (Running | Review | Done, Move::Archive) => (Archived, &[Owner, Board]),
-        _ => return Err(Refusal::WrongColumn { status, action }),
+    let (to, roles): (Status, &[Role]) = match (state, step) {
+        (In(Todo), Move::Promote) => (Ready, &[Board]),
+        (In(Todo), Move::SkipToReview) => (Review, &[Board]),
+        (In(Ready), Move::Claim) => (Running, &[Builder, Driver]),
+        (In(Running), Move::Submit) => (Review, &[Builder]),
+        (In(Running), Move::HandBack) => (Ready, &[Builder, Driver, Board]),
+        (In(Running), Move::Block) => (Blocked, &[Builder, Driver, Board]),
+        (In(Review) | Landing, Move::Claim) => (Review, &[Critic]),
+        (In(Review) | Landing, Move::HandBack) => (Review, &[Critic, Board]),
+        (In(Review), Move::Bounce) => (Ready, &[Critic]),
+        (Landing, Move::Land(_)) => (Done, &[Critic]),
+        (In(Review), Move::Block) => (Blocked, &[Critic, Board]),
+        (In(Todo | Blocked), Move::SetAside) => (Triage, &[Board]),
+        (In(Triage), Move::Admit) => (Todo, &[Owner, Driver]),
+        (In(Triage | Blocked), Move::Unblock) => (Todo, &[Owner]),
+        (In(Triage | Todo | Ready | Blocked), Move::Archive) => (Archived, &[Owner, Driver, Board]),
+        (In(Running | Review | Done), Move::Archive) => (Archived, &[Owner, Board]),
+        (Landing, _) => return Err(Refusal::Landing),
+        (In(status), _) => return Err(Refusal::WrongColumn { status, action }),
     };
     if roles.contains(&role) {
         Ok(to)
@@ -108,25 +131,29 @@ mod tests {
         builder: ready Claim running, running Submit review, running HandBack ready,
             running Block blocked;
         critic: review Claim review, review HandBack review, review Bounce ready,
-            review Land(Proof) done, review Block blocked;
+            review Block blocked,
+            landing Claim review, landing HandBack review, landing Land(Proof) done;
         reporter: ;
         board: triage Archive archived, todo Promote ready, todo SkipToReview review,
             todo SetAside triage, todo Archive archived, ready Archive archived,
             running HandBack ready, running Block blocked, running Archive archived,
             review HandBack review, review Block blocked, review Archive archived,
-            blocked SetAside triage, blocked Archive archived, done Archive archived;
+            blocked SetAside triage, blocked Archive archived, done Archive archived,
+            landing HandBack review;
         observer: ;
         relay: ;";
 
     #[test]
     fn every_state_move_and_role_is_decided_as_listed() {
         let powers = Role::ALL.iter().map(|&role| {
-            let triples = Status::COLUMNS
+            let columns = Status::COLUMNS.map(|it| (it.to_string(), State::In(it)));
+            let states = columns
                 .into_iter()
-                .flat_map(|from| MOVES.map(|step| (from, step)));
+                .chain([("landing".into(), State::Landing)]);
+            let triples = states.flat_map(|from| MOVES.map(|step| (from.clone(), step)));
             let allowed: Vec<String> = triples
-                .filter_map(|(from, step)| {
-                    Some(format!("{from} {step:?} {}", next(from, step, role).ok()?))
+                .filter_map(|((name, from), step)| {
+                    Some(format!("{name} {step:?} {}", next(from, step, role).ok()?))
                 })
                 .collect();
             format!("{role}: {};", allowed.join(", "))
@@ -140,11 +167,11 @@ mod tests {
         let land = Move::Land(Proof::ASSUMED);
         let refusal = |status, role| next(status, land, role).unwrap_err().to_string();
         assert_eq!(
-            refusal(Status::Review, Role::Builder),
+            refusal(State::Landing, Role::Builder),
             "the builder may not land a card"
         );
         assert_eq!(
-            refusal(Status::Running, Role::Critic),
+            refusal(State::In(Status::Running), Role::Critic),
             "cannot land a card that is in `running`"
         );
     }

@@ -1,6 +1,7 @@
 //! The board's rules. They read no clock and no database, so a replay gives the same answers.
 
 pub(crate) mod budget;
+pub(crate) mod claiming;
 pub(crate) mod guard;
 pub(crate) mod limits;
 pub(crate) mod phases;

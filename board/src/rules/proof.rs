@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use proto::{Card, Outcome, Status, Verdict};
+use proto::{Card, Outcome, Verdict};
 
 use super::Refusal;
 
@@ -50,13 +50,6 @@ pub(crate) fn of(card: &Card, verdict: Option<&Verdict>, commit: &str) -> Result
         return refuse("a check did not pass");
     }
     Ok(Proof(()))
-}
-
-/// Whether the card is accepted and its branch may have moved, though it is not `done` yet.
-pub(crate) fn is_landing(card: &Card) -> bool {
-    let verdict = card.verdict.as_ref();
-    card.status() == Status::Review
-        && verdict.is_some_and(|found| of(card, verdict, &found.candidate).is_ok())
 }
 
 /// A branch is as well proved as the weakest work on it, and has all of its changes to tests.

@@ -16,7 +16,14 @@ pub(crate) fn of_release(
     steps: &[&Step],
 ) -> Option<Diagnosis> {
     Some(match (cause, told) {
-        (Cause::Unspecified | Cause::Shutdown | Cause::Stopped | Cause::NeedsFirstHost, _) => {
+        (
+            Cause::Unspecified
+            | Cause::Shutdown
+            | Cause::Stopped
+            | Cause::NeedsFirstHost
+            | Cause::BranchMoved,
+            _,
+        ) => {
             return None;
         }
         (_, Trouble::GaveUp) => of_giving_up(steps),

@@ -1,7 +1,7 @@
 use rusqlite::params;
 
 use super::Tables;
-use crate::txn::Result;
+use crate::error::Result;
 
 impl Tables<'_> {
     /// `None` until the whole blob is there.

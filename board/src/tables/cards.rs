@@ -6,8 +6,8 @@ use rusqlite::params;
 
 use super::{PAGE_BYTES, Tables, key};
 use crate::{
-    rules::{Refusal, proof},
-    txn::Result,
+    error::Result,
+    rules::{Refusal, guard::State, proof},
 };
 
 const COMMENTS_BYTES: usize = 64 * 1024;
@@ -75,7 +75,7 @@ impl Tables<'_> {
                 landed
                     && card.reverted_by.is_empty()
                     && card.verdict.as_ref().is_some_and(proof::counts),
-                proof::is_landing(card),
+                State::of(card) == State::Landing,
                 card.encode_to_vec(),
             ],
         )
@@ -140,29 +140,42 @@ impl Tables<'_> {
         )
     }
 
-    /// The next card for a role. A branch has one review at a time, and a landing that a dead
-    /// critic left half done comes before any other.
-    pub(crate) fn next_for(self, role: Role, backlog: bool, now: i64) -> Result<Option<Card>> {
-        if role == Role::Driver {
-            return Ok(self
-                .open_jobs(Job::Tick)?
-                .into_iter()
-                .find(|tick| tick.status() == Status::Ready));
-        }
-        let status = if role == Role::Critic {
+    /// The first card in a role's queue that `suits`. Landings that were left half done lead it.
+    pub(crate) fn first_in_queue(
+        self,
+        role: Role,
+        suits: impl Fn(&Card) -> bool,
+    ) -> Result<Option<Card>> {
+        let mut statement = self.db.prepare_cached(
+            "SELECT data FROM cards WHERE status = ? AND (is_job OR NOT ?)
+             ORDER BY landing DESC, in_run DESC, priority DESC, id",
+        )?;
+        let column = if role == Role::Critic {
             Status::Review
         } else {
             Status::Ready
         };
-        self.message(
-            "SELECT data FROM cards WHERE status = ?1 AND due_at <= ?3
-             AND CASE WHEN is_job THEN ?4 AND (kind != 'measure' OR ?2) ELSE in_run OR ?2 END
-             AND (NOT ?4 OR branch NOT IN (
-                 SELECT held.branch FROM claims CROSS JOIN cards AS held ON held.id = card_id
-                 WHERE role = 'critic'
-             ))
-             ORDER BY landing DESC, in_run DESC, priority DESC, id LIMIT 1",
-            params![status as i32, backlog, now, status == Status::Review],
+        let queue = params![column as i32, role == Role::Driver];
+        for data in statement.query_map(queue, |row| row.get::<_, Vec<u8>>(0))? {
+            let card = Card::decode(data?.as_slice())?;
+            if suits(&card) {
+                return Ok(Some(card));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn branches_under_review(self) -> Result<Vec<String>> {
+        let sql = "SELECT branch FROM claims CROSS JOIN cards ON id = card_id WHERE role = ?";
+        self.values(sql, [Role::Critic.name()])
+    }
+
+    pub(crate) fn put_off_cards(self, now: i64) -> Result<Vec<Card>> {
+        let sql = "SELECT data FROM cards WHERE status IN (?, ?) AND due_at > ?";
+        self.page(
+            sql,
+            params![Status::Ready as i32, Status::Review as i32, now],
+            usize::MAX,
         )
     }
 

@@ -8,7 +8,7 @@ use proto::{
 use rusqlite::params;
 
 use super::{PAGE_BYTES, Tables, key};
-use crate::txn::Result;
+use crate::error::Result;
 
 impl Tables<'_> {
     pub(crate) fn charter(self) -> Result<CharterState> {

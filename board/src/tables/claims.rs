@@ -2,10 +2,10 @@
 
 use prost::Message;
 use proto::{Attempt, Entry, Question, Role, Spend};
-use rusqlite::{Params, params};
+use rusqlite::{Params, params, types::FromSqlError};
 
 use super::{PAGE_BYTES, Tables, decode, key};
-use crate::{rules::Refusal, txn::Result};
+use crate::{error::Result, rules::Refusal};
 
 const ATTEMPTS_BYTES: usize = 256 * 1024;
 
@@ -15,7 +15,7 @@ pub(crate) struct ClaimRow {
     pub(crate) token: u64,
     pub(crate) card_id: u64,
     pub(crate) attempt_id: u64,
-    pub(crate) role: String,
+    pub(crate) role: Role,
     pub(crate) slot: String,
     pub(crate) restarts: u32,
     pub(crate) reserved: Option<Spend>,
@@ -32,7 +32,8 @@ impl Tables<'_> {
                 token: row.get("token")?,
                 card_id: row.get("card_id")?,
                 attempt_id: row.get("attempt_id")?,
-                role: row.get("role")?,
+                role: Role::from_name(&row.get::<_, String>("role")?)
+                    .ok_or(rusqlite::Error::from(FromSqlError::InvalidType))?,
                 slot: row.get("slot")?,
                 restarts: row.get("restarts")?,
                 reserved: decode(row.get("reserved")?)?,

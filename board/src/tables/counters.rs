@@ -4,7 +4,7 @@ use proto::{Judge, Review};
 use rusqlite::{OptionalExtension, params};
 
 use super::Tables;
-use crate::txn::Result;
+use crate::error::Result;
 
 const OF_KIND: &str = "verdicts/";
 

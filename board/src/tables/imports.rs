@@ -2,7 +2,7 @@ use proto::{Card, Origin, Status};
 use rusqlite::params;
 
 use super::Tables;
-use crate::txn::Result;
+use crate::error::Result;
 
 impl Tables<'_> {
     pub(crate) fn imported_card(self, tool: &str, foreign_id: &str) -> Result<Option<Card>> {

@@ -5,7 +5,7 @@ use proto::Event;
 use rusqlite::params;
 
 use super::{PAGE_BYTES, Tables};
-use crate::txn::Result;
+use crate::error::Result;
 
 impl Tables<'_> {
     pub(crate) fn last_seq(self) -> Result<u64> {

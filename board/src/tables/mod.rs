@@ -7,7 +7,6 @@ mod claims;
 mod counters;
 mod imports;
 mod log;
-mod machines;
 mod overview;
 mod runs;
 mod setbacks;
@@ -15,7 +14,7 @@ mod setbacks;
 use prost::Message;
 use rusqlite::{Connection, OptionalExtension, Params, types::FromSql};
 
-use crate::txn::Result;
+use crate::error::Result;
 
 pub(crate) use claims::ClaimRow;
 pub(crate) use counters::Counter;

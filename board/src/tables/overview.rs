@@ -1,19 +1,19 @@
 //! Ranged reads for reports. Each follows an index.
 
-use proto::{Alarm, Card, Event, Run, Status};
+use proto::{Alarm, Card, CardEvent, Event, EventKind, Run, Status};
 use rusqlite::{OptionalExtension, params};
 
 use super::{Counter, PAGE_BYTES, Tables};
-use crate::txn::Result;
+use crate::error::Result;
 
-const MILESTONES: [&str; 3] = ["done", "overspend", "credential"];
+const MILESTONES: [CardEvent; 3] = [CardEvent::Done, CardEvent::Overspend, CardEvent::Credential];
 
 impl Tables<'_> {
     pub(super) fn index_event(self, event: &Event) -> Result<()> {
-        if event.entity != "card" || !MILESTONES.contains(&event.what.as_str()) {
+        if !MILESTONES.iter().any(|it| event.is(EventKind::Card(*it))) {
             return Ok(());
         }
-        if event.what == "done" {
+        if event.is(EventKind::Card(CardEvent::Done)) {
             self.count(Counter::Done, event.at, 1)?;
         }
         self.execute(
@@ -28,11 +28,11 @@ impl Tables<'_> {
         )
     }
 
-    pub(crate) fn last_milestone(self, what: &str) -> Result<Option<Alarm>> {
+    pub(crate) fn last_milestone(self, what: CardEvent) -> Result<Option<Alarm>> {
         let mut statement = self.db.prepare_cached(
             "SELECT at, card_id, summary FROM milestones WHERE what = ? ORDER BY at DESC, seq DESC LIMIT 1",
         )?;
-        let last = statement.query_row([what], |row| {
+        let last = statement.query_row([what.to_string()], |row| {
             Ok(Alarm {
                 at: row.get(0)?,
                 card_id: row.get(1)?,

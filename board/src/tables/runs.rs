@@ -5,7 +5,7 @@ use proto::{ListRunsRequest, Run, Spend};
 use rusqlite::params;
 
 use super::{PAGE_BYTES, Tables};
-use crate::{rules::Refusal, txn::Result};
+use crate::{error::Result, rules::Refusal};
 
 impl Tables<'_> {
     pub(crate) fn find_run(self, id: &str) -> Result<Option<Run>> {

@@ -4,7 +4,7 @@ use proto::{Entry, Setback, SetbackCount, Trouble};
 use rusqlite::params;
 
 use super::Tables;
-use crate::txn::Result;
+use crate::error::Result;
 
 /// Enough for the two streaks that end an attempt, each step with its reply.
 const LAST_ENTRIES: u32 = 16;

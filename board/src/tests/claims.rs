@@ -174,6 +174,7 @@ fn a_builder_goes_on_with_its_half_done_card_once_the_day_allows_it() {
             slot: "1".into(),
             backlog: true,
             holds_attempt: attempt,
+            landings_only: false,
         })
     };
     assert_eq!(bench.call(Role::Builder, claim_again).unwrap().claim, None);
@@ -215,4 +216,49 @@ fn counting_goes_on_after_a_clock_that_ran_ahead_is_put_right() {
     let today = bench.call(Role::Owner, |txn| txn.tables.counted(done, now - 1, now));
 
     assert_eq!(today.unwrap(), 2);
+}
+
+#[test]
+fn work_that_missed_its_branch_is_reviewed_again_at_no_cost() {
+    let mut bench = Bench::new();
+    bench.add(spec("card"));
+    let token = bench.bring_to_review();
+    bench.judge(token, acceptance()).unwrap();
+    let resumed = bench.claim(Role::Critic, "1").unwrap();
+    assert!(resumed.landing);
+    bench
+        .release(Role::Critic, resumed.token, Cause::BranchMoved)
+        .unwrap();
+    let again = bench.claim(Role::Critic, "1").unwrap();
+    assert!(!again.landing && bench.land(again.token, "candidate").is_err());
+    assert_eq!((bench.card(1).bounces, bench.card(1).failures), (0, 0));
+}
+
+#[test]
+fn a_raised_spend_cap_calls_back_the_card_that_it_put_off() {
+    let mut bench = Bench::new();
+    let adopt = |bench: &mut Bench, spend_cap_usd| {
+        let terms = Terms {
+            spend_cap_usd,
+            ..Terms::default()
+        };
+        bench
+            .call(Role::Driver, |txn| txn.adopt_terms(terms))
+            .unwrap();
+    };
+    adopt(&mut bench, 0.0);
+    bench.add(spec("card"));
+    let token = bench.token(Role::Builder);
+    let worst_case = Some(Spend {
+        usd: Some(0.5),
+        ..Spend::default()
+    });
+    bench
+        .call(Role::Builder, |txn| {
+            txn.reserve(ReserveRequest { token, worst_case })
+        })
+        .unwrap();
+    assert!(bench.claim(Role::Builder, "1").is_none());
+    adopt(&mut bench, 1.0);
+    assert!(bench.claim(Role::Builder, "1").is_some());
 }

@@ -18,8 +18,9 @@ use proto::{check::Kind, *};
 
 use crate::{
     database,
+    error::{Error, Result},
     rules::Refusal,
-    txn::{Error, Result, Settings, Txn},
+    txn::{Settings, Txn},
     writer::Keeper,
 };
 
@@ -111,7 +112,7 @@ impl Bench {
         let request = ClaimRequest {
             slot: slot.into(),
             backlog: true,
-            holds_attempt: 0,
+            ..ClaimRequest::default()
         };
         self.call(role, |txn| txn.claim(request)).unwrap().claim
     }

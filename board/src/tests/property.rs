@@ -92,16 +92,16 @@ fn play(bench: &mut Bench, history: &mut History, action: Action) {
 
 fn check_invariants(bench: &mut Bench, history: &History) {
     let claims = bench.call(Role::Board, |txn| txn.tables.claims()).unwrap();
-    assert!(claims.iter().filter(|held| held.role == "critic").count() <= 1);
+    assert!(claims.iter().filter(|row| row.role == Role::Critic).count() <= 1);
     let all = ListCardsRequest::default();
     for card in bench
         .call(Role::Board, |txn| txn.tables.cards(&all))
         .unwrap()
     {
-        let holder = claims.iter().find(|held| held.card_id == card.id);
-        match (card.status(), holder.map(|held| held.role.as_str())) {
-            (Status::Running, holder) => assert_eq!(holder, Some("builder")),
-            (Status::Review, holder) => assert_ne!(holder, Some("builder")),
+        let holder = claims.iter().find(|row| row.card_id == card.id);
+        match (card.status(), holder.map(|row| row.role)) {
+            (Status::Running, holder) => assert_eq!(holder, Some(Role::Builder)),
+            (Status::Review, holder) => assert_ne!(holder, Some(Role::Builder)),
             (_, holder) => assert_eq!(holder, None),
         }
         assert!(card.status() != Status::Done || history.accepted.contains(&card.id));

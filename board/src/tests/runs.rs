@@ -131,3 +131,29 @@ fn nobody_can_declare_a_run_done() {
     let ended = bench_with_run().call(Role::Owner, |txn| txn.end_run(request));
     assert!(matches!(refusal(ended), Refusal::Unproved(_)));
 }
+
+#[test]
+fn a_run_that_is_stopped_during_a_landing_ends_when_that_is_settled() {
+    for (lands, ended_in) in [(true, Phase::Prd), (false, Phase::Research)] {
+        let mut bench = bench_with_run();
+        let token = bench.bring_to_review();
+        bench.judge(token, acceptance()).unwrap();
+        let request = EndRunRequest {
+            run_id: "r1".into(),
+            phase: Phase::Stopped.into(),
+            reason: "interrupted".into(),
+        };
+        let stopping = bench.call(Role::Owner, |txn| txn.end_run(request)).unwrap();
+        assert_eq!(stopping.phase(), Phase::Research);
+        match lands {
+            true => bench.land(token, "candidate").unwrap(),
+            false => bench
+                .release(Role::Critic, token, Cause::BranchMoved)
+                .unwrap(),
+        };
+        let run = run(&mut bench);
+        assert_eq!((run.phase(), run.ended_in()), (Phase::Stopped, ended_in));
+        assert_eq!(run.reason, "interrupted");
+        assert_eq!(bench.status(2) == Status::Done, lands);
+    }
+}

@@ -9,10 +9,10 @@ use anyhow::Context;
 use project::Config;
 use proto::{BackupReport, Role};
 
-use super::read_only;
 use crate::{
-    database,
-    txn::{Error, Result, Settings},
+    database::{self, read_only},
+    error::{Error, Result},
+    txn::Settings,
     writer::{Keeper, now},
 };
 

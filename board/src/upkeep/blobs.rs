@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use rusqlite::{Connection, params, types::ValueRef};
 
-use crate::{tables::Tables, txn::Result};
+use crate::{error::Result, tables::Tables};
 
 const HASH_DIGITS: usize = 64;
 const GRACE_MILLIS: i64 = 3600 * 1000;

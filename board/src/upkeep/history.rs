@@ -7,10 +7,7 @@ use prost::Message;
 use proto::{Card, CollectReport, CollectRequest, Event, Status};
 use rusqlite::Connection;
 
-use crate::{
-    tables::Tables,
-    txn::{Result, Txn},
-};
+use crate::{error::Result, tables::Tables, txn::Txn};
 
 pub(crate) fn forget(db: &Connection, now: i64, request: &CollectRequest) -> Result<CollectReport> {
     let horizon = now.saturating_sub_unsigned(request.history_millis);

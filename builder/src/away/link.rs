@@ -14,7 +14,8 @@ use proto::{Cause, Pulse, PulseRequest, Transport, relay_client::RelayClient};
 use service::Service;
 use tokio::time::{sleep, timeout};
 
-use crate::relay::REVOKED;
+pub(crate) const REVOKED: &str = "the first host has revoked this machine, or never invited it; \
+    run `pushloop machine invite` there for a new invitation";
 
 const PULSE_EVERY: Duration = Duration::from_millis(500);
 /// Pulses overlap, so one that is lost or slow does not hold up the next.

@@ -9,6 +9,7 @@ use worker::ActiveClaim;
 
 pub(crate) use commits::{deliver, fetch_start};
 use link::Link;
+pub(crate) use link::REVOKED;
 
 /// Works until it is shut down, or the first host will have no more of it.
 pub(crate) async fn work(

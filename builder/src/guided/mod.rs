@@ -70,7 +70,10 @@ impl Guide for Guidance<'_> {
                 documents::research(run.spec(), opening, may_search, session).await
             }
             (Some(run), Some(Phase::Prd)) => documents::prd(run.spec(), opening, session).await,
-            _ => search::search(self, opening, session).await,
+            _ => {
+                let base = self.base(opening).await?;
+                search::search(&self.claim.card, self.start, base, opening, session).await
+            }
         }
     }
 }

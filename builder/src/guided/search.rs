@@ -5,17 +5,16 @@
 
 use agent::{Ending, Halt, Session};
 use anyhow::Context;
-use proto::Opening;
+use proto::{Card, Opening};
 use serde_json::json;
 use tools::CommonTool;
 
 use super::{
-    Guidance,
     bench::{self, Bench},
     drafts::{Block, Drafter, Files},
     questions,
 };
-use crate::testing;
+use crate::{start::Start, testing};
 
 const DRAFTS_MAX: usize = 24;
 
@@ -37,11 +36,12 @@ struct Search<'a, S> {
 }
 
 pub(super) async fn search(
-    guidance: &Guidance<'_>,
+    card: &Card,
+    start: &Start,
+    base: Files,
     opening: &Opening,
     session: &mut impl Session,
 ) -> Result<Ending, Halt> {
-    let (card, start) = (&guidance.claim.card, guidance.start);
     if start.work.commit != start.tip {
         let undo = r#""$TMPDIR/undo.diff""#;
         let base = &opening.base;
@@ -49,7 +49,6 @@ pub(super) async fn search(
             format!("git diff --binary HEAD {base} > {undo} && git apply --allow-empty {undo}");
         bench::insist(session, CommonTool::Run, json!({ "command": command })).await?;
     }
-    let base = guidance.base(opening).await?;
     let command = testing::command(card).context("a guided card has a command check")?;
     let mut bench = Bench::new(command, base.clone());
     let may_change = &card.spec().may_change_tests;
@@ -83,7 +82,7 @@ pub(super) async fn search(
 }
 
 impl<S: Session> Search<'_, S> {
-    /// They take turns, but a model that keeps writing the same code is sure of it.
+    /// They alternate, but a model that keeps writing the same code is sure of it.
     fn wants_test(&self) -> bool {
         let is_due = self.tests_asked < self.codes_asked + self.repeats * 2;
         let is_lacking = self.tests.is_empty() && self.tests_asked < self.codes_asked * 3;

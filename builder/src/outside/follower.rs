@@ -11,7 +11,7 @@ use agent::Journal;
 use anyhow::Result;
 use files::Tree;
 use policy::Mode;
-use proto::{Call, Ruling, Step};
+use proto::{Artifact, Call, Ruling, Step};
 use tokio::time::timeout;
 use worker::ActiveClaim;
 use workspace::Workspace;
@@ -213,7 +213,7 @@ impl<'a> Follower<'a> {
             let diff = self.witness.changes(&self.tree, &action.paths).await?;
             if !diff.is_empty() {
                 step.evidence
-                    .push(self.claim.keep("change.diff", &diff).await?);
+                    .push(self.claim.keep(Artifact::DIFF, &diff).await?);
             }
             step.verified = !diff.is_empty() || step.failed;
         }

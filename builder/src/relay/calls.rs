@@ -11,7 +11,7 @@ use service::Service;
 use tonic::Status;
 use worker::ActiveClaim;
 
-use super::{guest::Guest, status};
+use super::guest::Guest;
 
 /// More than a builder's prompt has room for.
 const LEDGER_LINES_MAX: u32 = 10;
@@ -148,7 +148,7 @@ impl Call<'_> {
 
     async fn claim(&self, asked: ClaimRequest) -> Result<Bytes> {
         let project = &self.service.project;
-        if project.is_stopped() {
+        if project.is_stopped() || !project.has_config() {
             return Ok(encoded(&ClaimResponse::default()));
         }
         let backlog_is_worked = project.state().wanted().is_some_and(|wants| wants.backlog);
@@ -157,7 +157,7 @@ impl Call<'_> {
         let request = ClaimRequest {
             slot: self.slot().name,
             backlog: asked.backlog && backlog_is_worked && charter.is_ok(),
-            holds_attempt: asked.holds_attempt,
+            ..asked
         };
         let mut response = ClaimResponse::decode(self.forward(request).await?)?;
         if let Some(claim) = &mut response.claim {
@@ -183,4 +183,14 @@ fn ended() -> Status {
 
 fn own(is_own: bool) -> Result<(), Status> {
     is_own.then_some(()).ok_or_else(ended)
+}
+
+/// A refusal keeps its code, by which a builder knows that its claim has ended.
+pub(super) fn status(error: anyhow::Error) -> Status {
+    match error.downcast::<client::Refused>() {
+        Ok(refused) => refused.into(),
+        Err(error) => error
+            .downcast()
+            .unwrap_or_else(|error| Status::internal(format!("{error:#}"))),
+    }
 }

@@ -13,17 +13,15 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc, time::Duration};
 use anyhow::Result;
 use async_nats::{Client, Message};
 use bytes::Bytes;
-use client::{Board, Refused, Wakeups};
+use client::{Board, Wakeups};
 use futures_util::StreamExt;
 use proto::{MachineRequest, Role, subject};
 use service::Service;
 use tonic::Status;
 
-use calls::Call;
+use crate::away::REVOKED;
+use calls::{Call, status};
 use guest::Guest;
-
-pub(crate) const REVOKED: &str = "the first host has revoked this machine, or never invited it; \
-    run `pushloop machine invite` there for a new invitation";
 
 struct Relay {
     service: Service,
@@ -55,7 +53,7 @@ pub(crate) async fn serve(service: Service) -> Result<()> {
             ended = relay.wake_machines() => ended,
         }
     };
-    let gate_moved = async {
+    let address_moved = async {
         while project.config().bus.listen == listen {
             tokio::time::sleep(Duration::from_millis(500)).await;
         }
@@ -64,7 +62,7 @@ pub(crate) async fn serve(service: Service) -> Result<()> {
         ended = serving => ended,
         () = shutdown.cancelled() => Ok(()),
         // The supervisor starts us again.
-        () = gate_moved => Ok(()),
+        () = address_moved => Ok(()),
     }
 }
 
@@ -121,15 +119,5 @@ impl Relay {
                 tracing::warn!("{}: {}", guest.machine.name, text::one_line(&line, 300));
             }
         }))
-    }
-}
-
-/// A refusal keeps its code, by which a builder knows that its claim has ended.
-fn status(error: anyhow::Error) -> Status {
-    match error.downcast::<Refused>() {
-        Ok(refused) => refused.into(),
-        Err(error) => error
-            .downcast()
-            .unwrap_or_else(|error| Status::internal(format!("{error:#}"))),
     }
 }

@@ -4,6 +4,7 @@ pub(crate) mod cadence;
 pub(crate) mod calibrating;
 mod facts;
 pub(crate) mod imports;
+pub(crate) mod limits;
 pub(crate) mod moves;
 pub(crate) mod premortem;
 pub(crate) mod proposal;

@@ -3,32 +3,14 @@
 use charter::same_name;
 use proto::{Card, CardSpec, Status};
 
-use super::{Facts, Refusal, cadence, premortem};
-
-pub(crate) const CARDS_PER_TICK: usize = 3;
-pub(crate) const READY_MAX: usize = 5;
-/// Cards that wait are not ready, so they need a limit of their own.
-pub(crate) const WAITING_MAX: usize = 10;
+use super::{
+    Facts, Refusal, cadence,
+    limits::{CARDS_PER_TICK, Move, READY_MAX, WAITING_MAX},
+    premortem,
+};
 
 const OVERRIDE_PRIORITY: i32 = 100;
 const CADENCE_PRIORITY: i32 = 10;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Move {
-    NewCards,
-    NewApproach,
-    Premortem,
-}
-
-impl std::fmt::Display for Move {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(match self {
-            Move::NewCards => "added new cards",
-            Move::NewApproach => "given a blocked card a new approach",
-            Move::Premortem => "added a premortem",
-        })
-    }
-}
 
 fn move_made(facts: &Facts) -> Option<Move> {
     facts.added().first().map(|card| match card.spec() {
@@ -188,4 +170,9 @@ fn is_same(one: &CardSpec, other: &CardSpec) -> bool {
         one.checks.iter().all(|check| other.checks.contains(check))
     };
     same_name(&one.title, &other.title) || (within(one, other) && within(other, one))
+}
+
+/// The premortem that this tick adds without a model, if one is due and may be added.
+pub(crate) fn premortem_due(facts: &Facts) -> Option<CardSpec> {
+    add(facts, premortem::due(facts)?).ok()
 }

@@ -2,14 +2,13 @@
 
 use proto::{Card, CardSpec, Check, Status, TableCheck, check::Kind};
 
-use super::{Facts, millis, moves};
+use super::{Facts, millis};
 
 pub(crate) const KIND: &str = "premortem";
 
 const COLUMNS: [&str; 3] = ["Cause", "Early sign", "Cheapest test"];
 
-/// The premortem that this tick adds without a model, if one is due and may be added.
-pub(crate) fn due(facts: &Facts) -> Option<CardSpec> {
+pub(super) fn due(facts: &Facts) -> Option<CardSpec> {
     let every = millis(facts.charter.premortem_every?);
     let earlier = facts.cards.iter().filter(|card| card.spec().kind == KIND);
     let is_open = |card: &Card| {
@@ -21,7 +20,7 @@ pub(crate) fn due(facts: &Facts) -> Option<CardSpec> {
     if facts.now - since < every || earlier.clone().any(is_open) || facts.owner_spoke() {
         return None;
     }
-    moves::add(facts, card(facts)).ok()
+    Some(card(facts))
 }
 
 pub(super) fn card(facts: &Facts) -> CardSpec {

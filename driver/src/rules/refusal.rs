@@ -3,7 +3,7 @@
 use charter::Topic;
 use proto::Status;
 
-use super::moves::{CARDS_PER_TICK, Move, READY_MAX, WAITING_MAX};
+use super::limits::{CARDS_PER_TICK, Move, READY_MAX, WAITING_MAX};
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Refusal {

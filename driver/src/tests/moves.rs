@@ -1,8 +1,5 @@
 use super::*;
-use crate::rules::{
-    moves::{self, Move},
-    premortem,
-};
+use crate::rules::{limits::Move, moves};
 
 fn plain() -> Facts {
     facts_of("Make a thing.")
@@ -125,17 +122,17 @@ fn a_card_does_not_come_back_under_a_new_id() {
 #[test]
 fn a_premortem_is_due_a_day_after_the_last_and_yields_to_the_owner() {
     let mut facts = plain();
-    assert_eq!(premortem::due(&facts), None);
+    assert_eq!(moves::premortem_due(&facts), None);
     facts.now += DAY_MILLIS;
     let mut told = facts.clone();
     told.tell();
-    assert_eq!(premortem::due(&told), None);
+    assert_eq!(moves::premortem_due(&told), None);
 
-    let id = facts.put(premortem::due(&facts).unwrap(), 0);
+    let id = facts.put(moves::premortem_due(&facts).unwrap(), 0);
     facts.set(id, Status::Done);
     facts.next_tick();
     facts.now += DAY_MILLIS - 1;
-    assert_eq!(premortem::due(&facts), None);
+    assert_eq!(moves::premortem_due(&facts), None);
     facts.now += 1;
-    assert!(premortem::due(&facts).is_some());
+    assert!(moves::premortem_due(&facts).is_some());
 }

@@ -75,7 +75,7 @@ impl Week {
         let state = &mut facts.state;
         (state.last_tick_at, state.last_tick_ended_at) = (facts.now, facts.now);
         state.card_ended = false;
-        if let Some(card) = premortem::due(facts) {
+        if let Some(card) = rules::moves::premortem_due(facts) {
             facts.put(card, 0);
             return;
         }

@@ -1,5 +1,6 @@
 //! One tick: read the facts afresh, make at most one kind of move, and leave a ledger line.
 
+mod board_calls;
 mod board_view;
 mod move_tools;
 mod opening;
@@ -7,24 +8,20 @@ mod product;
 mod standings;
 mod step_cap;
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use charter::{Charter, Loaded};
 use client::Answer;
-use proto::{
-    Card, CardSpec, Cause, Empty, ListCardsRequest, MakeMoveRequest, Role, Status, TickReport,
-    finish, finish_job_request::Result as Report,
-};
+use proto::{Cause, Role, TickReport, finish, finish_job_request::Result as Report};
 use tools::{Access, Toolbox};
 use worker::ActiveClaim;
 use workspace::Workspace;
 
-use self::{move_tools::MoveTools, step_cap::StepCap};
-use crate::rules::{Facts, moves, premortem};
-
-/// A tick looks back over this many done cards, and as many archived ones: some weeks' work.
-const HISTORY: u32 = 200;
+use self::{
+    board_calls::{make_move, read_facts},
+    move_tools::MoveTools,
+    step_cap::StepCap,
+};
+use crate::rules::{Facts, moves};
 
 pub(crate) async fn run(claim: &ActiveClaim) -> Result<()> {
     let Some(Loaded { charter, problem }) = Charter::load(&claim.project)? else {
@@ -67,47 +64,9 @@ pub(crate) async fn run(claim: &ActiveClaim) -> Result<()> {
     claim.finish_job(Report::Tick(report)).await
 }
 
-async fn read_facts(claim: &ActiveClaim, charter: &Charter) -> Result<Facts> {
-    let mut cards = claim.board.open_cards().await?;
-    for status in [Status::Done, Status::Archived] {
-        let request = ListCardsRequest {
-            statuses: vec![status.into()],
-            newest: HISTORY,
-            ..ListCardsRequest::default()
-        };
-        cards.extend(claim.board.rpc().list_cards(request).await.answer()?.cards);
-    }
-    cards.retain(|card| card.run_id.is_empty());
-    // A card that ended between two reads is in both, and the later reading is the true one.
-    let cards: BTreeMap<u64, Card> = cards.into_iter().map(|card| (card.id, card)).collect();
-    let state = claim.board.rpc().get_charter_state(Empty {}).await;
-    Ok(Facts {
-        charter: charter.clone(),
-        state: state.answer()?,
-        cards: cards.into_values().collect(),
-        tick: claim.card.id,
-        now: crate::now(),
-    })
-}
-
-async fn make_move(
-    claim: &ActiveClaim,
-    overrides: Vec<u64>,
-    cards: Vec<CardSpec>,
-    replaces: u64,
-) -> Result<Vec<Card>, client::Refused> {
-    let request = MakeMoveRequest {
-        token: claim.token,
-        cards,
-        replaces,
-        overrides,
-    };
-    Ok(claim.board.rpc().make_move(request).await.answer()?.cards)
-}
-
 /// The tick's note, if there is nothing for a model to choose.
 async fn decide_without_model(claim: &ActiveClaim, facts: &Facts) -> Result<Option<String>> {
-    if let Some(card) = premortem::due(facts) {
+    if let Some(card) = moves::premortem_due(facts) {
         make_move(claim, Vec::new(), vec![card], 0).await?;
     } else if facts.added().is_empty() {
         let note = "Enough cards are ready and none is blocked, so the model was not asked.";

@@ -12,7 +12,10 @@ use tools::{
 };
 use worker::ActiveClaim;
 
-use super::{make_move, opening::next_steps, read_facts};
+use super::{
+    board_calls::{make_move, read_facts},
+    opening::next_steps,
+};
 use crate::rules::{Facts, Refusal, imports, moves, proposal};
 
 pub(super) struct MoveTools<'a> {

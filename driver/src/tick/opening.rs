@@ -8,7 +8,7 @@ use text::{abridge, one_line};
 use worker::ActiveClaim;
 
 use super::{board_view, product::Product, standings};
-use crate::rules::{Facts, cadence, imports, moves};
+use crate::rules::{Facts, cadence, imports, limits, moves};
 
 const INSTRUCTIONS: &str = include_str!("../../prompts/driver.md");
 
@@ -93,7 +93,7 @@ pub(super) fn next_steps(facts: &Facts) -> String {
         Err(_) if added > 0 => return "That is this tick's move. Call finish_tick.".to_owned(),
         Err(_) => lines.push("Enough cards are ready, so no new one can be added.".to_owned()),
         Ok(()) => {
-            let left = moves::CARDS_PER_TICK - added;
+            let left = limits::CARDS_PER_TICK - added;
             lines.push(format!(
                 "You may add up to {left} more, or call finish_tick."
             ));

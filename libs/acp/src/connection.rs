@@ -115,8 +115,8 @@ async fn hold_session(
     let session = session.block_task().await?.session_id;
     pass_on(messages, Message::Ready(about.agent_info))?;
     while let Some(text) = prompts.recv().await {
-        let turn = agent.send_request(PromptRequest::new(session.clone(), vec![text.into()]));
-        pass_on(messages, Message::Stopped(turn.block_task().await?))?;
+        let round = agent.send_request(PromptRequest::new(session.clone(), vec![text.into()]));
+        pass_on(messages, Message::Stopped(round.block_task().await?))?;
     }
     Ok(())
 }

@@ -15,6 +15,8 @@ const OUTAGE_PAUSE_MIN: Duration = Duration::from_millis(250);
 const OUTAGE_PAUSE_MAX: Duration = Duration::from_secs(10);
 /// A server that fails on one request this often will go on doing so.
 const SERVER_FAILURES_MAX: u32 = 7;
+/// Each one takes the whole of `model.timeout`. The first may be a model that is still loading.
+const SILENCES_MAX: u32 = 2;
 
 /// The value, or the ending that came first.
 type Unless<T> = Result<Result<T, Ending>>;
@@ -25,6 +27,7 @@ struct Outage {
     since: Option<Instant>,
     pause: Duration,
     failures: u32,
+    silences: u32,
 }
 
 impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
@@ -82,8 +85,14 @@ impl<M: Models, T: Tools, J: Journal> Agent<'_, M, T, J> {
         match error {
             Error::Outage(_) | Error::BrokeOff(_) => {}
             Error::Failed(_) if outage.failures + 1 < SERVER_FAILURES_MAX => outage.failures += 1,
-            Error::Failed(_) => return Ok(Some(Ending::ServerFailed(error.to_string()))),
-            _ => return Ok(Some(Ending::NoModel(error.to_string()))),
+            Error::Silent(_) if outage.silences + 1 < SILENCES_MAX => outage.silences += 1,
+            Error::Failed(_) | Error::Silent(_) => {
+                return Ok(Some(Ending::ServerFailed(error.to_string())));
+            }
+            Error::Overflow { .. }
+            | Error::Truncated { .. }
+            | Error::Setup(_)
+            | Error::Garbled(_) => return Ok(Some(Ending::NoModel(error.to_string()))),
         }
         // Those in the queue must meet the outage too, and run into their own limits.
         self.models.yield_turn().await?;

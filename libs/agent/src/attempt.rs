@@ -7,17 +7,12 @@ use model::{Flaw, Labels, Shape, ToolSpec};
 use proto::{Call, Entry, Opening, Reply, Step, entry::Kind};
 use serde_json::Value;
 
-use crate::{
-    Ending, Guide, Journal, Models, NO_CALL, Occasion, Rung, Tools, detectors, prompt, trim,
-};
+use crate::{Ending, Journal, Models, NO_CALL, Occasion, Rung, Tools, detectors, prompt, trim};
 
 /// A fair figure for code, used only to size things before they are counted.
 const BYTES_PER_TOKEN: u64 = 3;
 const OUTPUT_BYTES_MIN: usize = 600;
 const OUTPUT_BYTES_MAX: usize = 24_000;
-/// Reading more than this before the first step costs a local model more than it saves.
-const OPENING_ROOM_BYTES_MAX: usize = 240_000;
-
 const IDLE_MIN: Duration = Duration::from_secs(1);
 const IDLE_MAX: Duration = Duration::from_secs(60);
 
@@ -39,7 +34,7 @@ pub struct Options {
 
 pub struct Agent<'a, M, T, J> {
     pub(crate) models: M,
-    tools: T,
+    pub(crate) tools: T,
     pub(crate) journal: &'a J,
     pub(crate) options: Options,
     pub(crate) specs: Vec<ToolSpec>,
@@ -69,61 +64,7 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
         }
     }
 
-    /// Runs to an ending. `open` writes a new attempt's first prompt, given how many bytes the
-    /// window has for it and for all that follows. For a model that needs it, `guide` leads.
-    pub async fn run(
-        mut self,
-        open: impl AsyncFnOnce(usize) -> Result<Opening>,
-        guide: impl Guide,
-    ) -> Result<Ending> {
-        self.entries = self.journal.read().await?;
-        if self.entries.is_empty() {
-            let rung = match self.reach_model().await? {
-                Ok(rung) => rung,
-                Err(ending) => return Ok(ending),
-            };
-            let opening = if rung.is_guided
-                && let Some(opening) = guide.open().await?
-            {
-                opening
-            } else {
-                open(self.free_bytes(&rung).min(OPENING_ROOM_BYTES_MAX)).await?
-            };
-            self.record(Kind::Opening(opening)).await?;
-        }
-        for call in prompt::unanswered(&self.entries) {
-            let step = Step {
-                output: INTERRUPTED.to_owned(),
-                ..Step::default()
-            };
-            self.record_step(answering(&call, step)).await?;
-        }
-        if let Some(opening) = self.guided_opening().cloned() {
-            return self.be_led(guide, &opening).await;
-        }
-        let ending = self.let_model_lead().await?;
-        if let Ending::Stuck(_) = ending
-            && let Some((tool, arguments)) = self.tools.last_resort().await?
-        {
-            self.make_call(tool, arguments).await?;
-            return Ok(self.finish().unwrap_or(ending));
-        }
-        Ok(ending)
-    }
-
-    async fn let_model_lead(&mut self) -> Result<Ending> {
-        loop {
-            if let Some(ending) = self.ending() {
-                return Ok(ending);
-            }
-            match self.ask(None).await? {
-                Ok((rung, reply)) => self.act(&rung, reply).await?,
-                Err(ending) => return Ok(ending),
-            }
-        }
-    }
-
-    fn guided_opening(&self) -> Option<&Opening> {
+    pub(crate) fn guided_opening(&self) -> Option<&Opening> {
         self.entries.first()?.opening().filter(|it| it.guided)
     }
 
@@ -144,18 +85,18 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
         self.entries.iter().filter_map(Entry::step).collect()
     }
 
-    fn finish(&self) -> Option<Ending> {
+    pub(crate) fn finish(&self) -> Option<Ending> {
         let finish = self.steps().iter().find_map(|step| step.finish.clone());
         finish.map(Ending::Finished)
     }
 
-    fn ending(&self) -> Option<Ending> {
+    pub(crate) fn ending(&self) -> Option<Ending> {
         let stuck = || detectors::stuck(&self.steps()).map(Ending::Stuck);
         self.finish().or_else(stuck)
     }
 
     /// What the window holds besides the tools and, once there is one, the task.
-    fn free_bytes(&self, rung: &Rung) -> usize {
+    pub(crate) fn free_bytes(&self, rung: &Rung) -> usize {
         let fixed = prompt::messages(&self.entries, trim::ALL, &HashMap::new());
         let free = self
             .room(rung)
@@ -163,7 +104,7 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
         (free * BYTES_PER_TOKEN) as usize
     }
 
-    async fn act(&mut self, rung: &Rung, reply: model::Reply) -> Result<()> {
+    pub(crate) async fn act(&mut self, rung: &Rung, reply: model::Reply) -> Result<()> {
         let stored = self
             .entries
             .last()
@@ -258,7 +199,7 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
     }
 }
 
-fn answering(call: &Call, step: Step) -> Step {
+pub(crate) fn answering(call: &Call, step: Step) -> Step {
     Step {
         call_id: call.id.clone(),
         tool: call.tool.clone(),

@@ -76,9 +76,9 @@ mod tests {
 
     use super::*;
 
-    /// Each turn is its rung, its cost and whether its step failed.
-    fn climbs(position: u32, turns: &[(u32, f64, bool)], setbacks: u32) -> bool {
-        let entries = turns.iter().flat_map(|&(rung, cost, failed)| {
+    /// Each round is its rung, its cost and whether its step failed.
+    fn climbs(position: u32, rounds: &[(u32, f64, bool)], setbacks: u32) -> bool {
+        let entries = rounds.iter().flat_map(|&(rung, cost, failed)| {
             let reply = Reply {
                 rung,
                 cost_usd: Some(cost),

@@ -12,6 +12,7 @@ mod detectors;
 mod guided;
 mod ladder;
 mod prompt;
+mod run;
 mod trim;
 
 use anyhow::Result;

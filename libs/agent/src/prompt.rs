@@ -16,7 +16,7 @@ type Pictures = HashMap<String, Vec<u8>>;
 
 pub(crate) fn messages(entries: &[Entry], trim: Trim, pictures: &Pictures) -> Vec<Message> {
     let mut messages = Vec::new();
-    // Results must follow their calls directly, so pictures wait until the turn is over.
+    // Results must follow their calls directly, so pictures wait until the round is over.
     let mut images = Vec::new();
     for (position, entry) in (0..).zip(entries) {
         let short = position < trim.shorten_before;
@@ -98,7 +98,7 @@ fn assistant(reply: &Reply, short: bool) -> Message {
         }
     });
     let text = match &reply.text {
-        // Servers refuse a turn with nothing in it.
+        // Servers refuse a round with nothing in it.
         text if text.is_empty() && reply.calls.is_empty() => "(nothing)".to_owned(),
         text if short => shorten(text),
         text => text.clone(),

@@ -25,19 +25,19 @@ pub(crate) fn plan(entries: &[Entry], room: u64, size: impl Fn(Trim) -> u64) -> 
     if size(current) <= room {
         return Some(current);
     }
-    // Cuts fall where a turn starts, so a call and its result stay together.
-    let turns = (0..)
+    // Cuts fall where a round starts, so a call and its result stay together.
+    let rounds = (0..)
         .zip(entries)
         .filter(|(_, entry)| entry.reply().is_some());
-    let turns: Vec<u32> = turns.map(|(position, _)| position).collect();
+    let rounds: Vec<u32> = rounds.map(|(position, _)| position).collect();
     let last = |count: usize| match count {
         0 => entries.len() as u32,
-        _ => turns
+        _ => rounds
             .len()
             .checked_sub(count)
-            .map_or(0, |index| turns[index]),
+            .map_or(0, |index| rounds[index]),
     };
-    // Each step keeps so many turns whole, so many at all, and perhaps the opening's files.
+    // Each step keeps so many rounds whole, so many at all, and perhaps the opening's files.
     let step = |(whole, kept, keep_context): (usize, usize, bool)| Trim {
         shorten_before: last(whole).max(current.shorten_before),
         drop_before: last(kept).max(current.drop_before),
@@ -97,9 +97,9 @@ mod tests {
     fn a_long_attempt_keeps_its_card_its_pairs_and_mostly_its_prefix() {
         let mut entries = opening("THE CARD".into());
         let (mut previous, mut trims) = (Vec::new(), 0);
-        for turn in 0..100 {
+        for round in 0..100 {
             let call = Call {
-                id: turn.to_string(),
+                id: round.to_string(),
                 tool: "run".into(),
                 arguments: "{}".into(),
             };

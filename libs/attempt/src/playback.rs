@@ -35,7 +35,7 @@ pub(crate) async fn play(
         (&next.role, &next.phase) == (&claim.attempt.role, &claim.attempt.phase)
     };
     if !script.attempts.first().is_some_and(is_ours) {
-        return end(claim, Cause::Blocked, Script::OUT_OF_TURN).await;
+        return end(claim, Cause::Blocked, Script::OUT_OF_ORDER).await;
     }
     let attempt = script.attempts.remove(0);
     let state = claim.project.state();

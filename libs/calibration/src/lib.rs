@@ -7,4 +7,4 @@ mod cases;
 mod score;
 
 pub use cases::{Files, Pair, faults, plan};
-pub use score::{Rate, Score};
+pub use score::{Gap, Rate, Score, gap};

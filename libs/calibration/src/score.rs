@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use proto::{CaseReview, Judgement};
+use proto::{Calibration, CaseReview, Judgement};
 
 /// The normal quantile for a confidence of 95%.
 const Z: f64 = 1.959_964;
@@ -67,12 +67,34 @@ pub struct Score {
     pub not_run: u32,
 }
 
+/// Why a calibration's score is not of all its cases.
+pub enum Gap<'a> {
+    Abandoned(&'a str),
+    NotRun(&'a CaseReview),
+}
+
+/// `None` if the calibration is whole.
+pub fn gap(calibration: &Calibration) -> Option<Gap<'_>> {
+    match calibration.abandoned.as_str() {
+        "" => calibration
+            .cases
+            .iter()
+            .find(|it| !was_run(it))
+            .map(Gap::NotRun),
+        why => Some(Gap::Abandoned(why)),
+    }
+}
+
+fn was_run(case: &CaseReview) -> bool {
+    !matches!(case.judgement(), Judgement::NotRun | Judgement::Unspecified)
+}
+
 impl Score {
     pub fn of<'a>(cases: impl IntoIterator<Item = &'a CaseReview>) -> Score {
         let mut score = Score::default();
         for case in cases {
             let judgement = case.judgement();
-            if matches!(judgement, Judgement::NotRun | Judgement::Unspecified) {
+            if !was_run(case) {
                 score.not_run += 1;
                 continue;
             }

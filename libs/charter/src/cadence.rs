@@ -2,62 +2,11 @@
 
 use std::time::Duration;
 
-use proto::{CardSpec, Check};
-
 use crate::entries::check_in;
 use crate::outline::{Block, bare};
-use crate::{Charter, Error, KINDS, same_name};
+use crate::{Cadence, Charter, Error, KINDS, Pace, Topic, same_name};
 
 pub(crate) const DAY: Duration = Duration::from_secs(24 * 3600);
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Cadence {
-    /// The owner's sentence, without its check.
-    pub text: String,
-    /// The cards that the rule asks for.
-    pub topic: Topic,
-    pub pace: Pace,
-    /// The rule ends while this holds.
-    pub until: Option<Check>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Pace {
-    /// Among any this many cards in a row, one is on the topic.
-    EveryNth(usize),
-    /// One closes this often, or else the cards of `waiting` (any other, if `None`) wait.
-    ClosesWithin {
-        time: Duration,
-        waiting: Option<Topic>,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Topic {
-    Pillar(String),
-    Phase(String),
-    Kind(String),
-}
-
-impl Topic {
-    pub fn covers(&self, card: &CardSpec) -> bool {
-        match self {
-            Topic::Pillar(name) => same_name(name, &card.pillar),
-            Topic::Phase(name) => same_name(name, &card.phase),
-            Topic::Kind(name) => same_name(name, &card.kind),
-        }
-    }
-}
-
-impl std::fmt::Display for Topic {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Topic::Pillar(name) => write!(out, "pillar \"{name}\""),
-            Topic::Phase(name) => write!(out, "phase \"{name}\""),
-            Topic::Kind(name) => write!(out, "kind \"{name}\""),
-        }
-    }
-}
 
 /// Adds the entry's rule. The pillars and phases must have been read.
 pub(crate) fn read(entry: &Block, charter: &mut Charter) -> Result<(), Error> {

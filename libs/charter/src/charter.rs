@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use proto::{Check, Group, Target, Terms};
+use proto::{CardSpec, Check, Group, Target, Terms};
 
-use crate::Cadence;
+use crate::same_name;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Charter {
@@ -68,21 +68,6 @@ pub enum When {
     Landing,
 }
 
-/// A mistake in the charter. The message ends with the remedy.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("CHARTER.md line {line}: {message}")]
-pub struct Error {
-    pub line: usize,
-    pub message: String,
-}
-
-impl Error {
-    pub(crate) fn at(line: usize, message: impl AsRef<str>) -> Error {
-        let message = text::one_line(message.as_ref(), 500);
-        Error { line, message }
-    }
-}
-
 impl Charter {
     pub fn terms(&self) -> Terms {
         let targets = self.metrics.iter().flat_map(|it| it.targets.clone());
@@ -113,5 +98,54 @@ impl Charter {
             }
         }
         all
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cadence {
+    /// The owner's sentence, without its check.
+    pub text: String,
+    /// The cards that the rule asks for.
+    pub topic: Topic,
+    pub pace: Pace,
+    /// The rule ends while this holds.
+    pub until: Option<Check>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pace {
+    /// Among any this many cards in a row, one is on the topic.
+    EveryNth(usize),
+    /// One closes this often, or else the cards of `waiting` (any other, if `None`) wait.
+    ClosesWithin {
+        time: Duration,
+        waiting: Option<Topic>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Topic {
+    Pillar(String),
+    Phase(String),
+    Kind(String),
+}
+
+impl Topic {
+    pub fn covers(&self, card: &CardSpec) -> bool {
+        match self {
+            Topic::Pillar(name) => same_name(name, &card.pillar),
+            Topic::Phase(name) => same_name(name, &card.phase),
+            Topic::Kind(name) => same_name(name, &card.kind),
+        }
+    }
+}
+
+impl std::fmt::Display for Topic {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Topic::Pillar(name) => write!(out, "pillar \"{name}\""),
+            Topic::Phase(name) => write!(out, "phase \"{name}\""),
+            Topic::Kind(name) => write!(out, "kind \"{name}\""),
+        }
     }
 }

@@ -14,6 +14,7 @@ macro_rules! pattern {
 mod cadence;
 mod charter;
 mod entries;
+mod error;
 mod headings;
 mod load;
 mod outline;
@@ -22,8 +23,8 @@ mod rubric;
 #[cfg(test)]
 mod tests;
 
-pub use cadence::{Cadence, Pace, Topic};
-pub use charter::{Charter, Error, GateCheck, Grant, Metric, Phase, Pillar, When};
+pub use charter::{Cadence, Charter, GateCheck, Grant, Metric, Pace, Phase, Pillar, Topic, When};
+pub use error::Error;
 pub use headings::same_name;
 pub use load::Loaded;
 pub use rubric::{KINDS, rubric_for};

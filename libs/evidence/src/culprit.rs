@@ -1,6 +1,6 @@
 //! Finds the step at which an attempt went wrong.
 
-use proto::{Attempt, Role, Setback, Step, Trouble};
+use proto::{Artifact, Attempt, Role, Setback, Step, Trouble};
 use serde::Serialize;
 
 use crate::{history::Worked, steps::pair};
@@ -68,7 +68,7 @@ impl Culprit {
 
 impl Numbered<'_> {
     fn is_builders(&self) -> bool {
-        self.attempt.role == Role::Builder.name()
+        self.attempt.role() == Some(Role::Builder)
     }
 
     fn culprit(&self, after: bool) -> Culprit {
@@ -110,12 +110,11 @@ fn edit_named_in<'a>(steps: &'a [Numbered<'a>], findings: &str) -> Option<&'a Nu
     };
     let is_named = |path: &str| !path.is_empty() && words().any(|word| word == path);
     let builders = || steps.iter().filter(|it| it.is_builders());
-    let changes_named_file = |step: &Step| match step.tool.as_str() {
-        "write_file" | "edit_file" => is_named(step.subject.trim_start_matches("./")),
-        _ => {
-            let mut changed = step.changed_files.keys();
-            changed.any(|path| is_named(path) && step.subject.contains(path))
-        }
+    let changes_named_file = |step: &Step| {
+        let is_edit = step.evidence.iter().any(|it| it.name == Artifact::DIFF);
+        let mut changed = step.changed_files.keys();
+        (is_edit && is_named(step.subject.trim_start_matches("./")))
+            || changed.any(|path| is_named(path) && step.subject.contains(path))
     };
     builders()
         .rfind(|it| !it.step.failed && changes_named_file(&it.step))

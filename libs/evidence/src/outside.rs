@@ -1,8 +1,8 @@
 //! What is different about an attempt that an outside agent made.
 
-use proto::{Entry, Phase, Reply, Step};
+use proto::{Call, Entry, Phase, Reply, Step};
 
-use crate::{History, steps::never_returned};
+use crate::History;
 
 pub(crate) fn is_its_work(entries: &[Entry]) -> bool {
     let opening = entries.first().and_then(Entry::opening);
@@ -28,16 +28,26 @@ pub(crate) fn pair(entries: &[Entry]) -> Vec<(Option<&Reply>, Step)> {
 }
 
 impl History {
-    /// An agent counts tokens at the end of a turn or not at all.
+    /// An agent counts tokens at the end of a round or not at all.
     pub(crate) fn knows_tokens(&self, phase: Phase) -> bool {
         let own = self
             .attempts
             .iter()
-            .filter(|(attempt, _)| attempt.phase == phase.to_string());
+            .filter(|(attempt, _)| attempt.run_phase() == Some(phase));
         own.filter(|(_, entries)| is_its_work(entries))
             .all(|(_, entries)| {
                 let last = entries.iter().rev().find_map(Entry::reply);
                 last.and_then(Reply::tokens).is_some()
             })
+    }
+}
+
+pub(crate) fn never_returned(call: &Call) -> Step {
+    Step {
+        tool: call.tool.clone(),
+        args_key: call.args_key(),
+        output: "the attempt ended before this call returned".to_owned(),
+        failed: true,
+        ..Step::default()
     }
 }

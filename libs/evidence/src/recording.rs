@@ -31,7 +31,7 @@ impl History {
         let (run, spec) = (&self.run, self.run.spec());
         let (mut attempts, mut last_index) = (Vec::new(), 0);
         for (attempt, entries) in &self.attempts {
-            if attempt.phase != Phase::Ship.to_string() {
+            if attempt.run_phase() != Some(Phase::Ship) {
                 let attempt = record_attempt(board, attempt, entries, last_index).await?;
                 last_index += attempt.steps.len();
                 attempts.push(attempt);
@@ -124,11 +124,11 @@ async fn record_attempt(
 
 /// What the model was shown of a command depends on its window, so the whole is taken.
 async fn output(board: &Board, step: &Step) -> Result<String> {
-    match (step.tool.as_str(), step.evidence.first()) {
-        ("run" | "write_file" | "edit_file", Some(kept)) => {
-            text(board, &kept.blob, OUTPUT_BYTES_MAX).await
-        }
-        _ => Ok(step.output.clone()),
+    let is_whole =
+        |kept: &&Artifact| [Artifact::OUTPUT, Artifact::DIFF].contains(&kept.name.as_str());
+    match step.evidence.first().filter(is_whole) {
+        Some(kept) => text(board, &kept.blob, OUTPUT_BYTES_MAX).await,
+        None => Ok(step.output.clone()),
     }
 }
 

@@ -1,9 +1,12 @@
 //! The lines of `steps.jsonl`.
 
-use proto::{Artifact, Attempt, Call, Entry, Reply, Step};
+use proto::{Artifact, Attempt, Entry, Reply, Step};
 use serde::Serialize;
 
-use crate::{History, outside};
+use crate::{
+    History,
+    outside::{self, never_returned},
+};
 
 /// One tool call. A reply's tokens, cost and time go on the first call that it made.
 #[derive(Serialize)]
@@ -54,9 +57,9 @@ pub(crate) fn pair(entries: &[Entry]) -> Vec<(Option<&Reply>, Step)> {
         return outside::pair(entries);
     }
     let mut pairs = Vec::new();
-    for turn in entries.chunk_by(|_, next| next.reply().is_none()) {
-        let mut reply = turn.first().and_then(Entry::reply);
-        let mut steps: Vec<Step> = turn.iter().filter_map(Entry::step).cloned().collect();
+    for round in entries.chunk_by(|_, next| next.reply().is_none()) {
+        let mut reply = round.first().and_then(Entry::reply);
+        let mut steps: Vec<Step> = round.iter().filter_map(Entry::step).cloned().collect();
         let finished = steps.iter().any(|step| step.finish.is_some());
         let unanswered = reply
             .and_then(|reply| reply.calls.get(steps.len()))
@@ -65,16 +68,6 @@ pub(crate) fn pair(entries: &[Entry]) -> Vec<(Option<&Reply>, Step)> {
         pairs.extend(steps.into_iter().map(|step| (reply.take(), step)));
     }
     pairs
-}
-
-pub(crate) fn never_returned(call: &Call) -> Step {
-    Step {
-        tool: call.tool.clone(),
-        args_key: call.args_key(),
-        output: "the attempt ended before this call returned".to_owned(),
-        failed: true,
-        ..Step::default()
-    }
 }
 
 fn line(index: usize, attempt: &Attempt, reply: Option<&Reply>, step: &Step) -> StepLine {

@@ -100,12 +100,14 @@ impl Client {
         let had_begun = decoder.draft().bytes > 0;
         let draft = match read {
             // The reply is whole; only the usage that follows it was lost.
-            Err(Error::Outage(_)) if decoder.draft().ending.is_some() => Ok(decoder.into_draft()),
+            Err(Error::Outage(_) | Error::Silent(_)) if decoder.draft().ending.is_some() => {
+                Ok(decoder.into_draft())
+            }
             Err(error) => Err(error),
             Ok(()) => decoder.finish(),
         };
         draft.map_err(|error| match error {
-            Error::Outage(why) if had_begun => Error::BrokeOff(why),
+            Error::Outage(why) | Error::Silent(why) if had_begun => Error::BrokeOff(why),
             other => other,
         })
     }
@@ -221,7 +223,7 @@ impl Client {
     }
 
     fn silence(&self) -> Error {
-        Error::Outage(format!(
+        Error::Silent(format!(
             "{} wrote nothing for {:?}; raise `model.timeout` if it is only slow",
             self.server.origin(),
             self.settings.silence_timeout

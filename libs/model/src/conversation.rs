@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Shape;
+use crate::{Shape, ToolSpec};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
@@ -59,14 +59,6 @@ pub struct Call {
     pub name: String,
     /// Always a JSON object.
     pub arguments: Value,
-}
-
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
-pub struct ToolSpec {
-    pub name: String,
-    pub description: String,
-    /// A JSON schema for the arguments.
-    pub parameters: Value,
 }
 
 impl Message {

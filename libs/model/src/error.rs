@@ -2,10 +2,13 @@
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
-    /// No connection, an overloaded server or silence. Wait and ask again.
+    /// No connection, or an overloaded server. Wait and ask again.
     #[error("the model server is unavailable: {0}")]
     Outage(String),
 
+    /// The server took the request and wrote nothing. It may do so again for the same one.
+    #[error("the model server is unavailable: {0}")]
+    Silent(String),
     /// An outage after the reply had begun. Wait and ask again, but the server has done work.
     #[error("the model server stopped in mid-reply: {0}")]
     BrokeOff(String),
@@ -52,6 +55,7 @@ impl Error {
     pub(crate) fn tidied(self, api_key: Option<&str>) -> Self {
         match self {
             Self::Outage(text) => Self::Outage(tidy(text, api_key)),
+            Self::Silent(text) => Self::Silent(tidy(text, api_key)),
             Self::BrokeOff(text) => Self::BrokeOff(tidy(text, api_key)),
             Self::Setup(text) => Self::Setup(tidy(text, api_key)),
             Self::Garbled(text) => Self::Garbled(tidy(text, api_key)),

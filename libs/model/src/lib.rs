@@ -21,6 +21,7 @@ mod server;
 mod settings;
 mod shape;
 mod tokens;
+mod tool_spec;
 mod truncation;
 mod written_call;
 
@@ -30,9 +31,10 @@ mod fake_server;
 mod recordings;
 
 pub use client::Client;
-pub use conversation::{Call, Labels, Message, Request, Sampling, ToolSpec};
+pub use conversation::{Call, Labels, Message, Request, Sampling};
 pub use error::Error;
 pub use reply::{Flaw, Reply, Usage};
 pub use settings::Settings;
 pub use shape::Shape;
 pub use tokens::{estimate_text_tokens, estimate_tokens};
+pub use tool_spec::ToolSpec;

@@ -167,7 +167,7 @@ fn outcome(result: &Result<Reply, Error>) -> String {
             let parts: Vec<String> = text.into_iter().chain(calls).chain(flaw).collect();
             parts.join(" ")
         }
-        Err(Error::Outage(_) | Error::BrokeOff(_)) => "Outage".to_owned(),
+        Err(Error::Outage(_) | Error::Silent(_) | Error::BrokeOff(_)) => "Outage".to_owned(),
         Err(Error::Setup(_)) => "Setup".to_owned(),
         Err(Error::Garbled(_)) => "Garbled".to_owned(),
         Err(Error::Failed(_)) => "Failed".to_owned(),

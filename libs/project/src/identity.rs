@@ -17,8 +17,8 @@ const ID_FILE: &str = "pushloop-id";
 
 pub(crate) fn state_of(git_dir: &Path, home: &Path) -> Result<State> {
     // Two first commands at once must agree on one id.
-    let turn = File::open(git_dir)?;
-    turn.lock()?;
+    let lock = File::open(git_dir)?;
+    lock.lock()?;
     let known = read_id(git_dir).filter(|id| !is_copy(&home.join(id), id, git_dir));
     let id = match known {
         Some(id) => id,
@@ -82,4 +82,13 @@ pub(crate) fn home() -> Result<PathBuf> {
         None => user()?.join(".local/state"),
     };
     Ok(platform.join("pushloop"))
+}
+
+/// Holds the id of a joined folder's state, as the git directory does for a project.
+pub(crate) fn anchor(folder: &Path) -> PathBuf {
+    folder.join(".pushloop/machine")
+}
+
+pub(crate) fn is_joined(folder: &Path) -> bool {
+    anchor(folder).is_dir() && !folder.join(".git").exists()
 }

@@ -13,16 +13,11 @@ use prost::Message;
 use proto::{Caller, Invitation, Login};
 use repo::OwnerRepo;
 
-use crate::{Project, State, identity, write_atomically};
-
-/// Holds the id of the state folder, as the git directory does for a project.
-fn anchor(folder: &Path) -> PathBuf {
-    folder.join(".pushloop/machine")
-}
-
-pub(crate) fn is_joined(folder: &Path) -> bool {
-    anchor(folder).is_dir() && !folder.join(".git").exists()
-}
+use crate::{
+    Project, State,
+    identity::{self, anchor, is_joined},
+    write_atomically,
+};
 
 impl Project {
     /// Makes `folder` a joined one, if it is not yet.

@@ -61,8 +61,8 @@ impl State {
         if path.exists() {
             return Ok(());
         }
-        let turn = File::create(self.lock("credentials"))?;
-        turn.lock()?;
+        let lock = File::create(self.lock("credentials"))?;
+        lock.lock()?;
         if path.exists() { Ok(()) } else { make() }
     }
 

@@ -68,8 +68,8 @@ impl State {
             is_plain(name) && name.len() <= NAME_BYTES_MAX,
             "a machine's name is up to {NAME_BYTES_MAX} letters, digits, `-` and `_`; use one like gpu-box"
         );
-        let turn = fs::File::create(self.lock("machines"))?;
-        turn.lock()?;
+        let lock = fs::File::create(self.lock("machines"))?;
+        lock.lock()?;
         ensure!(
             self.machines()?.iter().all(|other| other.name != name),
             "{name} is invited already; choose another name, or run `pushloop machine revoke {name}` first"

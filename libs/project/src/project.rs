@@ -1,22 +1,18 @@
 //! The owner's repository, and the files that pushloop reads and writes there.
 
 use std::{
-    env, fs,
-    io::ErrorKind,
+    env,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, ensure};
 use repo::{OwnerRepo, Store};
 use secrets::Masker;
 
-use crate::{Config, State, identity, joined, write_atomically};
+use crate::{CONFIG_FILE, Config, RUBRIC_FILE, State, identity, owner_files::OwnerFiles};
 
-pub const CONFIG_FILE: &str = "pushloop.toml";
 pub const CHARTER_FILE: &str = "CHARTER.md";
-pub const RUBRIC_FILE: &str = "RUBRIC.md";
-
 pub const DEFAULT_RUBRIC: &str = include_str!("../templates/RUBRIC.md");
 
 /// What `pushloop init` writes.
@@ -38,11 +34,8 @@ const EXPORTS: [&str; 5] = [
 pub struct Project {
     repo: OwnerRepo,
     state: State,
-    seen: Arc<Mutex<Option<Seen>>>,
+    files: Arc<OwnerFiles>,
 }
-
-/// The config file's text when it was last read, and the config then in force.
-type Seen = (String, Arc<Config>);
 
 impl Project {
     /// The project that holds `folder`. Its state folder is created on first use.
@@ -56,15 +49,15 @@ impl Project {
             return Project::open(folder).await;
         }
         let state = State::create(&identity::home()?.join("no-repository"))?;
-        Ok(Project::new(
-            OwnerRepo::absent(&folder.canonicalize()?),
-            state,
-        ))
+        let repo = OwnerRepo::absent(&folder.canonicalize()?);
+        // Every such folder shares this state, so it keeps no copy of their files.
+        let files = Arc::new(OwnerFiles::new(repo.root(), None));
+        Ok(Project { repo, state, files })
     }
 
     pub(crate) async fn open_in(folder: &Path, home: &Path) -> Result<Project> {
         ensure!(
-            !joined::is_joined(folder),
+            !identity::is_joined(folder),
             "this folder builds for a project on another host; run the command there, or \
              `pushloop machine join` here"
         );
@@ -81,11 +74,8 @@ impl Project {
     }
 
     pub(crate) fn new(repo: OwnerRepo, state: State) -> Project {
-        Project {
-            repo,
-            state,
-            seen: Arc::default(),
-        }
+        let files = Arc::new(OwnerFiles::new(repo.root(), Some(state.path())));
+        Project { repo, state, files }
     }
 
     pub fn root(&self) -> &Path {
@@ -112,54 +102,39 @@ impl Project {
         self.exports().join("runs").join(run_id)
     }
 
-    fn owner_file(&self, name: &str) -> Result<Option<String>> {
-        match fs::read_to_string(self.root().join(name)) {
-            Ok(text) => Ok(Some(text)),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(error).context(format!("cannot read {name}; save it as UTF-8 text")),
-        }
-    }
-
     pub fn charter(&self) -> Result<Option<String>> {
-        self.owner_file(CHARTER_FILE)
+        self.files.read(CHARTER_FILE)
     }
 
     pub fn rubric(&self) -> Result<String> {
-        Ok(self
-            .owner_file(RUBRIC_FILE)?
-            .unwrap_or_else(|| DEFAULT_RUBRIC.to_owned()))
+        let rubric = self.files.rubric()?;
+        Ok(rubric.unwrap_or_else(|| DEFAULT_RUBRIC.to_owned()))
     }
 
     pub fn config_text(&self) -> Result<String> {
-        Ok(self.owner_file(CONFIG_FILE)?.unwrap_or_default())
+        self.files.config_text()
     }
 
-    /// The config as the file has it now, or what is wrong with the file.
+    /// The config that the owner's files give now, or what is wrong with them.
     pub fn check_config(&self) -> Result<Config> {
-        let text = self.config_text()?;
-        let config = Config::parse(&text)?;
-        let saved = self.state.last_good_config();
-        if fs::read_to_string(&saved).ok().as_ref() != Some(&text) {
-            write_atomically(&saved, text.as_bytes())?;
-        }
-        Ok(config)
+        self.files.check_config()
     }
 
-    /// The config in force: the file's, or the last good one while the file has a mistake.
+    /// What to tell the owner if the config in force is not in the file.
+    pub fn config_notice(&self) -> Option<String> {
+        self.files.config_notice()
+    }
+
+    /// `false` if the file has a mistake and no good one is known. No work may start then.
+    pub fn has_config(&self) -> bool {
+        self.files.config().is_some()
+    }
+
+    /// The config in force: the file's, or else the last good one, or else one that allows least.
     pub fn config(&self) -> Arc<Config> {
-        let bytes = fs::read(self.root().join(CONFIG_FILE)).unwrap_or_default();
-        let text = String::from_utf8_lossy(&bytes);
-        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, config)) = seen.as_ref().filter(|(before, _)| *before == text) {
-            return config.clone();
-        }
-        let config = Arc::new(self.check_config().unwrap_or_else(|error| {
-            tracing::warn!("{error:#} (the last good config stays in force)");
-            let saved = fs::read_to_string(self.state.last_good_config()).unwrap_or_default();
-            Config::parse(&saved).unwrap_or_default()
-        }));
-        *seen = Some((text.into_owned(), config.clone()));
-        config
+        self.files
+            .config()
+            .unwrap_or_else(|| Arc::new(Config::closed()))
     }
 
     /// Masks every stored secret, and those that the config takes from the environment.

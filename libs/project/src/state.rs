@@ -50,10 +50,6 @@ impl State {
         self.dir.join("repo.git")
     }
 
-    pub(crate) fn last_good_config(&self) -> PathBuf {
-        self.dir.join("last-good.toml")
-    }
-
     pub(crate) fn demands(&self) -> PathBuf {
         self.dir.join("holds")
     }

@@ -1,6 +1,10 @@
 //! The kill switch. Every role watches the file itself, so it works with the board down.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    io::{self, ErrorKind},
+    path::PathBuf,
+    time::Duration,
+};
 
 use crate::Project;
 
@@ -13,8 +17,12 @@ impl Project {
         self.exports().join("STOP")
     }
 
+    /// A switch that cannot be looked at counts as on.
     pub fn is_stopped(&self) -> bool {
-        self.stop_file().symlink_metadata().is_ok()
+        let is_absent = |error: io::Error| {
+            matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+        };
+        !self.stop_file().symlink_metadata().is_err_and(is_absent)
     }
 
     pub async fn until_stopped(&self) {

@@ -75,7 +75,7 @@ pub fn compare(then: &RecordedRun, now: &RecordedRun, until: Option<usize>) -> C
                 let attempt = then.attempts.iter().find(has_step);
                 found.in_lost_review(step, attempt.and_then(|it| it.review.as_ref()), now)
             }
-            (Moment::Review(then, _), _) if now.reason.contains(Script::OUT_OF_TURN) => {
+            (Moment::Review(then, _), _) if now.reason.contains(Script::OUT_OF_ORDER) => {
                 let how = "the harness sent the work back in the run, and lets it through now";
                 Some(found.difference(moment, how, diff(&then.findings.join("\n"), "")))
             }
@@ -246,8 +246,7 @@ fn leaves_alike(then: &Step, now: &Step, path: &str) -> Option<bool> {
     if digests != [None, None] {
         return Some(digests[0] == digests[1]);
     }
-    let edits = matches!(then.tool.as_str(), "write_file" | "edit_file")
-        && then.subject.trim_start_matches("./") == path;
+    let edits = then.output.starts_with("--- ") && then.subject.trim_start_matches("./") == path;
     (edits && then.output != now.output).then_some(false)
 }
 

@@ -24,7 +24,7 @@ pub struct Script {
 
 impl Script {
     /// Why a replay ends when a model is called for that the run did not call at that point.
-    pub const OUT_OF_TURN: &str = "the recording has no reply for this turn";
+    pub const OUT_OF_ORDER: &str = "the recording has no reply for this turn";
 
     /// Where a throwaway project's state folder has it. No other project has this file.
     pub fn path(state: &Path) -> PathBuf {

@@ -12,6 +12,7 @@ mod owner;
 mod program;
 mod pull_request;
 mod quarantine;
+mod reading;
 mod store;
 #[cfg(test)]
 mod tests;

@@ -102,10 +102,7 @@ impl OwnerRepo {
     }
 
     async fn resolve(&self, name: &str) -> Result<Option<String>> {
-        self.git()
-            .args(["rev-parse", "--quiet", "--verify", name])
-            .answer()
-            .await
+        self.git().resolve(name).await
     }
 
     async fn symbolic(&self, name: &str, prefix: &str) -> Result<Option<String>> {

@@ -205,6 +205,22 @@ impl Program {
         self.bytes().await.map(drop)
     }
 
+    /// The commit that a name stands for. Git exits alike for no such name and a damaged one.
+    pub(crate) async fn resolve(self, name: &str) -> Result<Option<String>> {
+        let output = self
+            .args(["rev-parse", "--quiet", "--verify", name])
+            .output()
+            .await?;
+        let is_damaged = complaint(&output).contains("broken ref");
+        match output.status.code() {
+            Some(0) => Ok(Some(
+                String::from_utf8_lossy(&output.stdout).trim().to_owned(),
+            )),
+            Some(1) if !is_damaged => Ok(None),
+            _ => bail!("git: {}", complaint(&output)),
+        }
+    }
+
     /// For questions that git answers "no" to with exit code 1.
     pub(crate) async fn answer(self) -> Result<Option<String>> {
         let name = self.name;

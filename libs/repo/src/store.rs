@@ -2,7 +2,6 @@
 
 use std::{
     fs,
-    io::BufRead,
     path::{Path, PathBuf},
 };
 
@@ -85,10 +84,7 @@ impl Store {
 
     pub async fn tip(&self, branch: &str) -> Result<Option<String>> {
         let name = format!("refs/heads/{branch}");
-        self.git()
-            .args(["rev-parse", "--quiet", "--verify", &name])
-            .answer()
-            .await
+        self.git().resolve(&name).await
     }
 
     /// Moves the branch only if it is at `from` (`None`: does not exist). Says whether it is
@@ -128,45 +124,6 @@ impl Store {
             .args(["ls-tree", "-r", "-z", "--name-only", commit])
             .fields()
             .await
-    }
-
-    /// A file's content, or `None` if the commit has no such file.
-    pub async fn read(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
-        let object = format!("{commit}:{path}");
-        let output = self
-            .git()
-            .args(["cat-file", "blob", &object])
-            .output()
-            .await?;
-        Ok(output.status.success().then_some(output.stdout))
-    }
-
-    /// The content of those of these paths that are files in the commit, at the cost of one read.
-    pub async fn read_all(&self, commit: &str, paths: &[&str]) -> Result<Vec<(String, Vec<u8>)>> {
-        let paths = paths.iter().filter(|path| !path.contains(['\n', '\r']));
-        let request = String::from_iter(paths.clone().map(|path| format!("{commit}:{path}\n")));
-        let batch = self.git().args(["cat-file", "--batch"]).input(request);
-        let answer = batch.bytes().await?;
-        let (mut rest, mut files) = (answer.as_slice(), Vec::new());
-        for path in paths {
-            let mut header = String::new();
-            rest.read_line(&mut header)?;
-            let Some((kind, Ok(size))) = header
-                .trim_end()
-                .rsplit_once(' ')
-                .map(|(kind, size)| (kind, size.parse::<usize>()))
-            else {
-                continue;
-            };
-            let (content, after) = rest
-                .split_at_checked(size + 1)
-                .context("git cut a file short")?;
-            rest = after;
-            if kind.ends_with(" blob") {
-                files.push(((*path).to_owned(), content[..size].to_vec()));
-            }
-        }
-        Ok(files)
     }
 
     pub async fn changes(&self, base: &str, commit: &str) -> Result<Vec<Change>> {

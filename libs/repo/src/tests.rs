@@ -213,3 +213,25 @@ async fn an_overlay_restores_writes_and_removes() {
         "{diff}"
     );
 }
+
+#[tokio::test]
+async fn what_git_cannot_read_is_an_error_and_never_absent() {
+    let bench = Bench::new().await;
+    let (store, commit) = (&bench.store, bench.work("echo two > b.txt").await);
+    for absent in ["c.txt", "../b.txt", "/b.txt", "b.txt/", "*.txt", ""] {
+        assert_eq!(bench.text(&commit, absent).await, None);
+    }
+    assert!(store.read(&"1".repeat(40), "b.txt").await.is_err());
+
+    let id = format!("id=$(git --git-dir=. rev-parse {commit}:b.txt)");
+    sh(
+        store.path(),
+        &format!("{id}; rm -f objects/${{id%${{id#??}}}}/${{id#??}}"),
+    );
+    assert!(store.read(&commit, "b.txt").await.is_err());
+    assert!(store.read_all(&commit, &["a.txt", "b.txt"]).await.is_err());
+
+    assert_eq!(store.tip("torn").await.unwrap(), None);
+    fs::write(store.path().join("refs/heads/torn"), "").unwrap();
+    assert!(store.tip("torn").await.is_err());
+}

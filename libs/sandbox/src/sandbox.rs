@@ -10,20 +10,9 @@ use tokio::time::sleep;
 use crate::capture::Capture;
 use crate::owner::Owner;
 use crate::shell::{Ending, Shell};
-use crate::{Error, Process, Spec, Streams, environment};
+use crate::{Error, Output, Process, Spec, Streams, environment};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Output {
-    /// `None` if the command timed out or the sandbox was killed around it. A command that dies
-    /// of a signal has 128 plus the signal's number, as in any shell.
-    pub exit_code: Option<i32>,
-    pub timed_out: bool,
-    /// Standard output and error as they came, masked, and cut in the middle to 256 KiB.
-    pub text: String,
-    pub elapsed: Duration,
-}
-
-/// Runs one command at a time; further calls wait their turn. Dropping it ends every process.
+/// Runs one command at a time; further calls wait. Dropping it ends every process.
 pub struct Sandbox {
     spec: Spec,
     owner: Owner,

@@ -10,6 +10,7 @@ use async_nats::service::ServiceExt;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use project::{Project, State};
 use proto::{Caller, Login, Role};
+use tokio::runtime::Builder;
 use tokio_util::sync::CancellationToken;
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
@@ -53,8 +54,7 @@ pub fn run(role: Role, work: impl AsyncFnOnce(Service) -> Result<()>) -> ExitCod
 }
 
 /// For a program that has taken a word off its command line to choose the role.
-#[tokio::main(flavor = "current_thread")]
-pub async fn run_with(
+pub fn run_with(
     words: impl Iterator<Item = OsString>,
     role: Role,
     work: impl AsyncFnOnce(Service) -> Result<()>,
@@ -63,7 +63,13 @@ pub async fn run_with(
     let arguments = Arguments::from_arg_matches(&command.get_matches_from(words));
     let arguments = arguments.unwrap_or_else(|error| error.exit());
     start_logging();
-    exit_code(start(role, arguments, work).await)
+    let runtime = Builder::new_current_thread().enable_all().build();
+    exit_code(runtime.map_err(Into::into).and_then(|runtime| {
+        let ended = runtime.block_on(start(role, arguments, work));
+        // A long search on another thread must not keep the process alive.
+        runtime.shutdown_timeout(Duration::from_millis(500));
+        ended
+    }))
 }
 
 /// Prints an error in the form that the supervisor looks for in a log.

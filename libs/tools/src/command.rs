@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use proto::Step;
+use proto::{Artifact, Step};
 use sandbox::Output;
 use worker::ActiveClaim;
 
@@ -62,7 +62,7 @@ pub async fn command_step(
     Ok(Step {
         output: format!("{ending}\n{shown}"),
         failed: output.exit_code != Some(0),
-        evidence: vec![claim.keep("output.txt", &record).await?],
+        evidence: vec![claim.keep(Artifact::OUTPUT, &record).await?],
         verified: true,
         ..Step::default()
     })

@@ -1,6 +1,6 @@
 use agent::Occasion;
 use files::{Change, Error, Tree};
-use proto::Step;
+use proto::{Artifact, Step};
 
 use crate::{Arguments, Outcome, kit::Kit, outcome::seen, watch};
 
@@ -74,7 +74,7 @@ impl Kit<'_> {
             return Ok(step);
         }
         step.evidence
-            .push(self.claim.keep("change.diff", &change.diff).await?);
+            .push(self.claim.keep(Artifact::DIFF, &change.diff).await?);
         step.verified = true;
         let news = match syntax_news {
             None if occasion.is_last && !change.path.ends_with(".md") => self.test_news().await?,

@@ -14,6 +14,7 @@ use proto::{
 use secrets::Masker;
 use serde_json::Value;
 use service::Service;
+use tokio::sync::{Mutex, MutexGuard};
 
 const QUESTION_BYTES_MAX: usize = 16 * 1024;
 
@@ -27,12 +28,15 @@ pub struct ActiveClaim {
     pub attempt: Attempt,
     pub card: Card,
     pub run: Option<Run>,
+    /// All that is left is to land the card.
+    pub is_landing: bool,
     pub masker: Masker,
     pub comments: Vec<Comment>,
     pub(crate) heartbeat: Duration,
     house_rules: Option<HouseRules>,
     pub role: Role,
     found_no_model: Cell<bool>,
+    unstoppable: Arc<Mutex<()>>,
 }
 
 impl ActiveClaim {
@@ -50,12 +54,20 @@ impl ActiveClaim {
             attempt: claim.attempt.unwrap_or_default(),
             card: claim.card.unwrap_or_default(),
             run: claim.run,
+            is_landing: claim.landing,
+            unstoppable: Arc::default(),
             masker: service.project.masker(),
             comments: claim.comments,
             heartbeat: Duration::from_millis(claim.heartbeat_millis),
             role: service.role,
             found_no_model: Cell::new(false),
         }
+    }
+
+    /// While this is kept, STOP and a shutdown wait. It is for moving a branch and saying so,
+    /// never for a command or a model call.
+    pub async fn unstoppable(&self) -> MutexGuard<'_, ()> {
+        self.unstoppable.lock().await
     }
 
     pub(crate) fn found_no_model(&self) -> bool {
@@ -103,11 +115,11 @@ impl ActiveClaim {
     }
 
     pub fn mode(&self) -> Mode {
-        let of_run = self
-            .run
-            .as_ref()
-            .and_then(|run| run.spec().mode.parse().ok());
-        of_run.unwrap_or(self.config.run.mode)
+        match self.run.as_ref().map(|run| run.spec().mode.as_str()) {
+            None | Some("") => self.config.run.mode,
+            // One that only a later version knows must not pass for `auto`.
+            Some(mode) => mode.parse().unwrap_or(Mode::ApproveEveryStep),
+        }
     }
 
     pub async fn release(&self, cause: Cause, reason: &str) -> Result<()> {

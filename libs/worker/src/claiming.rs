@@ -8,15 +8,16 @@ use std::{
 use anyhow::Result;
 use client::{Answer, Board, Refused, Wakeups};
 use project::{Config, STOP_REASON};
-use proto::{Caller, Cause, Claim, ClaimRequest, Token};
+use proto::{Caller, Cause, Claim, ClaimRequest, Role, Token};
 use service::Service;
-use tokio::time::sleep;
+use tokio::{task::spawn_blocking, time::sleep};
 use tracing::Instrument;
 
 use crate::ActiveClaim;
 
 /// After a model proves unusable, the backlog waits this long, or until the config changes.
 const BACKLOG_REST: Duration = Duration::from_secs(60);
+const LOOK_AGAIN: Duration = Duration::from_millis(200);
 
 /// Does one card after another until the service is shut down.
 ///
@@ -35,7 +36,6 @@ pub async fn work(
             return Ok(());
         };
         let claim = ActiveClaim::new(service, &board, claim);
-        clear_temp_of_other_attempts(service, &claim);
         let span = tracing::info_span!("card", id = claim.card.id, run = claim.card.run_id);
         attend(service, &claim, &handle).instrument(span).await;
         if claim.found_no_model() {
@@ -48,14 +48,14 @@ pub async fn work(
 }
 
 /// A slot may run for weeks, and nothing else empties its temp folder.
-fn clear_temp_of_other_attempts(service: &Service, claim: &ActiveClaim) {
-    let project = &service.project;
-    for (name, slot) in project.state().workspaces() {
-        if slot == service.slot
-            && project.state().attempt_in(&name) != claim.attempt.id
-            && let Err(error) = repo::remove_tree(&project.state().workspace(&name).join("temp"))
-        {
-            tracing::warn!("{error:#}");
+async fn clear_temp_of_other_attempts(service: &Service, claim: &ActiveClaim) {
+    let state = service.project.state();
+    for (name, slot) in state.workspaces() {
+        if slot == service.slot && state.attempt_in(&name) != claim.attempt.id {
+            let temp = state.workspace(&name).join("temp");
+            if let Ok(Err(error)) = spawn_blocking(move || repo::remove_tree(&temp)).await {
+                tracing::warn!("{error:#}");
+            }
         }
     }
 }
@@ -73,7 +73,12 @@ async fn next_claim(
 ) -> Claim {
     let project = &service.project;
     loop {
-        project.until_resumed().await;
+        // A critic finishes a landing even now, or a commit would be left without its card.
+        let landings_only = project.is_stopped() || !project.has_config();
+        if landings_only && service.role != Role::Critic {
+            sleep(LOOK_AGAIN).await;
+            continue;
+        }
         let resting = rest.is_some_and(|rest| {
             rest.since.elapsed() < BACKLOG_REST && Arc::ptr_eq(&rest.config, &project.config())
         });
@@ -83,6 +88,7 @@ async fn next_claim(
         let request = ClaimRequest {
             slot: service.slot.clone(),
             backlog: !resting && backlog,
+            landings_only,
             holds_attempt: project.state().attempt_in(&service.slot),
         };
         match board
@@ -96,7 +102,10 @@ async fn next_claim(
             Ok(None) => {}
             Err(refused) => tracing::error!("could not claim: {refused}"),
         }
-        wakeups.wait().await;
+        tokio::select! {
+            () = wakeups.wait() => {}
+            () = project.until_resumed(), if project.is_stopped() => {}
+        }
     }
 }
 
@@ -106,11 +115,23 @@ async fn attend(
     handle: &impl AsyncFn(&ActiveClaim) -> Result<()>,
 ) {
     tracing::info!("claimed: {}", text::one_line(&claim.card.spec().title, 100));
+    let work = async {
+        clear_temp_of_other_attempts(service, claim).await;
+        handle(claim).await
+    };
+    let interruption = async {
+        let why = tokio::select! {
+            biased;
+            () = service.project.until_stopped() => (Cause::Stopped, STOP_REASON.to_owned()),
+            () = service.shutdown.cancelled() => (Cause::Shutdown, format!("{} shut down", service.slot)),
+        };
+        drop(claim.unstoppable().await);
+        why
+    };
     let (cause, reason) = tokio::select! {
         biased;
-        () = service.project.until_stopped() => (Cause::Stopped, STOP_REASON.to_owned()),
-        () = service.shutdown.cancelled() => (Cause::Shutdown, format!("{} shut down", service.slot)),
-        result = handle(claim) => match result {
+        why = interruption, if !claim.is_landing => why,
+        result = work => match result {
             Ok(()) => return,
             Err(error) if error.downcast_ref().is_some_and(Refused::is_stale) => return,
             Err(error) => (Cause::Stalled, format!("{error:#}")),

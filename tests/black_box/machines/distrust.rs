@@ -52,7 +52,7 @@ fn claim(board: &Board) -> Claim {
     let request = ClaimRequest {
         slot: "builder-1".into(),
         backlog: true,
-        holds_attempt: 0,
+        ..ClaimRequest::default()
     };
     let answer = block_on(board.rpc().claim(request)).answer();
     answer.unwrap().claim.unwrap()

@@ -71,7 +71,7 @@ async fn claim(board: &client::Board) -> u64 {
     let request = ClaimRequest {
         slot: "test".into(),
         backlog: true,
-        holds_attempt: 0,
+        ..ClaimRequest::default()
     };
     board
         .rpc()

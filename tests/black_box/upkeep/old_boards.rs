@@ -1,11 +1,12 @@
-//! Every version must open the boards that earlier ones wrote.
+//! Every version must open what earlier ones stored.
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::PathBuf, process::Command};
 
+use nix::sys::signal::Signal;
 use proto::Role;
 use pushloop_tests::*;
 
-use super::{CHECK, honest, world};
+use super::{CHECK, honest, output_of, services, world};
 use crate::calc;
 
 fn fixture(schema: &str) -> PathBuf {
@@ -89,4 +90,89 @@ fn write_the_fixture_of_this_schema() {
         fixture,
     )
     .unwrap();
+}
+
+/// A project, its remote and its state folder, as a power cut left them in the middle of a run.
+fn run_in_progress() -> PathBuf {
+    fixture("1").with_file_name("format-1-run-in-progress.tar.gz")
+}
+
+fn tar(world: &World, mode: &str, rest: &[&str]) {
+    let mut tar = Command::new("tar");
+    output_of(
+        tar.current_dir(&world.folder)
+            .arg(mode)
+            .arg(run_in_progress())
+            .args(rest),
+    );
+}
+
+#[test]
+fn a_run_that_a_released_build_left_half_done_goes_on_from_its_last_step() {
+    let world = World::without_repository();
+    tar(&world, "-xzf", &[]);
+    world.git(&[
+        "remote",
+        "set-url",
+        "origin",
+        world.remote.to_str().unwrap(),
+    ]);
+    world.configure("");
+    world
+        .model
+        .answer(script(calc::implement("-").split_off(1)));
+    let _up = world.up(&[]);
+    let run = until("the run to end", || {
+        let runs = block_on(world.board(Role::Owner).all_runs()).unwrap();
+        runs.into_iter().find(|run| run.reported)
+    });
+    assert_eq!(
+        (run.phase(), run.pr_url.as_str()),
+        (proto::Phase::Done, PR_URL)
+    );
+    let turns = Vec::from_iter(world.model.asked_by("builder").iter().map(Asked::turn));
+    assert_eq!(turns, [1, 2]);
+    let shipped = |path| world.git(&["show", &format!("{}:{path}", run.commit)]);
+    assert_has!(shipped("calc.py"), "return a - b");
+    assert_eq!(shipped("docs/PRD.md"), calc::PRD.trim_end());
+    assert_has!(world.json(&["secret", "list"]), "OLD_KEY");
+}
+
+#[test]
+#[ignore = "writes a fixture; `make state-fixture` runs it"]
+fn write_the_run_in_progress() {
+    let world = calc::world();
+    world
+        .pushloop(&["secret", "set", "OLD_KEY", "not-a-real-key"])
+        .expect_code(0);
+    let last = vec![calc::implement("-").remove(0), Say::Nothing];
+    let replies = [calc::research(&world), calc::prd(), last].concat();
+    let count = replies.len();
+    world.model.answer(script(replies));
+    let running = world.start(&["run", calc::GOAL]);
+    until_true("the last call", || {
+        world.model.asked_by("builder").len() == count
+    });
+    let endpoint = fs::read(world.state().join("endpoint.json")).unwrap();
+    let endpoint: serde_json::Value = serde_json::from_slice(&endpoint).unwrap();
+    let mut pids = vec![
+        running.pid(),
+        endpoint["supervisor_pid"].as_u64().unwrap() as u32,
+    ];
+    pids.extend(services(&world).into_iter().map(|(_, pid)| pid));
+    for ending in [Signal::SIGSTOP, Signal::SIGKILL] {
+        pids.iter().for_each(|pid| signal(*pid, ending));
+    }
+    until_true("the power cut", || !pids.iter().any(|pid| is_alive(*pid)));
+    let left_out = [
+        "--exclude=hooks",
+        "--exclude=*.log",
+        "--exclude=*.sock",
+        "--exclude=home",
+    ];
+    tar(
+        &world,
+        "-czf",
+        &[&left_out[..], &["my project", "remote.git", "state"]].concat(),
+    );
 }

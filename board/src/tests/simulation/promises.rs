@@ -24,10 +24,10 @@ impl Episode<'_> {
             Ask::Archive(_) | Ask::Unblock(_) => {}
             Ask::Claim if answer == 0 => {}
             Ask::Claim => {
-                let held = self
+                let row = self
                     .bench
                     .call(Role::Board, |txn| txn.tables.claim_with(answer));
-                let card = held.unwrap().unwrap().card_id;
+                let card = row.unwrap().unwrap().card_id;
                 assert!(
                     promises.card_of.insert(answer, card).is_none(),
                     "a token was reused"

@@ -47,7 +47,7 @@ pub(super) fn perform(txn: &mut Txn, request: &Request) -> Result<u64> {
             let given = txn.claim(ClaimRequest {
                 slot,
                 backlog: true,
-                holds_attempt: 0,
+                ..ClaimRequest::default()
             })?;
             Ok(given.claim.map_or(0, |claim| claim.token))
         }

@@ -69,10 +69,10 @@ async fn a_reply_that_never_ends_is_cut_off() {
 }
 
 #[tokio::test]
-async fn silence_is_an_outage_with_or_without_keep_alives() {
+async fn silence_ends_a_call_with_or_without_keep_alives() {
     for keep_alive in [String::new(), ": wait\n\n".to_owned(), delta(json!({}))] {
         let unbegun = ask_endless(String::new(), keep_alive.clone(), BRIEF).await;
-        assert!(matches!(unbegun, Err(Error::Outage(_))), "{unbegun:?}");
+        assert!(matches!(unbegun, Err(Error::Silent(_))), "{unbegun:?}");
 
         let result = ask_endless(delta(json!({ "content": "Hm" })), keep_alive, BRIEF).await;
         let Err(Error::BrokeOff(message)) = result else {

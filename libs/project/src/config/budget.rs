@@ -5,7 +5,7 @@ use std::time::Duration;
 use proto::{Phase, Share, Spend};
 use serde::Deserialize;
 
-use super::{HOUR, table};
+use super::table::{HOUR, table};
 
 table!(BudgetConfig {
     steps: u64 = 2_000,

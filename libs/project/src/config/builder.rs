@@ -8,7 +8,10 @@ use std::{
 
 use serde::{Deserialize, Deserializer, de::Error};
 
-use super::{MINUTE, ModelConfig, table};
+use super::{
+    ModelConfig,
+    table::{MINUTE, table},
+};
 
 table!(BuilderConfig {
     slots: u8 = 1,

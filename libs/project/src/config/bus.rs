@@ -8,7 +8,7 @@ use std::{
 use serde::{Deserialize, Deserializer, de::Error};
 use url::Url;
 
-use super::table;
+use super::table::table;
 
 /// For a `bus.listen` that names no port.
 pub const MACHINES_PORT: u16 = 4223;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{HOUR, table};
+use super::table::{HOUR, table};
 
 table!(CalibrationConfig {
     /// How often a charter does it. 0 is never.

@@ -8,6 +8,8 @@ mod house_rules;
 mod model;
 mod parse;
 mod reporting;
+mod roles;
+mod table;
 #[cfg(test)]
 mod tests;
 mod upkeep;
@@ -24,28 +26,10 @@ pub use bus::MACHINES_PORT;
 use calibration::CalibrationConfig;
 pub use model::{Climb, ModelConfig, Price};
 use reporting::{DigestConfig, TelegramConfig};
+use table::{HOUR, MINUTE, table};
 use upkeep::BackupConfig;
 
-pub(crate) const MINUTE: Duration = Duration::from_secs(60);
-pub(crate) const HOUR: Duration = Duration::from_secs(3600);
-
-/// Declares a table whose keys are all optional, each beside its default.
-macro_rules! table {
-    ($name:ident { $($(#[$meta:meta])* $key:ident: $kind:ty = $default:expr),* $(,)? }) => {
-        #[derive(Clone, Debug, Deserialize)]
-        #[serde(default, deny_unknown_fields, expecting = "a table of keys")]
-        pub struct $name {
-            $($(#[$meta])* pub $key: $kind,)*
-        }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self { $($key: $default,)* }
-            }
-        }
-    };
-}
-pub(crate) use table;
+pub const CONFIG_FILE: &str = "pushloop.toml";
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -67,6 +51,15 @@ pub struct Config {
     pub backup: BackupConfig,
     pub bus: BusConfig,
     pub page: PortConfig,
+}
+
+impl Config {
+    /// Stands in while no config is known, and allows as little as can be.
+    pub(crate) fn closed() -> Config {
+        let mut config = Config::default();
+        (config.run.mode, config.sandbox.network) = (Mode::ApproveEveryStep, false);
+        config
+    }
 }
 
 table!(RunConfig {
@@ -107,7 +100,7 @@ table!(WorkerConfig {
 });
 
 table!(ChecksConfig {
-    #[serde(deserialize_with = "parse::one_or_many")]
+    #[serde(deserialize_with = "table::one_or_many")]
     setup: Option<Vec<String>> = None,
     keep: Option<Vec<String>> = None,
     #[serde(with = "humantime_serde")]

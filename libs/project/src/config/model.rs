@@ -1,12 +1,11 @@
-//! Which model a role uses, and the ladder above it.
+//! A model's keys.
 
 use std::{num::NonZeroU32, time::Duration};
 
-use proto::Role;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Config, MINUTE};
+use super::table::MINUTE;
 
 const DEFAULT_URL: &str = "http://127.0.0.1:11434/v1";
 const HOSTED_CONCURRENCY: u32 = 8;
@@ -16,13 +15,13 @@ const NOT_EXTRA: [&str; 4] = ["model", "messages", "tools", "stream"];
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table of keys")]
 pub struct ModelConfig {
-    url: Option<String>,
+    pub(super) url: Option<String>,
     pub name: Option<String>,
     pub context_tokens: Option<u32>,
     pub max_output_tokens: Option<u32>,
     #[serde(with = "humantime_serde")]
-    timeout: Option<Duration>,
-    concurrency: Option<NonZeroU32>,
+    pub(super) timeout: Option<Duration>,
+    pub(super) concurrency: Option<NonZeroU32>,
     pub vision: Option<bool>,
     pub temperature: Option<f32>,
     /// In the server's own words, such as `low`. `none` turns thinking off.
@@ -39,7 +38,7 @@ pub struct ModelConfig {
     pub price: Option<Price>,
     /// When to leave this model for the next one on the ladder.
     pub climb: Option<Climb>,
-    ladder: Vec<ModelConfig>,
+    pub(super) ladder: Vec<ModelConfig>,
 }
 
 /// USD per million tokens.
@@ -89,7 +88,7 @@ impl ModelConfig {
 
     /// This table with its gaps filled from `base`. Another server inherits nothing, so a key
     /// is never sent where it was not meant to go.
-    fn over(&self, base: &ModelConfig) -> ModelConfig {
+    pub(super) fn over(&self, base: &ModelConfig) -> ModelConfig {
         if self.url.as_deref().is_some_and(|url| url != base.url()) {
             return self.clone();
         }
@@ -144,47 +143,5 @@ impl ModelConfig {
             ));
         }
         Ok(())
-    }
-}
-
-impl Config {
-    /// The role's models, cheapest first. There is always one.
-    pub fn ladder(&self, role: Role) -> Vec<ModelConfig> {
-        let own = match role {
-            Role::Builder => &self.builder.model,
-            Role::Critic => &self.critic.model,
-            _ => &self.driver.model,
-        };
-        let first = own.over(&self.model);
-        let mut rungs: Vec<_> = first.ladder.iter().map(|rung| rung.over(&first)).collect();
-        rungs.insert(0, first);
-        rungs
-    }
-
-    /// This config with the named model as the only critic. One that the config names somewhere
-    /// keeps its settings, and any other is looked for on the critic's server.
-    pub fn with_critic(&self, name: &str) -> Config {
-        let known = self.ladder(Role::Critic).into_iter().chain(self.models());
-        let mut known = known.filter(|model| model.name.as_deref() == Some(name));
-        let like = known
-            .next()
-            .unwrap_or_else(|| self.critic.model.over(&self.model));
-        let mut config = self.clone();
-        config.model = ModelConfig::default();
-        config.critic.model = ModelConfig {
-            name: Some(name.to_owned()),
-            ladder: Vec::new(),
-            ..like
-        };
-        config
-    }
-
-    /// Every model that any role may call.
-    pub fn models(&self) -> Vec<ModelConfig> {
-        let roles = [Role::Driver, Role::Builder, Role::Critic];
-        roles
-            .into_iter()
-            .flat_map(|role| self.ladder(role))
-            .collect()
     }
 }

@@ -3,10 +3,8 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use serde::{Deserialize, Deserializer};
 
-use super::Config;
-use crate::CONFIG_FILE;
+use super::{CONFIG_FILE, Config};
 
 impl Config {
     pub(crate) fn parse(text: &str) -> Result<Config> {
@@ -24,7 +22,7 @@ impl Config {
     fn check(&self) -> Result<(), String> {
         self.budget.check()?;
         self.builder.check()?;
-        self.check_reporting()?;
+        self.digest.check(&self.telegram)?;
         self.bus.check()?;
         self.models().iter().try_for_each(|model| model.check())?;
         if self.builder.slots == 0 || self.critic.slots == 0 {
@@ -65,19 +63,4 @@ fn explain(message: &str) -> String {
 
 fn likeness(typed: &str, key: &str) -> u32 {
     (strsim::jaro_winkler(&typed.to_lowercase(), key) * 1000.0) as u32
-}
-
-pub(super) fn one_or_many<'de, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Option<Vec<String>>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a command or a list of commands")]
-    enum Commands {
-        One(String),
-        Many(Vec<String>),
-    }
-    Ok(Some(match Commands::deserialize(deserializer)? {
-        Commands::One(command) => vec![command],
-        Commands::Many(commands) => commands,
-    }))
 }

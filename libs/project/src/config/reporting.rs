@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{HOUR, MINUTE, table};
+use super::table::{HOUR, MINUTE, table};
 
 table!(TelegramConfig {
     api_url: String = "https://api.telegram.org".to_owned(),
@@ -32,25 +32,22 @@ impl DigestConfig {
         let (hour, minute) = (hour.parse().ok()?, minute.parse().ok()?);
         ((0..24).contains(&hour) && (0..60).contains(&minute)).then_some((hour, minute))
     }
-}
 
-impl super::Config {
-    pub(super) fn check_reporting(&self) -> Result<(), String> {
-        let (digest, telegram) = (&self.digest, &self.telegram);
-        if digest.time().is_none() {
+    pub(super) fn check(&self, telegram: &TelegramConfig) -> Result<(), String> {
+        if self.time().is_none() {
             return Err(format!(
                 "digest.at is {:?}; write a time of day like \"07:45\"",
-                digest.at
+                self.at
             ));
         }
-        if let Some(zone) = &digest.time_zone
+        if let Some(zone) = &self.time_zone
             && jiff::tz::TimeZone::get(zone).is_err()
         {
             return Err(format!(
                 "digest.time_zone {zone:?} is unknown; write it like \"Europe/London\""
             ));
         }
-        if digest.watchdog.every < Duration::from_secs(1) {
+        if self.watchdog.every < Duration::from_secs(1) {
             return Err("digest.watchdog.every must be 1s or more".to_owned());
         }
         if !url::Url::parse(&telegram.api_url)

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{HOUR, table};
+use super::table::{HOUR, table};
 
 table!(BackupConfig {
     /// How many automatic backups to keep. 0 makes none.
