@@ -48,7 +48,7 @@ fn each_crate_reaches_only_what_its_job_needs() {
     assert_eq!(users_of("rusqlite"), "board");
     assert_eq!(
         users_of("model"),
-        "acp agent attempt builder critic driver ops tools worker"
+        "agent attempt builder critic driver ops tools worker"
     );
     assert_eq!(
         users_of("sandbox"),
