@@ -48,3 +48,10 @@ pub enum Denial {
     )]
     Unreadable { cause: String },
 }
+
+impl From<shell::Unreadable> for Denial {
+    fn from(cause: shell::Unreadable) -> Self {
+        let cause = cause.to_string();
+        Denial::Unreadable { cause }
+    }
+}

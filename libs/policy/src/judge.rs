@@ -5,7 +5,7 @@
 use serde_json::Value;
 
 use crate::risk::Risk;
-use crate::shell::file_name;
+use shell::file_name;
 
 const CI_PATHS: &[&str] = &[
     ".github/workflows/",

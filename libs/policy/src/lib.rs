@@ -9,7 +9,6 @@ mod judge;
 mod mode;
 mod reading;
 mod risk;
-mod shell;
 
 pub use denial::Denial;
 pub use deny_list::{check_command, check_write};

@@ -1,6 +1,6 @@
 //! Recognises commands that only read. When in doubt, a command does more.
 
-use crate::shell::{self, Effect, Invocation, UNKNOWN, has_flag, operands};
+use shell::{Effect, Invocation, UNKNOWN, has_flag, operands};
 
 /// No option makes these write a file or run a program.
 const READERS: &str = ": [ basename cat cd cmp column comm cut df diff dirname du echo egrep false \
@@ -17,6 +17,7 @@ pub(crate) fn only_reads(command: &str) -> bool {
         Effect::Run(invocation) => is_reader(invocation),
         Effect::Write(path) => ["/dev/null", "/dev/stdout", "/dev/stderr"].contains(&path.as_str()),
         Effect::Assign => false,
+        Effect::Words { .. } => true,
     })
 }
 

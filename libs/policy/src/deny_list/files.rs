@@ -3,7 +3,7 @@
 use std::path::{Component, Path};
 
 use crate::Denial;
-use crate::shell::{HOME, file_name};
+use shell::{HOME, file_name};
 
 /// At the root of the repository. In lower case, since macOS ignores case in file names.
 const OWNERS_FILES: &[&str] = &[
@@ -54,7 +54,7 @@ pub fn check_write(path: &str) -> Result<(), Denial> {
     check_inside(&parts.join("/"), Change::Write)
 }
 
-/// Checks a path from [`crate::shell::resolve`].
+/// Checks a path from [`shell::resolve`].
 pub(super) fn check_change(path: &str, change: Change, worktree: &Path) -> Result<(), Denial> {
     let folder = path.trim_end_matches("/*").trim_end_matches('/');
     if change == Change::Remove && ["", HOME].contains(&folder) {

@@ -11,8 +11,8 @@ use std::path::Path;
 pub use files::check_write;
 
 use crate::Denial;
-use crate::shell::{self, Effect};
 use files::Change;
+use shell::Effect;
 
 /// Checks a shell command that starts in `worktree`, an absolute path.
 ///
@@ -30,7 +30,7 @@ pub fn check_command(command: &str, worktree: &Path) -> Result<(), Denial> {
                 }
             }
             Effect::Write(path) => files::check_change(&path, Change::Write, worktree)?,
-            Effect::Assign => {}
+            Effect::Assign | Effect::Words { .. } => {}
         }
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! The commands that are denied whatever they work on.
 
 use crate::Denial;
-use crate::shell::{Invocation, operands};
+use shell::{Invocation, operands};
 
 const PRIVILEGE: &[&str] = &["sudo", "sudoedit", "su", "doas", "pkexec", "run0"];
 

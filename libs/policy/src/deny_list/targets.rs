@@ -1,7 +1,7 @@
 //! Which paths the common file programs change.
 
 use super::files::Change;
-use crate::shell::{Invocation, file_name, has_flag, operands, option_value};
+use shell::{Invocation, file_name, has_flag, operands, option_value};
 
 pub(super) fn of(invocation: &Invocation) -> Vec<(String, Change)> {
     let arguments = invocation.arguments.as_slice();

@@ -3,13 +3,12 @@
 use brush_parser::word::{self, WordPieceWithSource};
 use brush_parser::{ParserOptions, Token, ast, parse_tokens, uncached_tokenize_str};
 
-use super::unreadable;
-use crate::Denial;
+use crate::effect::{Unreadable, unreadable};
 
 /// The parser backtracks, so its time multiplies with each level.
 const DEPTH_MAX: usize = 8;
 
-pub(super) fn program(source: &str) -> Result<ast::Program, Denial> {
+pub(crate) fn program(source: &str) -> Result<ast::Program, Unreadable> {
     let options = ParserOptions::default();
     // The tokenizer loops if input ends on the line of a `<<''`. A backslash may take one break.
     let source = format!("{source}\n\n");
@@ -20,17 +19,17 @@ pub(super) fn program(source: &str) -> Result<ast::Program, Denial> {
     parse_tokens(&tokens, &options).map_err(unreadable)
 }
 
-pub(super) fn word(source: &str) -> Result<Vec<WordPieceWithSource>, Denial> {
+pub(crate) fn word(source: &str) -> Result<Vec<WordPieceWithSource>, Unreadable> {
     check_expansions(source)?;
     word::parse(source, &ParserOptions::default()).map_err(unreadable)
 }
 
-pub(super) fn text(source: &str) -> Result<Vec<WordPieceWithSource>, Denial> {
+pub(crate) fn text(source: &str) -> Result<Vec<WordPieceWithSource>, Unreadable> {
     check_expansions(source)?;
     word::parse_heredoc(source, &ParserOptions::default()).map_err(unreadable)
 }
 
-fn check_tokens(tokens: &[Token], open: &str, close: &str) -> Result<(), Denial> {
+fn check_tokens(tokens: &[Token], open: &str, close: &str) -> Result<(), Unreadable> {
     let mut depth = 0;
     for token in tokens.iter().map(Token::to_str) {
         if token == open {
@@ -43,7 +42,7 @@ fn check_tokens(tokens: &[Token], open: &str, close: &str) -> Result<(), Denial>
 }
 
 /// Brackets count only inside an expansion, so quoted JSON may nest freely.
-fn check_expansions(source: &str) -> Result<(), Denial> {
+fn check_expansions(source: &str) -> Result<(), Unreadable> {
     let (mut depth, mut previous) = (0, ' ');
     for character in source.chars() {
         match character {
@@ -56,7 +55,7 @@ fn check_expansions(source: &str) -> Result<(), Denial> {
     Ok(())
 }
 
-fn deeper(depth: usize) -> Result<usize, Denial> {
+fn deeper(depth: usize) -> Result<usize, Unreadable> {
     if depth == DEPTH_MAX {
         return Err(unreadable("it is nested too deeply"));
     }

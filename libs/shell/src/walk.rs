@@ -5,38 +5,42 @@ use brush_parser::ast::{
     IoFileRedirectKind, IoFileRedirectTarget, IoRedirect,
 };
 
-use super::scope::Scope;
-use super::wrappers::{self, Inner};
-use super::{Effect, Invocation, UNKNOWN, parse, resolve, unreadable};
-use crate::Denial;
+use crate::effect::{Effect, Invocation, Unreadable, unreadable};
+use crate::parse;
+use crate::path::{UNKNOWN, resolve};
+use crate::scope::Scope;
+use crate::wrappers::{self, Inner};
 
 /// How many commands may be wrapped in one another, as by `sh -c`, `eval` or `env`.
 const LAYERS_MAX: usize = 16;
 
-type Walked = Result<(), Denial>;
+type Walked = Result<(), Unreadable>;
 
-pub(super) fn effects(command: &str, folder: &str) -> Result<Vec<Effect>, Denial> {
+pub(crate) fn effects(command: &str, folder: &str) -> Result<Vec<Effect>, Unreadable> {
     let mut walker = Walker {
         scope: Scope::new(folder),
         effects: Vec::new(),
+        said: Vec::new(),
         layers: 0,
     };
     walker.script(command)?;
     Ok(walker.effects)
 }
 
-pub(super) struct Walker {
-    pub(super) scope: Scope,
+pub(crate) struct Walker {
+    pub(crate) scope: Scope,
     effects: Vec<Effect>,
+    /// The words of the command at hand, so far.
+    pub(crate) said: Vec<String>,
     layers: usize,
 }
 
 impl Walker {
-    pub(super) fn script(&mut self, source: &str) -> Walked {
+    pub(crate) fn script(&mut self, source: &str) -> Walked {
         self.lists(&parse::program(source)?.complete_commands)
     }
 
-    pub(super) fn in_subshell(&mut self, walk: impl FnOnce(&mut Self) -> Walked) -> Walked {
+    pub(crate) fn in_subshell(&mut self, walk: impl FnOnce(&mut Self) -> Walked) -> Walked {
         let outer = self.scope.clone();
         walk(self)?;
         self.scope = outer;
@@ -67,21 +71,29 @@ impl Walker {
     }
 
     fn command(&mut self, command: &Command) -> Walked {
+        let outer = std::mem::take(&mut self.said);
+        let mut program = None;
         match command {
-            Command::Simple(simple) => self.simple(simple),
+            Command::Simple(simple) => program = self.simple(simple)?,
             Command::Compound(compound, redirects) => {
                 self.redirects(redirects)?;
-                self.compound(compound)
+                self.compound(compound)?;
             }
             Command::Function(function) => {
                 self.redirects(&function.body.1)?;
-                self.in_subshell(|it| it.compound(&function.body.0))
+                self.in_subshell(|it| it.compound(&function.body.0))?;
             }
             Command::ExtendedTest(test, redirects) => {
+                program = Some("[[".to_owned());
                 self.redirects(redirects)?;
-                self.test(&test.expr)
+                self.test(&test.expr)?;
             }
         }
+        let words = std::mem::replace(&mut self.said, outer);
+        if !words.is_empty() {
+            self.effects.push(Effect::Words { program, words });
+        }
+        Ok(())
     }
 
     fn compound(&mut self, compound: &CompoundCommand) -> Walked {
@@ -143,33 +155,41 @@ impl Walker {
         Ok(())
     }
 
-    fn simple(&mut self, simple: &ast::SimpleCommand) -> Walked {
+    /// Returns the program, unless a variable is set for it, which could make it any other.
+    fn simple(&mut self, simple: &ast::SimpleCommand) -> Result<Option<String>, Unreadable> {
         let prefix = simple.prefix.iter().flat_map(|it| &it.0);
         let suffix = simple.suffix.iter().flat_map(|it| &it.0);
         let (mut assignments, mut arguments, mut input) = (Vec::new(), Vec::new(), None);
         for item in prefix {
             assignments.extend(self.item(item, &mut input)?);
         }
+        let name = simple.word_or_name.as_ref();
+        let program = name.map(|word| self.word(&word.value)).transpose()?;
         for item in suffix {
             arguments.extend(self.item(item, &mut input)?);
         }
         if !assignments.is_empty() {
             self.effects.push(Effect::Assign);
         }
-        let Some(program) = &simple.word_or_name else {
+        let Some(program) = program else {
             self.scope.follow("declare", &assignments);
-            return Ok(());
+            return Ok(None);
         };
         let invocation = Invocation {
-            program: self.word(&program.value)?,
+            program: program.clone(),
             arguments,
             folder: self.scope.folder.clone(),
         };
-        self.invoke(invocation, input.as_deref())
+        self.invoke(invocation, input.as_deref())?;
+        Ok(assignments.is_empty().then_some(program))
     }
 
     /// Returns the item's word, if it is one.
-    fn item(&mut self, item: &Item, input: &mut Option<String>) -> Result<Option<String>, Denial> {
+    fn item(
+        &mut self,
+        item: &Item,
+        input: &mut Option<String>,
+    ) -> Result<Option<String>, Unreadable> {
         match item {
             Item::Word(word) | Item::AssignmentWord(_, word) => self.word(&word.value).map(Some),
             Item::ProcessSubstitution(_, subshell) => {
@@ -220,14 +240,18 @@ impl Walker {
     }
 
     /// Returns the text that the redirection supplies as input, if any.
-    fn redirect(&mut self, redirect: &IoRedirect) -> Result<Option<String>, Denial> {
+    fn redirect(&mut self, redirect: &IoRedirect) -> Result<Option<String>, Unreadable> {
         use IoFileRedirectKind::{DuplicateInput, Read};
         use IoFileRedirectTarget::{Duplicate, Fd, Filename, ProcessSubstitution};
         match redirect {
-            IoRedirect::HereDocument(_, here) if here.requires_expansion => {
-                return self.text(&here.doc.value).map(Some);
+            IoRedirect::HereDocument(_, here) => {
+                let text = match here.requires_expansion {
+                    true => self.text(&here.doc.value)?,
+                    false => here.doc.value.clone(),
+                };
+                self.said.push(text.clone());
+                return Ok(Some(text));
             }
-            IoRedirect::HereDocument(_, here) => return Ok(Some(here.doc.value.clone())),
             IoRedirect::HereString(_, word) => return self.word(&word.value).map(Some),
             IoRedirect::File(_, _, ProcessSubstitution(_, subshell)) => self.subshell(subshell)?,
             IoRedirect::File(_, _, Fd(_)) => {}

@@ -2,22 +2,24 @@
 
 use brush_parser::word::{Parameter, ParameterExpr, TildeExpr, WordPiece, WordPieceWithSource};
 
-use super::walk::Walker;
-use super::{COMMAND_BYTES_MAX, HOME, UNKNOWN, parse, unreadable};
-use crate::Denial;
+use crate::effect::{COMMAND_BYTES_MAX, Unreadable, unreadable};
+use crate::parse;
+use crate::path::{HOME, UNKNOWN};
+use crate::walk::Walker;
 
 impl Walker {
     /// Also walks the commands that the word substitutes.
-    pub(super) fn word(&mut self, source: &str) -> Result<String, Denial> {
-        if !source.contains(['$', '`', '\'', '"', '\\', '~']) {
-            return Ok(source.to_owned());
-        }
-        let pieces = parse::word(source)?;
-        self.pieces(source, &pieces)
+    pub(crate) fn word(&mut self, source: &str) -> Result<String, Unreadable> {
+        let word = match source.contains(['$', '`', '\'', '"', '\\', '~']) {
+            true => self.pieces(source, &parse::word(source)?)?,
+            false => source.to_owned(),
+        };
+        self.said.push(word.clone());
+        Ok(word)
     }
 
     /// Text in which quotes mean nothing, such as a here-document.
-    pub(super) fn text(&mut self, source: &str) -> Result<String, Denial> {
+    pub(crate) fn text(&mut self, source: &str) -> Result<String, Unreadable> {
         if !source.contains(['$', '`']) {
             return Ok(source.to_owned());
         }
@@ -25,7 +27,11 @@ impl Walker {
         self.pieces(source, &pieces)
     }
 
-    fn pieces(&mut self, source: &str, pieces: &[WordPieceWithSource]) -> Result<String, Denial> {
+    fn pieces(
+        &mut self,
+        source: &str,
+        pieces: &[WordPieceWithSource],
+    ) -> Result<String, Unreadable> {
         let mut expanded = String::new();
         for piece in pieces {
             expanded += &self.piece(source, piece)?;
@@ -37,7 +43,7 @@ impl Walker {
         Ok(expanded)
     }
 
-    fn piece(&mut self, source: &str, piece: &WordPieceWithSource) -> Result<String, Denial> {
+    fn piece(&mut self, source: &str, piece: &WordPieceWithSource) -> Result<String, Unreadable> {
         let known = match &piece.piece {
             WordPiece::Text(text)
             | WordPiece::SingleQuotedText(text)

@@ -1,7 +1,7 @@
 //! The usual conventions for options. `valued` lists the options that take the next word.
 
 /// The arguments that are not options or their values.
-pub(crate) fn operands<'a>(arguments: &'a [String], valued: &[&str]) -> Vec<&'a str> {
+pub fn operands<'a>(arguments: &'a [String], valued: &[&str]) -> Vec<&'a str> {
     let mut operands = Vec::new();
     let mut words = arguments.iter().map(String::as_str);
     while let Some(word) = words.next() {
@@ -17,7 +17,7 @@ pub(crate) fn operands<'a>(arguments: &'a [String], valued: &[&str]) -> Vec<&'a 
 }
 
 /// The leading options, and all from the first operand on.
-pub(super) fn split_options<'a>(
+pub(crate) fn split_options<'a>(
     arguments: &'a [String],
     valued: &[&str],
 ) -> (&'a [String], &'a [String]) {
@@ -33,7 +33,7 @@ pub(super) fn split_options<'a>(
 }
 
 /// The value in `-o value` or `--output=value`.
-pub(crate) fn option_value<'a>(arguments: &'a [String], names: &[&str]) -> Option<&'a str> {
+pub fn option_value<'a>(arguments: &'a [String], names: &[&str]) -> Option<&'a str> {
     arguments.iter().enumerate().find_map(|(index, word)| {
         if names.contains(&word.as_str()) {
             return arguments.get(index + 1).map(String::as_str);
@@ -44,7 +44,7 @@ pub(crate) fn option_value<'a>(arguments: &'a [String], names: &[&str]) -> Optio
 }
 
 /// Whether a one-letter flag is given, alone or in a group such as `-rf`.
-pub(crate) fn has_flag(arguments: &[String], letter: char) -> bool {
+pub fn has_flag(arguments: &[String], letter: char) -> bool {
     let mut groups = arguments.iter().filter_map(|word| word.strip_prefix('-'));
     groups.any(|group| !group.starts_with('-') && group.contains(letter))
 }

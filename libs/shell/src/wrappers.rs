@@ -1,9 +1,10 @@
 //! Programs that run another command.
 
-use super::arguments::split_options;
-use super::{Invocation, has_flag, option_value, resolve};
+use crate::arguments::{has_flag, option_value, split_options};
+use crate::effect::Invocation;
+use crate::path::resolve;
 
-pub(super) enum Inner {
+pub(crate) enum Inner {
     Command(Invocation),
     /// Source for a new shell.
     Script(String),
@@ -49,7 +50,7 @@ const RUNNERS: &[(&str, &str)] = &[
 ];
 const RUNNER_OPTIONS: &[&str] = &["-p", "--package", "--with", "--python"];
 
-pub(super) fn inner(outer: &Invocation) -> Vec<Inner> {
+pub(crate) fn inner(outer: &Invocation) -> Vec<Inner> {
     let arguments = outer.arguments.as_slice();
     let command = |words: &[String]| command_in(&outer.folder, words);
     let name = outer.name();

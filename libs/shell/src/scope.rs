@@ -2,17 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::{HOME, UNKNOWN, operands, resolve};
+use crate::arguments::operands;
+use crate::path::{HOME, UNKNOWN, resolve};
 
 #[derive(Clone)]
-pub(super) struct Scope {
-    pub(super) folder: String,
+pub(crate) struct Scope {
+    pub(crate) folder: String,
     pushed_folders: Vec<String>,
     variables: BTreeMap<String, String>,
 }
 
 impl Scope {
-    pub(super) fn new(folder: &str) -> Self {
+    pub(crate) fn new(folder: &str) -> Self {
         let variables = [("HOME", HOME), ("TMPDIR", "/tmp")];
         Self {
             folder: folder.to_owned(),
@@ -23,19 +24,19 @@ impl Scope {
         }
     }
 
-    pub(super) fn variable(&self, name: &str) -> Option<String> {
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
         match name {
             "PWD" => Some(self.folder.clone()),
             _ => self.variables.get(name).cloned(),
         }
     }
 
-    pub(super) fn set(&mut self, name: &str, value: &str) {
+    pub(crate) fn set(&mut self, name: &str, value: &str) {
         self.variables.insert(name.to_owned(), value.to_owned());
     }
 
     /// Follows the built-in commands that change folder or set variables.
-    pub(super) fn follow(&mut self, program: &str, arguments: &[String]) {
+    pub(crate) fn follow(&mut self, program: &str, arguments: &[String]) {
         let operands = operands(arguments, &[]);
         let target = match program {
             "cd" if arguments == ["-"] => self.variable("OLDPWD"),
