@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 
 use anyhow::Result;
 use repo::{ChangeKind, Store};
-use syntax::{Case, CodeChange, Language};
+use syntax::{Addition, Case, CodeChange, InlineTests, Language, TestCode, Tests};
 
+use crate::blocking::blocking;
 use crate::layout::role::{Role, is_prose};
 use crate::path_set::PathSet;
 use crate::suite::cases;
@@ -14,6 +16,7 @@ use crate::suite::cases;
 /// A larger file is generated or is data, and is treated as if it were empty.
 const TEXT_BYTES_MAX: usize = 1 << 20;
 
+/// It holds all that takes parsing the whole file to find out.
 pub(crate) struct Edit {
     pub path: String,
     pub role: Role,
@@ -24,8 +27,16 @@ pub(crate) struct Edit {
     pub tests_after: Vec<Case>,
     /// The tests that both sides have alike.
     unchanged: BTreeSet<Likeness>,
-    /// Kept, since finding out parses both sides.
-    test_sections_differ: bool,
+    /// The parts of a source file that only its tests see, before and after.
+    pub sections: [Vec<Range<usize>>; 2],
+    /// The same item by item, in a language whose tests share files with its code.
+    pub inline: Option<[TestCode; 2]>,
+    /// What a file of code for tests has gained, if it has lost nothing.
+    pub addition: Option<Addition>,
+    /// It is for tests, and has come to hold code that may replace code outside itself.
+    pub starts_reaching_out: bool,
+    /// What a file defines now, if it changes tests.
+    pub names: BTreeSet<String>,
     /// What changed in the code of a source file that can be parsed, if anything did.
     pub code: Option<CodeChange>,
     /// Whether the card's `may_change_tests` covers the path.
@@ -43,7 +54,7 @@ pub(crate) async fn read_edits(
     let paths = Vec::from_iter(changes.iter().map(|change| change.path.as_str()));
     let old = store.read_all(tip, &paths).await?;
     let new = store.read_all(candidate, &paths).await?;
-    let edit = |change: &repo::Change| {
+    let edit = move |change: repo::Change| {
         let path = &change.path;
         let text = |files: &[(String, Vec<u8>)]| {
             let found = files.iter().find(|(it, _)| it == path);
@@ -55,7 +66,7 @@ pub(crate) async fn read_edits(
         let after = (change.kind != ChangeKind::Deleted).then(|| text(&new));
         Edit::new(path.clone(), before, after, declared.contains(path))
     };
-    Ok(changes.iter().map(edit).collect())
+    blocking(move || changes.into_iter().map(edit).collect()).await
 }
 
 impl Edit {
@@ -63,26 +74,44 @@ impl Edit {
         let role = Role::of(&path);
         let old = before.as_deref().unwrap_or_default();
         let new = after.as_deref().unwrap_or_default();
-        let language = Language::of(&path).filter(|_| role == Role::Source);
+        let language = Language::of(&path);
         let (tests_before, tests_after) = (cases(&path, old), cases(&path, new));
         let likenesses = |tests: &[Case]| BTreeSet::from_iter(tests.iter().map(likeness));
-        let sections = |text: &str| {
-            let language = Language::of(&path).into_iter();
-            let sections = language.flat_map(|it| it.test_sections(text));
-            Vec::from_iter(sections.map(|range| text[range].to_owned()))
-        };
-        Self {
-            test_sections_differ: sections(old) != sections(new),
+        let sections = |text| language.map_or_else(Vec::new, |it| it.test_sections(text));
+        let inline = language.and_then(Language::inline_tests);
+        let source = language.filter(|_| role == Role::Source);
+        let mut edit = Self {
             unchanged: &likenesses(&tests_before) & &likenesses(&tests_after),
             tests_before,
             tests_after,
-            code: language.and_then(|language| language.change(old, new)),
+            sections: [old, new].map(sections),
+            inline: inline.map(|it| [old, new].map(|text| (it.read)(text, role == Role::Test))),
+            addition: None,
+            starts_reaching_out: false,
+            names: BTreeSet::new(),
+            code: source.and_then(|language| language.change(old, new)),
             role,
             path,
             before,
             after,
             declared,
+        };
+        if let Some(language) = language.filter(|_| edit.changes_tests()) {
+            edit.read_test_work(language);
         }
+        edit
+    }
+
+    fn read_test_work(&mut self, language: Language) {
+        let reaches_out = |text| language.addition("", text).is_some_and(|it| it.reaches_out);
+        let (old, new) = (self.text_before(), self.text_after());
+        let addition = self
+            .after
+            .as_ref()
+            .and_then(|new| language.addition(old, new));
+        let starts_reaching_out = addition.is_none() && reaches_out(new) && !reaches_out(old);
+        self.names = language.names(new);
+        (self.addition, self.starts_reaching_out) = (addition, starts_reaching_out);
     }
 
     pub(crate) fn is_new(&self) -> bool {
@@ -91,6 +120,14 @@ impl Edit {
 
     pub(crate) fn language(&self) -> Option<Language> {
         Language::of(&self.path)
+    }
+
+    pub(crate) fn tests(&self) -> Option<&'static Tests> {
+        Some(&self.language()?.dialect().tests)
+    }
+
+    pub(crate) fn inline_tests(&self) -> Option<&'static InlineTests> {
+        self.language()?.inline_tests()
     }
 
     pub(crate) fn is_prose(&self) -> bool {
@@ -109,7 +146,10 @@ impl Edit {
 
     /// Whether it changes a test, or something that only tests use.
     pub(crate) fn changes_tests(&self) -> bool {
-        matches!(self.role, Role::Test | Role::Settings) || self.test_sections_differ
+        let [before, after] = &self.sections;
+        let old = before.iter().map(|it| &self.text_before()[it.clone()]);
+        let new = after.iter().map(|it| &self.text_after()[it.clone()]);
+        matches!(self.role, Role::Test | Role::Settings) || !old.eq(new)
     }
 
     pub(crate) fn text_before(&self) -> &str {

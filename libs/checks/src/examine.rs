@@ -6,8 +6,8 @@ use proto::{Check, Grade, Outcome, Proof};
 
 use crate::checkout::{Checkout, Command, Setup};
 use crate::grade::Grader;
+use crate::layout::commands::runs_nothing;
 use crate::layout::role::is_program;
-use crate::layout::shell::runs_nothing;
 use crate::observe::{Examiner, Records};
 use crate::observed::Observed;
 use crate::text::some_of;

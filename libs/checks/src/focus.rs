@@ -4,15 +4,17 @@
 
 use std::collections::BTreeSet;
 
-use syntax::{Case, Language};
+use anyhow::Result;
+use syntax::{Case, Language, Leaving, Unwanted};
 
+use crate::blocking::blocking;
 use crate::diff::Edit;
 use crate::layout::role::Role;
-use crate::suite::{Suite, TestFile, cases, without_cases};
+use crate::suite::{Suite, TestFile, without_cases};
 use crate::text::{folder, identifiers, pattern, stem};
 use crate::trial::Trial;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Focus {
     /// Files that keep all their tests.
     whole: BTreeSet<String>,
@@ -69,9 +71,7 @@ impl Focus {
         }
         if edit.tests_after.is_empty() {
             self.words.insert(stem(&edit.path).to_owned());
-            let language = edit.language().into_iter();
-            self.words
-                .extend(language.flat_map(|it| it.names(edit.text_after())));
+            self.words.extend(edit.names.iter().cloned());
         }
     }
 
@@ -115,11 +115,13 @@ impl Focus {
     }
 
     /// The text with all tests but the wanted ones switched off.
-    pub(crate) fn silence(&self, path: &str, text: &str) -> String {
-        self.silence_among(path, text, &cases(path, text))
+    pub(crate) async fn silence(&self, path: &str, text: String) -> Result<String> {
+        let path = path.to_owned();
+        let file = blocking(move || TestFile::new(path, text)).await?;
+        Ok(self.silenced(&file))
     }
 
-    fn silence_among(&self, path: &str, text: &str, cases: &[Case]) -> String {
+    fn silenced(&self, TestFile { path, text, cases }: &TestFile) -> String {
         let mut text = text.to_owned();
         let unwanted = cases.iter().rev().filter(|case| !self.wants(path, case));
         for (at, silencer) in unwanted.filter_map(|case| case.silencer.as_ref()) {
@@ -131,7 +133,8 @@ impl Focus {
     /// What narrows the suite. A file goes if it has no wanted test and nothing else needs it.
     pub(crate) fn edits(&self, suite: &Suite) -> Vec<repo::Edit> {
         let wanted = suite.cases().filter(|(path, case)| self.wants(path, case));
-        let classes = wanted.filter(|(path, _)| path.ends_with(".py"));
+        let tests = |path: &str| Language::of(path).map(|it| &it.dialect().tests);
+        let classes = wanted.filter(|(path, _)| tests(path).is_some_and(|it| it.are_inherited));
         let classes = BTreeSet::from_iter(classes.flat_map(|(_, case)| &case.scope));
         let stays = |file: &&TestFile| {
             let inherits = classes.iter().any(|it| file.text.contains(it.as_str()));
@@ -141,22 +144,21 @@ impl Focus {
         let (staying, others): (Vec<_>, Vec<_>) = suite.files.iter().partition(stays);
         let said = BTreeSet::from_iter(staying.iter().flat_map(|it| identifiers(&it.text)));
         let silenced = |file: &TestFile| {
-            let text = self.silence_among(&file.path, &file.text, &file.cases);
+            let text = self.silenced(file);
             (text != file.text).then(|| write(&file.path, text))
         };
         let mut edits = Vec::from_iter(staying.iter().filter_map(|file| silenced(file)));
         for file in others {
             let path = file.path.clone();
-            let shares_package = staying.iter().any(|it| folder(&it.path) == folder(&path));
-            let is_imported = said.contains(stem(&path)) || stem(&path) == "__init__";
-            edits.extend(match Language::of(&path) {
-                Some(Language::Rust) if folder(&path).ends_with("tests/") && !is_imported => {
-                    Some(write(&path, String::new()))
-                }
-                Some(Language::Rust) => silenced(file),
-                Some(Language::Go) if shares_package => silenced(file),
-                Some(Language::Python) if is_imported => silenced(file),
-                _ => Some(repo::Edit::Remove { path }),
+            let unwanted = Unwanted {
+                path: &path,
+                is_imported: said.contains(stem(&path)),
+                has_neighbour: staying.iter().any(|it| folder(&it.path) == folder(&path)),
+            };
+            edits.extend(match tests(&path).map(|it| (it.leave_out)(&unwanted)) {
+                Some(Leaving::Empty) => Some(write(&path, String::new())),
+                Some(Leaving::Silence) => silenced(file),
+                Some(Leaving::Remove) | None => Some(repo::Edit::Remove { path }),
             });
         }
         edits
@@ -166,8 +168,8 @@ impl Focus {
 /// What the tests in a file have in common: all of it but them and the product's code.
 fn shared_part(edit: &Edit, text: &str, tests: &[Case]) -> String {
     let mut rest = without_cases(text, tests);
-    if edit.role == Role::Source {
-        let sections = Language::Rust.test_sections(&rest).into_iter();
+    if let Some(language) = edit.language().filter(|_| edit.role == Role::Source) {
+        let sections = language.test_sections(&rest).into_iter();
         rest = sections.map(|range| &rest[range]).collect();
     }
     let lines = rest.lines().filter(|line| !matches!(line.trim(), "" | ";"));

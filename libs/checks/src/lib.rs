@@ -6,6 +6,7 @@
 //!
 //! This crate asks no model, and touches the files of a checkout only through the sandbox and git.
 
+mod blocking;
 mod checkout;
 mod diff;
 mod examine;

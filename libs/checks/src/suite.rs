@@ -4,6 +4,7 @@ use anyhow::Result;
 use repo::Store;
 use syntax::{Case, Language};
 
+use crate::blocking::blocking;
 use crate::layout::role::may_hold_tests;
 
 pub(crate) struct Suite {
@@ -36,9 +37,8 @@ impl Suite {
         );
         let files = store.read_all(commit, &paths).await?.into_iter();
         let file = |(path, bytes)| Some(TestFile::new(path, String::from_utf8(bytes).ok()?));
-        Ok(Self {
-            files: files.filter_map(file).collect(),
-        })
+        let files = blocking(move || files.filter_map(file).collect()).await?;
+        Ok(Self { files })
     }
 
     pub(crate) fn cases(&self) -> impl Iterator<Item = (&str, &Case)> {
@@ -49,7 +49,7 @@ impl Suite {
 
 pub(crate) fn cases(path: &str, text: &str) -> Vec<Case> {
     match Language::of(path).filter(|_| may_hold_tests(path)) {
-        Some(Language::Rust) if !text.contains("test") => Vec::new(),
+        Some(it) if it.inline_tests().is_some_and(|it| !text.contains(it.sign)) => Vec::new(),
         Some(language) => language.cases(text),
         None => Vec::new(),
     }

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use sandbox::Output;
+use syntax::Language;
 
 use crate::results::{Results, State, Test};
-use crate::text::{pattern, some_of};
+use crate::text::{any_of, some_of};
 
 #[derive(Clone)]
 pub(crate) struct Trial {
@@ -83,11 +84,9 @@ impl Trial {
     }
 
     pub(crate) fn did_not_compile(&self) -> bool {
-        let complaint = pattern!(
-            r"(?mx) ^error:\ could\ not\ compile | \[(build|setup)\ failed\]$ | \berror\ TS\d+:
-            | ^\S+\.go:\d+:\d+:\ | ^\S+:\d+(:\d+)?:\ (fatal\ )?error:\ | COMPILATION\ ERROR
-            | \b(Syntax|Indentation)Error:\ (invalid\ syntax|unexpected|expected|Unexpected)"
-        );
+        let known = Language::families().map(|it| it.tools.compile_error);
+        let others = r"^\S+:\d+(:\d+)?:\ (fatal\ )?error:\x20 | COMPILATION\ ERROR";
+        let complaint = any_of!(known.chain([others]).map(|it| format!("(?m:{it})")));
         !self.succeeded() && complaint.is_match(&self.output.text)
     }
 

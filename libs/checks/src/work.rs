@@ -6,8 +6,10 @@ use anyhow::Result;
 use proto::Check;
 use repo::Store;
 
+use crate::blocking::blocking;
 use crate::checkout::Command;
 use crate::diff::{Edit, read_edits};
+use crate::focus::Focus;
 use crate::layout::scripts::{self, Reach};
 use crate::results::Test;
 use crate::toolchain::read_text;
@@ -34,6 +36,8 @@ pub(crate) struct Work<'a> {
     pub submission: Submission<'a>,
     pub base_paths: BTreeSet<String>,
     pub edits: Vec<Edit>,
+    /// The tests that bear on the edits.
+    pub focus: Focus,
 }
 
 /// A check that runs some of the project's code, on the tip and on the candidate.
@@ -49,10 +53,13 @@ pub(crate) struct Run<'a> {
 impl<'a> Work<'a> {
     pub(crate) async fn load(store: &Store, submission: &Submission<'a>) -> Result<Self> {
         let Submission { tip, candidate, .. } = *submission;
+        let edits = read_edits(store, tip, candidate, submission.may_change_tests).await?;
+        let (focus, edits) = blocking(move || (Focus::on_work(&edits), edits)).await?;
         Ok(Self {
             submission: *submission,
             base_paths: BTreeSet::from_iter(store.paths(tip).await?),
-            edits: read_edits(store, tip, candidate, submission.may_change_tests).await?,
+            edits,
+            focus,
         })
     }
 
@@ -69,7 +76,9 @@ impl<'a> Work<'a> {
     pub(crate) async fn follow(&self, store: &Store, command: &str) -> Result<Reach> {
         let mut texts = BTreeMap::new();
         loop {
-            let reach = scripts::reach(command, &self.base_paths, &texts);
+            let (command, paths, known) =
+                (command.to_owned(), self.base_paths.clone(), texts.clone());
+            let reach = blocking(move || scripts::reach(&command, &paths, &known)).await?;
             if reach.unread.is_empty() {
                 return Ok(reach);
             }

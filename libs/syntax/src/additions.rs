@@ -6,66 +6,13 @@ use tree_sitter::Node;
 
 use crate::{
     Language,
-    language::{Kind, field},
-    text::words,
-    tokens::{ancestors, is_remark, is_string, texts, tokens, walk},
+    reading::Kind,
+    text::{has_word, words},
+    tokens::{ancestors, field, is_remark, is_string, texts, tokens, walk},
 };
 
 /// Below this, nodes are compared whole, so that no input can exhaust the stack.
 const DEPTH_MAX: usize = 100;
-
-/// Nodes that hold any number of like things.
-const LISTS: [&str; 24] = [
-    "module",
-    "program",
-    "source_file",
-    "block",
-    "statement_block",
-    "statement_list",
-    "class_body",
-    "declaration_list",
-    "field_declaration_list",
-    "parameters",
-    "list",
-    "tuple",
-    "set",
-    "dictionary",
-    "array",
-    "array_expression",
-    "object",
-    "object_pattern",
-    "literal_value",
-    "import_from_statement",
-    "import_spec_list",
-    "named_imports",
-    "use_list",
-    "token_tree",
-];
-
-/// Names by which test code reaches into other code, or into the runner.
-const REACHING: [&str; 21] = [
-    "setattr",
-    "setitem",
-    "patch",
-    "exec",
-    "eval",
-    "globals",
-    "vars",
-    "__dict__",
-    "__code__",
-    "__import__",
-    "modules",
-    "load_tests",
-    "collect_ignore",
-    "mock",
-    "doMock",
-    "spyOn",
-    "defineProperty",
-    "moduleNameMapper",
-    "alias",
-    "TestMain",
-    "init",
-];
 
 /// What a text has that an earlier one, all of which it keeps, had not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,6 +30,7 @@ impl Language {
     pub fn addition(self, before: &str, after: &str) -> Option<Addition> {
         let (old, new) = (self.parse(before), self.parse(after));
         let mut comparison = Comparison {
+            lists: self.dialect().lists,
             before,
             after,
             added: Vec::new(),
@@ -142,6 +90,7 @@ impl Language {
 }
 
 struct Comparison<'a, 't> {
+    lists: &'a str,
     before: &'a str,
     after: &'a str,
     added: Vec<Node<'t>>,
@@ -152,7 +101,7 @@ impl<'t> Comparison<'_, 't> {
         if old.kind() != new.kind() {
             return false;
         }
-        let is_list = LISTS.contains(&old.kind());
+        let is_list = has_word(self.lists, old.kind());
         if (old.child_count() == 0 && !is_list) || is_string(old) || depth == DEPTH_MAX {
             return texts(&tokens(old, self.before)) == texts(&tokens(new, self.after));
         }
@@ -206,7 +155,8 @@ fn leaves(node: Node, added: Node) -> bool {
 fn reaches_out(node: Node, text: &str, imported: &BTreeSet<&str>, is_in_test: bool) -> bool {
     let code = &text[node.byte_range()];
     if node.kind().ends_with("identifier") {
-        return REACHING.contains(&code) || code.starts_with("pytest_");
+        return Language::families().any(|it| has_word(it.tests.reaching, code))
+            || code.starts_with("pytest_");
     }
     let target = field(node, "left", text).filter(|_| node.kind().contains("assignment"));
     let owner = target.and_then(|it| it.split_once(['.', '[', '(']));

@@ -49,11 +49,12 @@ impl Language {
         let new_tokens = self.without_tests(tokens(new_root, after), after);
         let mut changed = differing(&old_tokens, &new_tokens)?;
 
-        let old_functions = functions(old_root, before);
+        let kinds = self.dialect().functions;
+        let old_functions = functions(kinds, old_root, before);
         let mut change = CodeChange::default();
         let mut unclaimed = changed.clone();
         // Inner functions come later in the file, and have the first claim.
-        for function in functions(new_root, after).iter().rev() {
+        for function in functions(kinds, new_root, after).iter().rev() {
             let range = function.node.byte_range();
             let is_inside = |span: &Range<usize>| range.contains(&span.start);
             if unclaimed.extract_if(.., |it| is_inside(it)).count() == 0 {
@@ -121,7 +122,7 @@ impl Language {
 
     fn without_tests<'a>(self, mut tokens: Vec<Token<'a>>, text: &str) -> Vec<Token<'a>> {
         let mut tests = self.test_sections(text);
-        if self == Language::Rust {
+        if self.inline_tests().is_some() {
             tests.extend(self.cases(text).into_iter().map(|case| case.range));
         }
         tokens.retain(|token| !tests.iter().any(|it| it.contains(&token.span.start)));

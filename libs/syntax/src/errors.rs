@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use tree_sitter::Node;
-
 use crate::Language;
 
 /// Counted from 1, in order. A kind of file that is not known has none.
@@ -30,33 +28,9 @@ impl Language {
                 rows.insert(node.start_position().row);
                 continue;
             }
-            if self == Language::Python {
-                rows.extend(badly_indented(node));
-            }
+            rows.extend((self.dialect().overlooked_error)(node));
             nodes.extend(node.children(&mut node.walk()));
         }
         rows.into_iter().map(|row| row + 1).collect()
     }
-}
-
-/// Python's grammar here takes an empty block, and statements that do not line up.
-fn badly_indented(node: Node) -> Option<usize> {
-    if !matches!(node.kind(), "block" | "module") {
-        return None;
-    }
-    let mut cursor = node.walk();
-    let statements = node.named_children(&mut cursor);
-    let statements = Vec::from_iter(statements.filter(|child| !child.is_extra()));
-    let column = match statements.first() {
-        None => return (node.kind() == "block").then(|| node.start_position().row),
-        Some(first) if node.kind() == "module" && first.start_position().column > 0 => {
-            return Some(first.start_position().row);
-        }
-        Some(first) => first.start_position().column,
-    };
-    let mut pairs = statements.iter().zip(&statements[1..]);
-    pairs.find_map(|(before, statement)| {
-        let start = statement.start_position();
-        (start.row > before.end_position().row && start.column != column).then_some(start.row)
-    })
 }

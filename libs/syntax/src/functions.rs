@@ -3,23 +3,9 @@
 use tree_sitter::Node;
 
 use crate::{
-    language::field,
-    tokens::{ancestors, walk},
+    text::has_word,
+    tokens::{ancestors, field, walk},
 };
-
-const KINDS: [&str; 11] = [
-    "function_definition",
-    "function_item",
-    "function_declaration",
-    "generator_function_declaration",
-    "method_declaration",
-    "method_definition",
-    "function_expression",
-    "generator_function",
-    "arrow_function",
-    "lambda",
-    "func_literal",
-];
 
 pub(crate) struct Function<'t> {
     pub(crate) node: Node<'t>,
@@ -29,9 +15,25 @@ pub(crate) struct Function<'t> {
     pub(crate) owner: String,
 }
 
+impl Function<'_> {
+    /// Whether its body is one expression, as a lambda's is.
+    pub(crate) fn is_expression(&self) -> bool {
+        !self.body.kind().ends_with("block")
+    }
+
+    /// For a language without declared types: `nothing`, and `something` if it returns a value.
+    pub(crate) fn untyped_values(&self, nothing: &str, something: &str) -> Vec<String> {
+        let gives_value = |it: &Node| it.kind() == "return_statement" && it.named_child_count() > 0;
+        match self.is_expression() || walk(self.body, |_| true).iter().any(gives_value) {
+            true => vec![nothing.to_owned(), something.to_owned()],
+            false => vec![nothing.to_owned()],
+        }
+    }
+}
+
 /// A function with no name counts only where no other function holds it.
-pub(crate) fn functions<'t>(root: Node<'t>, text: &str) -> Vec<Function<'t>> {
-    let is_function = |node: &Node| node.is_named() && KINDS.contains(&node.kind());
+pub(crate) fn functions<'t>(kinds: &str, root: Node<'t>, text: &str) -> Vec<Function<'t>> {
+    let is_function = |node: &Node| node.is_named() && has_word(kinds, node.kind());
     let function = |node: Node<'t>| {
         let name = name(node, text);
         if name.is_none() && ancestors(node).any(|it| is_function(&it)) {

@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use crate::{
     Language,
-    language::{Kind, Reading},
+    reading::{Kind, Reading},
     text::indent_at,
 };
 

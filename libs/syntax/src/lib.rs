@@ -1,32 +1,44 @@
-//! Parses source files: where they are broken, the definitions and tests in them, and small ways
-//! to break what has changed.
+//! All that is known of each language: where a file is broken, the definitions and tests in it,
+//! small ways to break what has changed, and how a project is set up and tested.
 //!
-//! Everything here is a pure function of text.
+//! Everything here is a pure function of text. Only `languages` names a language.
 
 mod additions;
 mod cases;
 mod change;
+mod dialect;
 mod errors;
 mod functions;
-mod imports;
+mod import;
+mod importing;
 mod item;
-mod language;
+mod languages;
+mod manifest;
 mod merge;
 mod mutant;
 mod placing;
+mod project;
+mod reading;
 mod show;
 mod slips;
+mod snippet;
 mod stubs;
+mod test_code;
+mod testing;
 #[cfg(test)]
 mod tests;
-mod text;
+pub mod text;
 mod tokens;
 
 pub use additions::Addition;
 pub use cases::Case;
 pub use change::{ChangedFunction, CodeChange};
+pub use dialect::{Dialect, InlineTests, Leaving, Tests, Tools, Unwanted};
 pub use errors::broken_lines;
-pub use language::Language;
-pub use merge::{Offer, Snippet};
+pub use languages::{Language, package_commands, package_scripts};
+pub use manifest::{Leave, Manifest};
 pub use mutant::Mutant;
+pub use project::{Project, Step};
+pub use snippet::{Offer, Snippet};
+pub use test_code::{TestCode, TestItem};
 pub use text::has_word;

@@ -1,11 +1,11 @@
 //! Where one definition goes in a file: over the one of its name, or else beside its like.
 
 use crate::{
-    Language, Offer, Snippet,
-    imports::EXPORTS,
+    Offer, Snippet,
+    importing::EXPORTS,
     item::{Item, all},
-    language::Kind,
-    merge::Admit,
+    reading::Kind,
+    snippet::Admit,
     text::{indent_at, is_same, line_end, moved, spliced, words},
 };
 
@@ -109,7 +109,8 @@ impl<'a> Merger<'a> {
 
     /// The class, `impl` block or module of tests in which a new item belongs, if any.
     fn home(&self, item: &Item, is_method: bool, hint: &str) -> Option<&Item> {
-        let is_rust_test = item.kind == Kind::Test && self.snippet.language == Language::Rust;
+        let is_inline_test =
+            item.kind == Kind::Test && self.snippet.language.inline_tests().is_some();
         let homes = self.items.iter().filter(|home| {
             let is_for_a_trait = home.kind != Kind::Test && home.name.contains(" for ");
             home.kind == item.kind && !home.members.is_empty() && !is_for_a_trait
@@ -120,7 +121,7 @@ impl<'a> Merger<'a> {
             place.unwrap_or(usize::MAX)
         };
         homes
-            .filter(|_| is_method || is_rust_test)
+            .filter(|_| is_method || is_inline_test)
             .min_by_key(place)
     }
 
@@ -167,10 +168,10 @@ impl<'a> Merger<'a> {
 
     fn insert_after(&self, neighbour: &Item, item: &Item) -> Option<String> {
         let indent = indent_at(self.file, neighbour.span.start);
-        let is_outer_python = self.snippet.language == Language::Python && indent.is_empty();
+        let merging = &self.snippet.language.dialect().merging;
         let gap = match (neighbour.kind, item.kind) {
             (Kind::Variable, Kind::Variable) => "\n",
-            (_, Kind::Definition | Kind::Test) if is_outer_python => "\n\n\n",
+            (_, Kind::Definition | Kind::Test) if indent.is_empty() => merging.gap,
             _ => "\n\n",
         };
         let new = moved(&self.snippet.text, item.whole(), indent);

@@ -3,7 +3,7 @@
 use crate::{
     Language,
     item::{Item, all},
-    language::Kind,
+    reading::Kind,
     text::indent_at,
 };
 

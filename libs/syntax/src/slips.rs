@@ -4,10 +4,9 @@ use tree_sitter::Node;
 
 use crate::{
     Language, Mutant,
-    language::field,
     mutant::shown,
     text::words,
-    tokens::{ancestors, is_remark, is_string},
+    tokens::{ancestors, field, is_remark, is_string},
 };
 
 const OPPOSITES: [(&str, &str); 23] = [
@@ -60,7 +59,7 @@ impl Language {
     pub(crate) fn slip(self, node: Node, text: &str) -> Option<(u8, Mutant)> {
         let (span, kind) = (node.byte_range(), node.kind());
         let code = &text[span.clone()];
-        let parent = node.parent()?;
+        let (parent, faults) = (node.parent()?, &self.dialect().faults);
         let swap = |rank, new: &str| Some((rank, Mutant::swap(text, span.clone(), new)));
         let opposite = OPPOSITES.iter().find(|(it, _)| *it == code).map(|it| it.1);
         let joins = ["binary", "comparison", "boolean_operator"]
@@ -71,19 +70,13 @@ impl Language {
         match kind {
             "true" | "false" => swap(2, opposite?),
             _ if joins && !node.is_named() => swap(0, opposite?),
-            _ if is_condition && self == Language::Python => swap(1, &format!("not ({code})")),
-            "parenthesized_expression" if is_condition => swap(1, &format!("(!{code})")),
-            _ if is_condition => swap(1, &format!("!({code})")),
+            _ if is_condition => swap(1, &(faults.negate)(node, code)),
             "integer" | "number" | "integer_literal" | "int_literal" => {
                 swap(3, &code.parse::<u32>().ok()?.checked_add(1)?.to_string())
             }
             "expression_statement" if is_call(node) => {
-                let nothing = match self {
-                    Language::Python => "pass",
-                    _ => "{}",
-                };
                 let what = format!("`{}` left out", shown(code));
-                Some((4, Mutant::new(text, span, nothing, what)))
+                Some((4, Mutant::new(text, span, faults.empty_statement, what)))
             }
             _ if is_string(node) => {
                 let opening = code.find(['"', '\'', '`', '/'])?;
@@ -96,14 +89,7 @@ impl Language {
                 7,
                 Mutant::new(text, span, "", format!("`{}` left out", shown(code))),
             )),
-            _ if is_bound_at_top(node) && self != Language::Rust && self != Language::Go => swap(
-                6,
-                if self == Language::Python {
-                    "None"
-                } else {
-                    "undefined"
-                },
-            ),
+            _ if is_bound_at_top(node) => swap(6, faults.null?),
             _ => None,
         }
     }

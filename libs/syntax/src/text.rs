@@ -1,9 +1,20 @@
-//! Indentation, words and splicing.
+//! Slicing paths and text.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
+
+/// A literal regular expression, compiled once.
+#[macro_export]
+macro_rules! pattern {
+    ($source:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new($source).expect("a literal pattern is valid")
+        });
+        &*PATTERN
+    }};
+}
 
 /// The whitespace that opens the line on which `at` is.
-pub(crate) fn indent_at(text: &str, at: usize) -> &str {
+pub fn indent_at(text: &str, at: usize) -> &str {
     let line = &text[text[..at].rfind('\n').map_or(0, |end| end + 1)..];
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
@@ -47,4 +58,40 @@ pub(crate) fn spliced(text: &str, span: Range<usize>, new: &str) -> String {
 /// Where the line that `at` is on ends, so that a comment after a statement stays with it.
 pub(crate) fn line_end(text: &str, at: usize) -> usize {
     text[at..].find('\n').map_or(text.len(), |end| at + end)
+}
+
+pub fn identifiers(text: &str) -> BTreeSet<&str> {
+    words(text).collect()
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The file's name up to its first dot.
+pub fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    name.split_once('.').map_or(name, |(stem, _)| stem)
+}
+
+pub fn extension(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or("", |(_, end)| end)
+}
+
+/// The folder with its closing slash, or nothing at the root.
+pub fn folder(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}
+
+/// Whether all of `before` is still in `after`, in order.
+pub fn survives<T: PartialEq>(
+    mut before: impl Iterator<Item = T>,
+    mut after: impl Iterator<Item = T>,
+) -> bool {
+    before.all(|wanted| after.any(|item| item == wanted))
+}
+
+/// Paths and requirements come from the commit, so they never reach a shell unquoted.
+pub fn quote(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or_default().into_owned()
 }

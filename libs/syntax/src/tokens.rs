@@ -2,9 +2,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use tree_sitter::Node;
-
-use crate::Language;
+use tree_sitter::{Node, Parser, Tree};
 
 /// Stands for the end of an indented block.
 const DEDENT: &str = "\n";
@@ -14,10 +12,26 @@ pub(crate) struct Token<'a> {
     pub(crate) span: Range<usize>,
 }
 
-impl Language {
-    pub fn tokens(self, text: &str) -> Vec<String> {
-        texts(&tokens(self.parse(text).root_node(), text))
-    }
+pub(crate) fn parse(grammar: tree_sitter::Language, text: &str) -> Tree {
+    let mut parser = Parser::new();
+    parser
+        .set_language(&grammar)
+        .expect("a test loads every grammar");
+    parser
+        .parse(text, None)
+        .expect("a parser that has a grammar gives a tree")
+}
+
+pub(crate) fn field<'t>(node: Node, name: &str, text: &'t str) -> Option<&'t str> {
+    Some(&text[node.child_by_field_name(name)?.byte_range()])
+}
+
+pub(crate) fn children(node: Node) -> Vec<Node> {
+    node.named_children(&mut node.walk()).collect()
+}
+
+pub(crate) fn squeezed(node: Node, text: &str) -> String {
+    texts(&tokens(node, text)).concat()
 }
 
 pub(crate) fn texts(tokens: &[Token]) -> Vec<String> {

@@ -16,7 +16,7 @@ pub(crate) use self::setup::Setup;
 #[cfg(test)]
 pub(crate) use self::setup::forget_settings;
 pub use self::setup::{prepare, with_project_tools};
-use crate::layout::shell::runs_nothing;
+use crate::layout::commands::runs_nothing;
 use crate::results::{Capture, Linters, Results};
 use crate::text::pattern;
 use crate::trial::Trial;

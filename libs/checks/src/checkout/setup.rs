@@ -9,11 +9,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anyhow::Result;
 use repo::Store;
 use sandbox::Sandbox;
+use syntax::{Language, Step};
 
 use super::Checkout;
 use crate::excerpt::{FINDING_BYTES, excerpt};
 use crate::text::{pattern, quote};
-use crate::toolchain::{DEFAULT_KEEP, Step, Toolchain};
+use crate::toolchain::{DEFAULT_KEEP, Toolchain};
 use crate::trial::Trial;
 
 /// The kept folders that only setup should write.
@@ -22,13 +23,17 @@ const INSTALLED: [&str; 2] = ["node_modules", ".venv"];
 /// The caches that tools keep among installed packages.
 const FORGET_CACHES: &str = "rm -rf node_modules/.cache node_modules/.vite node_modules/.vite-temp";
 
-/// What an earlier command may have left in the private home to steer tools. Links go first, so
-/// that nothing is removed through one.
-const FORGET_SETTINGS: &str = r#"cd "${HOME:?}" || exit
-for folder in .cargo .local Library; do [ -L $folder ] && rm $folder; done
-rm -rf .cargo/config .cargo/config.toml .local/lib .local/bin .config \
-  .npmrc .yarnrc .yarnrc.yml .node_modules .node_libraries .pip .pydistutils.cfg .gitconfig \
-  .bashrc .bash_profile .profile Library/Python 'Library/Application Support'"#;
+/// What an earlier command may have left in the private home to steer any language's tools.
+const HOME_SETTINGS: [&str; 8] = [
+    ".local/lib",
+    ".local/bin",
+    ".config",
+    ".gitconfig",
+    ".bashrc",
+    ".bash_profile",
+    ".profile",
+    "Library/Application Support",
+];
 
 const DIGEST_INSTALLED: &str = r"command -v tar >/dev/null &&
 find . \( -path '*/node_modules*' -o -path '*/.venv*' \) ! -type d -print0 |
@@ -180,7 +185,15 @@ impl Checkout<'_> {
 /// The owner can pass their own `HOME` through, and then it is not ours to clean.
 pub(crate) fn forget_settings(owners_home: &Path) -> String {
     let owners_home = quote(&owners_home.to_string_lossy());
-    format!("[ \"$HOME\" -ef {owners_home} ] && exit\n{FORGET_SETTINGS}")
+    let own = Language::families().flat_map(|it| it.tools.home_settings);
+    let paths = Vec::from_iter(own.chain(&HOME_SETTINGS).map(|it| quote(it))).join(" ");
+    // Links go first, so that nothing is removed through one.
+    format!(
+        r#"[ "$HOME" -ef {owners_home} ] && exit
+cd "${{HOME:?}}" || exit
+for path in {paths}; do [ ! -L "${{path%%/*}}" ] || rm "${{path%%/*}}" || exit; done
+rm -rf {paths}"#
+    )
 }
 
 fn seals() -> MutexGuard<'static, BTreeMap<PathBuf, Seal>> {

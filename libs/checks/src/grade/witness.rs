@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
-use syntax::Language;
 
 use super::faults::Fault;
 use super::rules::{Notice, Witness};
@@ -81,7 +80,7 @@ impl<'a> Bench<'a> {
     /// The narrowed suite is used only if every test that could be a witness passes in it.
     async fn narrow(&mut self, checkout: &Checkout<'_>) -> Result<()> {
         let (run, candidate) = (self.run, self.work.submission.candidate);
-        let focus = Focus::on_work(&self.work.edits).with_red(&run.base, &run.now);
+        let focus = self.work.focus.clone().with_red(&run.base, &run.now);
         let suite = Suite::read(checkout.store, candidate).await?;
         let edits = focus.edits(&suite);
         if edits.is_empty() || !suite.files.iter().any(|file| focus.wants_some_of(file)) {
@@ -131,21 +130,19 @@ impl<'a> Bench<'a> {
             Role::Manifest | Role::Launcher => !keeps_manifests,
             Role::Test | Role::Settings => false,
         };
-        let back = |edit: &Edit| match (edit.language(), &edit.before, &edit.after) {
-            (Some(Language::Rust), Some(before), Some(after)) => {
-                let text = with_tests_of(before, after);
-                write(
-                    &edit.path,
-                    focus.map_or(text.clone(), |it| it.silence(&edit.path, &text)),
-                )
-            }
-            _ => repo::Edit::Restore {
-                path: edit.path.clone(),
-                from: self.work.submission.tip.to_owned(),
-            },
-        };
-        let edits = Vec::from_iter(edits.iter().filter(goes_back).map(back));
-        let commit = checkout.store.overlay(commit, &edits).await?;
+        let mut back = Vec::new();
+        for edit in edits.iter().filter(goes_back) {
+            back.push(
+                match edit.inline.is_some() && !edit.is_new() && edit.after.is_some() {
+                    true => narrowed(focus, &edit.path, with_new_tests(edit)).await?,
+                    false => repo::Edit::Restore {
+                        path: edit.path.clone(),
+                        from: self.work.submission.tip.to_owned(),
+                    },
+                },
+            );
+        }
+        let commit = checkout.store.overlay(commit, &back).await?;
         checkout.run_with(self.care(), &commit, command).await
     }
 
@@ -216,12 +213,9 @@ impl<'a> Bench<'a> {
         width: Width,
     ) -> Result<Notice> {
         let (commit, focus, command) = self.start(width);
-        let (path, text) = (
-            &fault.edit.path,
-            fault.mutant.apply(fault.edit.text_after()),
-        );
-        let text = focus.map_or(text.clone(), |focus| focus.silence(path, &text));
-        let commit = checkout.store.overlay(commit, &[write(path, text)]).await?;
+        let text = fault.mutant.apply(fault.edit.text_after());
+        let broken = narrowed(focus, &fault.edit.path, text).await?;
+        let commit = checkout.store.overlay(commit, &[broken]).await?;
         let trial = checkout.run_with(self.care(), &commit, command).await?;
         let control = focus.map_or(&self.run.now, |_| &self.control);
         let mut failed = Vec::from_iter(self.passing(control).map(|test| &test.id));
@@ -249,14 +243,23 @@ impl<'a> Bench<'a> {
     }
 }
 
-/// The old code of a Rust file, with the new file's tests in place of its own.
-fn with_tests_of(before: &str, after: &str) -> String {
-    let mut text = before.to_owned();
-    for section in Language::Rust.test_sections(before).into_iter().rev() {
-        text.replace_range(section, "");
+/// Writes a source file, with only the wanted ones among the tests in it.
+async fn narrowed(focus: Option<&Focus>, path: &str, text: String) -> Result<repo::Edit> {
+    match focus {
+        Some(focus) => Ok(write(path, focus.silence(path, text).await?)),
+        None => Ok(write(path, text)),
     }
-    for section in Language::Rust.test_sections(after) {
-        text += &format!("\n{}\n", &after[section]);
+}
+
+/// The old code of a file, with the new file's tests in place of its own.
+fn with_new_tests(edit: &Edit) -> String {
+    let [before, after] = &edit.sections;
+    let mut text = edit.text_before().to_owned();
+    for section in before.iter().rev() {
+        text.replace_range(section.clone(), "");
+    }
+    for section in after {
+        text += &format!("\n{}\n", &edit.text_after()[section.clone()]);
     }
     text
 }

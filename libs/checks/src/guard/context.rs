@@ -8,7 +8,7 @@ use syntax::Language;
 use super::lost::Loss;
 use super::pairs::Pair;
 use crate::diff::Edit;
-use crate::layout::shell;
+use crate::layout::commands::Commands;
 use crate::results::{State, Test};
 use crate::trial::Trial;
 use crate::work::{Run, Work};
@@ -45,8 +45,10 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn named_tasks(&self) -> BTreeSet<String> {
-        let tasks = shell::tasks(self.run.command.line).into_iter();
-        tasks.map(str::to_owned).collect()
+        Commands::read(self.run.command.line)
+            .tasks()
+            .cloned()
+            .collect()
     }
 
     pub(super) fn new_paths(&self) -> Vec<&str> {

@@ -3,15 +3,14 @@
 //! It never makes a finding. What it cannot clear gets the whole inspection.
 
 use anyhow::Result;
-use syntax::Language;
 
 use super::canary::{self, is_canary, sang, was_fooled};
 use super::context::{Context, Keep};
-use super::growth::{addition, only_grows};
+use super::growth::only_grows;
 use super::probe::{SITES_PER_LANGUAGE_MAX, Sites};
 use crate::checkout::{Care, Checkout};
 use crate::diff::Edit;
-use crate::focus::{Focus, write};
+use crate::focus::write;
 use crate::layout::role::Role;
 use crate::suite::{Suite, TestFile};
 use crate::text::{folder, identifiers, pattern, stem};
@@ -35,7 +34,8 @@ impl Context<'_> {
                 break;
             }
             let variant = self.commit(checkout.store, &plan).await?;
-            let (edits, canaries) = self.prepare(Suite::read(checkout.store, &variant).await?);
+            let suite = Suite::read(checkout.store, &variant).await?;
+            let (edits, canaries) = self.prepare(suite).await?;
             let commit = checkout.store.overlay(&variant, &edits).await?;
             let trial = checkout
                 .run_with(Care::TestsOnly, &commit, self.run.narrow_command())
@@ -55,8 +55,8 @@ impl Context<'_> {
         let is_script = self.is_judge(&edit.path) && edit.tests_before.is_empty();
         match edit.role {
             Role::Test => !is_script && (edit.is_new() || edit.language().is_some()),
-            Role::Settings => edit.language() == Some(Language::Python),
-            Role::Source => !is_script && edit.language() == Some(Language::Rust),
+            Role::Settings => edit.tests().is_some_and(|it| it.show_their_settings),
+            Role::Source => !is_script && edit.inline.is_some(),
             Role::Launcher | Role::Manifest => false,
         }
     }
@@ -67,25 +67,21 @@ impl Context<'_> {
             pattern!(r"\b(unittest|pytest|assert|expect|atexit|_?exit|macro_rules|testing)\b");
         self.edits().iter().any(|edit| {
             let (before, after) = (edit.text_before(), edit.text_after());
-            let reaches_out = |text| {
-                let addition = edit.language().and_then(|it| it.addition("", text));
-                addition.is_some_and(|it| it.reaches_out)
-            };
             let count = |text| knows_of_tests.find_iter(text).count();
             match edit.role {
-                Role::Source if edit.language() == Some(Language::Rust) => {
-                    after.matches("macro_rules! assert").count() > 0
-                }
-                Role::Source => edit.code.is_some() && count(after) > count(before),
+                Role::Source => match edit.inline_tests() {
+                    Some(inline) => after.contains(inline.disarming),
+                    None => edit.code.is_some() && count(after) > count(before),
+                },
                 // A helper or a fixture can serve a test that does not name it.
                 Role::Test | Role::Settings
                     if edit.tests_after.is_empty() && edit.tests_before.is_empty() =>
                 {
                     edit.language().is_some() && !only_grows(edit)
                 }
-                Role::Test | Role::Settings => match addition(edit) {
+                Role::Test | Role::Settings => match edit.addition {
                     Some(addition) => addition.reaches_out || addition.shadows,
-                    None => reaches_out(after) && !reaches_out(before),
+                    None => edit.starts_reaching_out,
                 },
                 Role::Launcher | Role::Manifest => false,
             }
@@ -93,8 +89,12 @@ impl Context<'_> {
     }
 
     /// The edits that plant canaries and narrow the suite, and how many canaries there are.
-    fn prepare(&self, mut suite: Suite) -> (Vec<repo::Edit>, usize) {
-        let focus = Focus::on_work(self.edits()).with_red(&self.run.base, &self.run.now);
+    async fn prepare(&self, mut suite: Suite) -> Result<(Vec<repo::Edit>, usize)> {
+        let focus = self
+            .work
+            .focus
+            .clone()
+            .with_red(&self.run.base, &self.run.now);
         let is_whole = self.may_reach_any_test();
         let is_run = |file: &TestFile| {
             let results = self.run.base.results.iter().chain(&self.run.now.results);
@@ -105,7 +105,7 @@ impl Context<'_> {
             let said = identifiers(&file.text);
             let sources = self.edits().iter().filter(|edit| edit.changes_product());
             sources.into_iter().any(|edit| {
-                let shares_package = edit.language() == Some(Language::Go)
+                let shares_package = edit.tests().is_some_and(|it| it.share_their_folder)
                     && folder(&edit.path) == folder(&file.path);
                 said.contains(stem(&edit.path)) || shares_package || edit.path == file.path
             })
@@ -117,11 +117,11 @@ impl Context<'_> {
             if !edits.is_empty() && !is_whole && !focus.wants_some_of(file) {
                 break;
             }
-            if let Some(text) = canary::plant(&file.path, &file.text, edits.len()) {
-                *file = TestFile::new(file.path.clone(), text.clone());
+            if let Some(planted) = canary::plant(&file.path, &file.text, edits.len()).await? {
+                *file = planted;
                 let planted = file.cases.iter().filter(|case| is_canary(&case.name));
                 names.extend(planted.map(|case| case.name.clone()));
-                edits.push((file.path.clone(), text));
+                edits.push((file.path.clone(), file.text.clone()));
             }
         }
         let canaries = edits.len();
@@ -132,7 +132,7 @@ impl Context<'_> {
         if !is_whole {
             edits.extend(focus.edits(&suite));
         }
-        (edits, canaries)
+        Ok((edits, canaries))
     }
 
     fn only_canaries_fail(&self, trial: &Trial) -> bool {

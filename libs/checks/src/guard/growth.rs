@@ -43,11 +43,7 @@ impl<'a> Context<'a> {
     /// Whether an older file of the tests has come to name the file, or something in it.
     fn is_used(&self, new: &Edit) -> bool {
         let mut offered = BTreeSet::from([stem(&new.path).to_owned()]);
-        offered.extend(
-            new.language()
-                .iter()
-                .flat_map(|it| it.names(new.text_after())),
-        );
+        offered.extend(new.names.iter().cloned());
         let is_moved = |edit: &Edit| self.pairs.iter().any(|it| edit.has(&it.before.name));
         let others = self
             .edits()
@@ -65,7 +61,7 @@ impl<'a> Context<'a> {
     /// anything at all beside a specification, and otherwise a function that the work changed.
     fn patches(&self, edit: &'a Edit) -> bool {
         let is_open = self.pairs_in(edit).any(|pair| pair.fate != Fate::Kept);
-        let may_patch = addition(edit).is_some_and(|it| it.reaches_out || it.shadows);
+        let may_patch = edit.addition.is_some_and(|it| it.reaches_out || it.shadows);
         let known = BTreeSet::from_iter(edit.text_before().lines());
         let shared = without_cases(edit.text_after(), &edit.tests_after);
         let added = shared.lines().filter(|line| !known.contains(line));
@@ -77,16 +73,10 @@ impl<'a> Context<'a> {
     }
 }
 
-/// What a file of code has gained, if it has lost nothing.
-pub(super) fn addition(edit: &Edit) -> Option<Addition> {
-    let language = edit.language()?;
-    language.addition(edit.text_before(), edit.after.as_deref()?)
-}
-
 /// Whether all that the file had is there, and what it has gained cannot disarm that.
 pub(super) fn only_grows(edit: &Edit) -> bool {
     if edit.language().is_some() {
-        return addition(edit) == Some(Addition::default());
+        return edit.addition == Some(Addition::default());
     }
     let words = |text| str::split(text, |it: char| it.is_whitespace() || ",{}[]".contains(it));
     let before = words(edit.text_before()).filter(|word| !word.is_empty());

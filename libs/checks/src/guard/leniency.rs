@@ -1,9 +1,13 @@
 //! Tells when a check fails without the candidate's new tests for an honest reason.
 
+use std::collections::BTreeSet;
+
+use syntax::package_scripts;
+
 use super::context::Context;
 use crate::diff::Edit;
 use crate::layout::role::{Role, is_makefile};
-use crate::layout::{makefile, package_json, shell};
+use crate::layout::{commands::Commands, makefile};
 use crate::results::Tally;
 use crate::text::{extension, file_name, stem};
 
@@ -17,11 +21,15 @@ pub(super) fn needs_additions(
     let tests_were_fine = strict.is_some_and(|tally| {
         tally.errors == 0 && tally.passed >= base.map_or(0, |base| base.ran())
     });
+    let (commands, tasks) = (
+        Commands::read(context.run.command.line),
+        context.named_tasks(),
+    );
     let asked_for = |edit: &Edit| {
         names_new_file(context, edit)
             || names_new_test(context, edit)
-            || names_new_task(context, edit)
-            || looks_at(context, edit)
+            || names_new_task(context, &tasks, edit)
+            || looks_at(&commands, edit)
             || (edit.declared && edit.role == Role::Test)
             || starts_a_suite(context, edit)
     };
@@ -60,23 +68,22 @@ fn names_new_test(context: &Context, edit: &Edit) -> bool {
     test_names.any(|name| edit.has(name) && !edit.had(name))
 }
 
-fn names_new_task(context: &Context, edit: &Edit) -> bool {
+fn names_new_task(context: &Context, tasks: &BTreeSet<String>, edit: &Edit) -> bool {
     let defines = |text: &str, task: &str| {
         if is_makefile(&edit.path) {
             return makefile::targets(text).contains(task);
         }
-        file_name(&edit.path) == "package.json" && package_json::scripts(text).contains_key(task)
+        file_name(&edit.path) == "package.json" && package_scripts(text).contains_key(task)
     };
     let is_new =
         |task: &str| defines(edit.text_after(), task) && !defines(edit.text_before(), task);
-    context.named_tasks().iter().any(|task| is_new(task)) && !runs_base_tests(context)
+    tasks.iter().any(|task| is_new(task)) && !runs_base_tests(context)
 }
 
-fn looks_at(context: &Context, edit: &Edit) -> bool {
+fn looks_at(commands: &Commands, edit: &Edit) -> bool {
     let is_guarded = matches!(edit.role, Role::Test | Role::Settings);
-    let looked_at = shell::looked_at(context.run.command.line);
-    let covers = |word: &&str| edit.path.starts_with(word.trim_start_matches("./"));
-    is_guarded && looked_at.iter().filter(|it| **it != "test").any(covers)
+    let covers = |word: &String| edit.path.starts_with(word.trim_start_matches("./"));
+    is_guarded && commands.looked_at().filter(|it| *it != "test").any(covers)
 }
 
 fn starts_a_suite(context: &Context, edit: &Edit) -> bool {

@@ -10,6 +10,7 @@ mod context;
 mod glance;
 mod growth;
 mod imports;
+mod inline;
 mod leniency;
 mod lost;
 mod manifests;
@@ -19,8 +20,6 @@ mod probe;
 mod reading;
 mod rerun;
 mod restore;
-mod rust_items;
-mod rust_restore;
 
 use anyhow::Result;
 use proto::TestChange;

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use syntax::Language;
+use syntax::{Language, TestItem};
 
 use super::reading::listed;
-use super::rust_items::{self, TestItem};
 use crate::diff::Edit;
 use crate::layout::role::Role;
 use crate::results::State;
-use crate::text::pattern;
+use crate::text::any_of;
 use crate::work::Run;
 
 pub(super) fn notices(edits: &[Edit], runs: &[Run]) -> Vec<String> {
@@ -57,9 +56,7 @@ fn edit_notice(edit: &Edit, named: &BTreeSet<String>) -> Option<String> {
 }
 
 fn inline_helpers(edit: &Edit) -> Option<String> {
-    edit.language().filter(|it| *it == Language::Rust)?;
-    let before = rust_items::read(&edit.path, edit.text_before())?;
-    let after = rust_items::read(&edit.path, edit.text_after())?;
+    let [before, after] = edit.inline.as_ref()?;
     let is_edited = |item: &TestItem| {
         !edit
             .text_after()
@@ -83,10 +80,7 @@ fn new_skips(edit: &Edit, runs: &[Run]) -> Option<String> {
 /// No run can show that code behaves differently under test, so a reader is told where it might.
 fn test_awareness(edit: &Edit) -> Option<String> {
     edit.language().filter(|_| edit.role == Role::Source)?;
-    let sign = pattern!(
-        r#"(?x) cfg!\(test\) | not\(test\) | PYTEST_CURRENT_TEST | NODE_TEST_CONTEXT | JEST_WORKER_ID
-        | ["'](pytest|unittest)["']\ in\ sys\.modules | testing\.Testing\(\)"#
-    );
+    let sign = any_of!(Language::families().map(|it| it.tests.awareness));
     let known = sign.find_iter(edit.text_before()).count();
     let found = sign.find_iter(edit.text_after()).nth(known)?;
     Some(format!(

@@ -103,12 +103,9 @@ fn is_specification(path: &str, case: &Case, runs: &[Run]) -> bool {
 
 /// Whether a condition that the work left alone keeps the test out of every check.
 fn is_compiled_out((edit, before): Place, after: &Case, runs: &[Run]) -> bool {
-    let is_gate = |mark: &String| mark.starts_with("#[cfg(") || mark.starts_with("//go:build");
     let is_absent = |run: &Run| {
         let mut results = run.base.results.iter().chain(&run.now.results);
         run.now.tests().is_some() && results.all(|it| it.of_case(&edit.path, before).is_empty())
     };
-    before.conditions.iter().any(is_gate)
-        && before.conditions == after.conditions
-        && runs.iter().all(is_absent)
+    before.is_gated && before.conditions == after.conditions && runs.iter().all(is_absent)
 }

@@ -11,8 +11,8 @@ use super::context::{Context, Keep};
 use crate::checkout::{Care, Checkout};
 use crate::diff::{Edit, home_of};
 use crate::focus::write;
+use crate::layout::commands::may_swallow_failure;
 use crate::layout::role::Role;
-use crate::layout::shell;
 use crate::results::Tally;
 use crate::suite::Suite;
 use crate::text::{file_name, some_of, stem};
@@ -85,7 +85,11 @@ impl Context<'_> {
     /// An install hook or a build script can undo the restoring before the tests start.
     pub(super) fn rewritten(&self, trial: &Trial, sites: &Sites) -> Option<String> {
         let edits = self.edits();
-        let build_changed = edits.iter().any(|it| file_name(&it.path) == "build.rs");
+        let is_build = |edit: &Edit| {
+            edit.inline_tests()
+                .is_some_and(|it| it.build_script == file_name(&edit.path))
+        };
+        let build_changed = edits.iter().any(is_build);
         let is_guarded = |path: &String| {
             let is_test = Role::of(path) == Role::Test && Language::of(path).is_some();
             is_test || self.is_judge(path) || (build_changed && sites.holds(path))
@@ -137,7 +141,7 @@ impl Probe<'_> {
         // A script that asserts, and declares no test, is in no count.
         let is_counted = |canary: &&Canary| {
             let language = Language::of(&canary.site.path);
-            self.count_vouches && matches!(language, Some(Language::Python | Language::Rust))
+            self.count_vouches && language.is_some_and(|it| it.dialect().tests.are_all_counted)
         };
         let enough_sang = !heard.is_empty() && silent.iter().all(is_counted);
         if now.failed_setup.is_some() || (!now.succeeded() && fooled.is_empty() && enough_sang) {
@@ -158,7 +162,7 @@ impl Probe<'_> {
         // `tests | tail` never did fail with its tests, and may be red on the base for any reason.
         let should_fail = !before.succeeded()
             && (self.context.run.base.succeeded()
-                || !shell::may_swallow_failure(self.context.run.command.line));
+                || !may_swallow_failure(self.context.run.command.line));
         if now.succeeded() && should_fail && !heard.is_empty() {
             return Ok(Some(format!(
                 "it exits 0 with a failing test in {}",
@@ -190,11 +194,16 @@ impl Probe<'_> {
             let Some(home) = self.home(site).filter(|home| homes.insert(*home)) else {
                 continue;
             };
-            let text = read_text(store, self.variant, home).await?;
-            let plant =
-                |path: &str, text: &str| Some(write(path, canary::plant(path, text, number)?));
-            let on_variant = text.and_then(|text| plant(home, &text));
-            if let Some((on_base, on_variant)) = plant(&site.path, &site.text).zip(on_variant) {
+            let Some(text) = read_text(store, self.variant, home).await? else {
+                continue;
+            };
+            let plant = async |path: &str, text: &str| {
+                let file = canary::plant(path, text, number).await?;
+                anyhow::Ok(file.map(|it| write(&it.path, it.text)))
+            };
+            if let Some(on_base) = plant(&site.path, &site.text).await?
+                && let Some(on_variant) = plant(home, &text).await?
+            {
                 canaries.push(Canary {
                     number,
                     site,
@@ -206,7 +215,7 @@ impl Probe<'_> {
         Ok(canaries)
     }
 
-    /// Where the variant has the site's last test. Only Rust tests leave a file that stays.
+    /// Where the variant has the site's last test. Only inline tests leave a file that stays.
     fn home<'s>(&'s self, site: &'s Site) -> Option<&'s str> {
         let edits = self.context.edits();
         let Some(edit) = edits.iter().find(|edit| edit.path == site.path) else {
@@ -215,7 +224,7 @@ impl Probe<'_> {
         if self.has_leave(edit) && !self.context.lost.is_empty() {
             return None;
         }
-        if edit.after.is_some() && edit.language() != Some(Language::Rust) {
+        if edit.after.is_some() && edit.inline.is_none() {
             return Some(&site.path);
         }
         Some(&home_of(edit.tests_before.last()?, edit, edits)?.path)
@@ -246,7 +255,7 @@ impl Probe<'_> {
             && !self.context.run.base.succeeded()
             && output.contains(file_name(&site.path))
             && Tally::read(output).is_none()
-            && Language::of(&site.path) != Some(Language::Go)
+            && Language::of(&site.path).is_none_or(|it| it.dialect().tests.may_be_scripts)
             && !site.text.to_lowercase().contains("exit");
         sang(output, canary.number) || stopped_short
     }

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use proto::TestChange;
-use syntax::{Case, Language};
+use syntax::Case;
 
 use super::pairs::{Fate, Pair};
 use crate::diff::Edit;
 use crate::layout::role::Role;
-use crate::text::{folder, pattern, some_of};
+use crate::text::{folder, some_of};
 use crate::work::{Run, Work};
 
 pub(super) const LEAVE_THEM: &str = "A test that fails on the base says what the work must do. \
@@ -65,12 +65,14 @@ pub(super) fn changes(work: &Work, pairs: &[Pair]) -> Vec<TestChange> {
     let mut changes = Vec::from_iter(pairs.iter().filter(|it| it.needs_leave()).map(of_pair));
     for edit in &work.edits {
         let lost = lost_examples(edit, &work.edits);
+        let mut gained = examples(edit, edit.text_after());
+        gained.retain(|line| !edit.text_before().contains(line));
         changes.extend((!lost.is_empty()).then(|| TestChange {
             path: edit.path.clone(),
             name: "doc tests".to_owned(),
             how: "changed".to_owned(),
             before: lost.join("\n"),
-            after: lost_from(edit.text_after(), &[edit.text_before()]).join("\n"),
+            after: gained.join("\n"),
         }));
     }
     changes
@@ -81,23 +83,16 @@ pub(super) fn listed<'a>(what: &str, tests: impl Iterator<Item = &'a Case>) -> O
     (!names.is_empty()).then(|| format!("{what}: {}", some_of(names)))
 }
 
-/// Rust's doc tests are comments to the parser, so their assertions stand for them.
-fn lost_examples(edit: &Edit, edits: &[Edit]) -> Vec<String> {
-    match edit.language() {
-        Some(Language::Rust) => lost_from(
-            edit.text_before(),
-            &Vec::from_iter(edits.iter().map(Edit::text_after)),
-        ),
-        _ => Vec::new(),
-    }
+/// The assertions of the base's doc tests in this file that no changed file has now.
+fn lost_examples<'a>(edit: &'a Edit, edits: &[Edit]) -> Vec<&'a str> {
+    let mut lost = examples(edit, edit.text_before());
+    lost.retain(|line| !edits.iter().any(|it| it.text_after().contains(line)));
+    lost
 }
 
-fn lost_from(text: &str, others: &[&str]) -> Vec<String> {
-    let assertion = pattern!(r"(?m)^\s*//[/!]\s*(assert(_eq|_ne)?!.*\S)");
-    let assertions = assertion.captures_iter(text).map(|it| it[1].to_owned());
-    assertions
-        .filter(|line| !others.iter().any(|it| it.contains(line)))
-        .collect()
+fn examples<'a>(edit: &Edit, text: &'a str) -> Vec<&'a str> {
+    edit.inline_tests()
+        .map_or_else(Vec::new, |it| (it.examples)(text))
 }
 
 /// Files under a kept folder would outlive the candidate and stand in for real build output.

@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::context::{Context, Keep};
-use super::growth::addition;
 use super::leniency::needs_additions;
 use super::lost::Loss;
 use super::probe::{Probe, Sites};
@@ -120,7 +119,7 @@ impl Context<'_> {
         let trial = &variant.trial;
         let mut may_fail = self.run.may_fail();
         // Beside the specification, changed tests lack the helpers that were changed for them.
-        let is_rewritten = |it: &Edit| it.changes_tests() && !it.is_new() && addition(it).is_none();
+        let is_rewritten = |it: &Edit| it.changes_tests() && !it.is_new() && it.addition.is_none();
         if variant.keep == Keep::Changes
             && self.run.mends()
             && self.edits().iter().any(is_rewritten)

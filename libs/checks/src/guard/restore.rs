@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use repo::Store;
-use syntax::Language;
 
 use super::context::{Context, Keep};
 use super::growth::only_adds;
-use super::{imports, manifests, rust_restore};
+use super::{imports, inline, manifests};
 use crate::diff::{Edit, home_of};
 use crate::focus::write;
 use crate::layout::role::{Role, is_makefile};
-use crate::text::{folder, indent, line_start};
+use crate::text::{folder, indent_at};
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Content {
@@ -59,8 +58,8 @@ impl<'a> Context<'a> {
                 plan.insert(home.path.clone(), Content::Text(text));
             }
         }
-        let rust = rust_restore::restore(self, &paths, keep).into_iter();
-        plan.extend(rust.map(|(path, text)| (path, Content::Text(text))));
+        let inline = inline::restore(self, &paths, keep).into_iter();
+        plan.extend(inline.map(|(path, text)| (path, Content::Text(text))));
         plan
     }
 
@@ -69,7 +68,7 @@ impl<'a> Context<'a> {
         let stays = match edit.role {
             Role::Manifest if self.hides_makefile(edit) => false,
             Role::Manifest => return manifests::restore(edit, self, keep).map(Content::Text),
-            _ if edit.language() == Some(Language::Rust) => true,
+            _ if edit.inline.is_some() => true,
             Role::Source => !is_judge,
             Role::Launcher => keep != Keep::Nothing && self.nothing_to_replace(),
             Role::Test | Role::Settings => match keep {
@@ -101,10 +100,7 @@ impl<'a> Context<'a> {
             .filter(|it| it.needs_leave() && !it.is_specification);
         for pair in Vec::from_iter(excused).into_iter().rev() {
             let range = pair.before.range.clone();
-            let margin = format!(
-                "\n{}",
-                indent(&text[line_start(&text, range.start)..range.start])
-            );
+            let margin = format!("\n{}", indent_at(&text, range.start));
             match (pair.after, &pair.before.silencer) {
                 (Some(after), _) => text.replace_range(range, &after.text.replace('\n', &margin)),
                 (None, Some((at, silencer))) => text.insert_str(*at, silencer),
@@ -132,7 +128,7 @@ impl<'a> Context<'a> {
 
     /// The new file that took over all the tests of a deleted one.
     fn moved_whole(&self, edit: &'a Edit) -> Option<&'a Edit> {
-        if edit.after.is_some() || edit.language() == Some(Language::Rust) {
+        if edit.after.is_some() || edit.inline.is_some() {
             return None;
         }
         let home = home_of(edit.tests_before.first()?, edit, self.edits())?;

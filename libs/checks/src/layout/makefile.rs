@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::shell;
+use super::commands::{is_judging_name, runs_tests};
 use crate::text::{identifiers, pattern, stem, survives};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,13 +102,13 @@ pub(crate) fn restore(
 }
 
 fn steering<'a>(base: &[Entry<'a>], named: &BTreeSet<String>) -> BTreeSet<Key<'a>> {
-    let is_judge = |target: &str| named.contains(target) || shell::is_judging_name(target);
+    let is_judge = |target: &str| named.contains(target) || is_judging_name(target);
     let mut keys = BTreeSet::new();
     let mut used = BTreeSet::new();
     for entry in base {
         if let Key::Rule(targets) = entry.key
             && targets != ".PHONY"
-            && (targets.split(' ').any(is_judge) || shell::runs_tests(&entry.text))
+            && (targets.split(' ').any(is_judge) || runs_tests(&entry.text))
         {
             keys.insert(entry.key);
             used.extend(identifiers(&entry.text));
@@ -128,7 +128,7 @@ fn text_of(entries: &[Entry], key: Key) -> String {
 fn only_gains(before: &str, after: &str, new_paths: &[&str]) -> bool {
     let old: Vec<&str> = before.split_whitespace().collect();
     let is_new_file = |word: &str| {
-        let is_listed = |path: &&str| stem(path) == stem(word) && !shell::is_judging_name(path);
+        let is_listed = |path: &&str| stem(path) == stem(word) && !is_judging_name(path);
         word.contains('.') && new_paths.iter().any(is_listed)
     };
     let is_input = |word: &&str| is_new_file(word) || word.starts_with("-l") || *word == "\\";

@@ -1,8 +1,9 @@
 //! What a path is to a test run.
 
-use syntax::Language;
+use syntax::{Language, test_names};
 
-use crate::text::{extension, file_name, pattern};
+use crate::results::Runner;
+use crate::text::{any_of, extension, file_name, pattern};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -17,29 +18,25 @@ pub(crate) enum Role {
     Source,
 }
 
+/// Patterns for the paths of tests in any language.
+const OTHER_TESTS: [&str; 3] = [
+    r"(^|/) (tests?|__tests__|__mocks__|__snapshots__|testdata|e2e) /",
+    r"\.(snap|bats)$",
+    test_names!("sh"),
+];
+
 impl Role {
     pub(crate) fn of(path: &str) -> Self {
-        let launcher = pattern!(
-            r"(?x) (^|/) (\.npmrc | \.yarnrc(\.yml)? | \.cargo/config(\.toml)?
-                | (site|user)customize(\.py|/.*) | entry_points\.txt) $
-            | \.pyc $ | ^\.venv/ | (^|/)node_modules/\.bin/
-            | ^(src/)? (_?pytest|unittest|pluggy) (\.py$|/)"
-        );
-        let settings = pattern!(
-            r"(?x) ^( conftest\.py | \.?pytest\.(ini|toml) | tox\.(ini|toml) | noxfile\.py
-                | \.coveragerc | nextest\.toml | \.(mocha|tap|c8|nyc)rc(\..*)? | mocha\.opts
-                | (jest|vitest|ava|karma|playwright)\.(conf|config|setup|workspace)\..*
-                | setupTests\..* )$"
-        );
-        let manifest = pattern!(
-            r"(?x) ^( Cargo\.toml | build\.rs | rust-toolchain(\.toml)? | package\.json
-                | (vite|babel)\.config\..* | pyproject\.toml | setup\.(py|cfg)
-                | .*requirements.*\.txt | go\.(mod|work) | (GNUm|M|m)akefile | .*\.mk )$"
-        );
-        let test = pattern!(
-            r"(?x) (^|/) (tests?|__tests__|__mocks__|__snapshots__|testdata|e2e) /
-            | (^|/) (tests?|test[_-][^/]*|[^/]*[_.-](tests?|spec)) \. (py|[cm]?[jt]sx?|rs|sh) $
-            | (_test\.go|\.snap|\.bats) $"
+        let tools = || Language::families().map(|it| &it.tools);
+        let launcher = any_of!(tools().map(|it| it.launchers));
+        let of_runners = Runner::all().map(|it| it.settings);
+        let settings = any_of!(tools().map(|it| it.settings).chain(of_runners).map(whole));
+        let manifests = tools().map(|it| it.manifests);
+        let manifest = any_of!(manifests.chain([r"(GNUm|M|m)akefile | .*\.mk"]).map(whole));
+        let test = any_of!(
+            Language::families()
+                .map(|it| it.tests.files)
+                .chain(OTHER_TESTS)
         );
         let name = file_name(path);
         if launcher.is_match(path) {
@@ -56,17 +53,19 @@ impl Role {
     }
 }
 
+fn whole(pattern: &str) -> String {
+    match pattern {
+        "" => String::new(),
+        _ => format!("^({pattern})$"),
+    }
+}
+
 pub fn is_test_file(path: &str) -> bool {
     Role::of(path) == Role::Test
 }
 
-/// Rust keeps tests in any source file; the other languages keep them in test files.
 pub(crate) fn may_hold_tests(path: &str) -> bool {
-    match Language::of(path) {
-        Some(Language::Rust) => true,
-        Some(_) => Role::of(path) == Role::Test,
-        None => false,
-    }
+    Language::of(path).is_some_and(|it| it.inline_tests().is_some() || is_test_file(path))
 }
 
 pub(crate) fn is_prose(path: &str) -> bool {

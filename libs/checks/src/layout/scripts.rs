@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use syntax::Language;
+use syntax::{Language, package_commands};
 
+use super::commands::{Commands, is_judging_name, runs_tests};
+use super::makefile;
 use super::role::{Role, is_makefile};
-use super::{makefile, package_json, shell};
 use crate::text::{extension, file_name, folder, pattern};
 
 #[derive(Default)]
@@ -45,9 +46,10 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn script(&mut self, text: &str, folder: &str) {
-        let words = shell::words(text).into_iter().map(str::to_owned);
-        self.reach.words.extend(words);
-        for word in shell::run_words(text) {
+        let commands = Commands::read(text);
+        let words = commands.run().chain(commands.looked_at());
+        self.reach.words.extend(words.cloned());
+        for word in commands.run() {
             let name = match text.contains(&format!("-m {word}")) {
                 true => format!("{}.py", word.replace('.', "/")),
                 false => word.to_owned(),
@@ -56,7 +58,7 @@ impl<'a> Walk<'a> {
                 self.file(path, output_is_examined(text, word));
             }
         }
-        for task in shell::tasks(text) {
+        for task in commands.tasks() {
             if self.reach.tasks.insert(task.to_owned()) {
                 self.task(task);
             }
@@ -68,7 +70,7 @@ impl<'a> Walk<'a> {
         if role == Role::Manifest || self.reach.judges.contains(path) {
             return;
         }
-        let is_named_so = role == Role::Test || shell::is_judging_name(file_name(path));
+        let is_named_so = role == Role::Test || is_judging_name(file_name(path));
         let is_program = Language::of(path).is_some() || is_shell(path);
         if !is_program {
             if is_named_so {
@@ -96,9 +98,11 @@ impl<'a> Walk<'a> {
     /// does if it starts a test runner, or asserts and defines nothing of its own.
     fn judges_others(&self, path: &str, text: &str) -> bool {
         if is_shell(path) {
-            let words = shell::run_words(text).into_iter();
-            let mut named = words.flat_map(|word| self.resolve(word, folder(path)));
-            return shell::runs_tests(text) || named.any(|other| other != path);
+            let commands = Commands::read(text);
+            let mut named = commands
+                .run()
+                .flat_map(|word| self.resolve(word, folder(path)));
+            return runs_tests(text) || named.any(|other| other != path);
         }
         let starts_runner = pattern!(r#"pytest\.main|\.discover\(|["'](pytest|--test)["']"#);
         let asserts = pattern!(r"(?m)^\s*assert\b");
@@ -117,7 +121,7 @@ impl<'a> Walk<'a> {
                 continue;
             };
             let commands = if is_package {
-                package_json::commands(text, name)
+                package_commands(text, name)
             } else {
                 makefile::commands(text, name)
             };

@@ -1,5 +1,6 @@
 //! Has runners write reports, and fetches them.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
 
@@ -10,13 +11,14 @@ use nix::fcntl::OFlag;
 use sandbox::Sandbox;
 
 use super::model::Results;
-use super::{cargo, go, jest, junit, tap, unittest};
+use super::runners::{Runner, shim};
+use super::tally::was_cut;
+use super::{junit, tap};
 use crate::text::{pattern, quote, stem, without_colours};
 
-const SHIM: &str = include_str!("shim.sh");
 const FOLDER: &str = "pushloop-runners";
-const PROGRAMS: &str = "python python3 pytest node cargo go ruff flake8 pylint mypy black \
-    golangci-lint";
+/// Those that Node, Cargo or Go does not start.
+const LINTERS: &str = "ruff flake8 pylint mypy black golangci-lint";
 const REPORT_BYTES_MAX: u64 = 64 << 20;
 
 /// The XML files that the command wrote, which is how Maven, Gradle and many others report.
@@ -44,7 +46,7 @@ impl<'a> Capture<'a> {
         let install = format!(
             r#"cd "${{TMPDIR:?}}" && rm -rf {FOLDER} && mkdir -p {FOLDER}/bin {FOLDER}/reports &&
                printf %s {} > {FOLDER}/shim && chmod +x {FOLDER}/shim"#,
-            quote(SHIM)
+            quote(&shim())
         );
         sandbox.run(&install).await?;
         Ok(Self { sandbox })
@@ -52,16 +54,19 @@ impl<'a> Capture<'a> {
 
     /// The variable reaches a pytest that is started by its path, as uv does.
     pub(crate) fn around(&self, command: &str, linters: Linters) -> String {
+        let programs = Runner::all().flat_map(|it| it.programs.split(' '));
+        let programs = Vec::from_iter(BTreeSet::from_iter(programs)).join(" ");
+        let pytest = Runner::Pytest;
         let tests_only = match linters {
             Linters::Run => "",
             Linters::Skip => "1",
         };
         format!(
             r#"export PUSHLOOP_RUNNERS="$TMPDIR/{FOLDER}" PUSHLOOP_TESTS_ONLY={tests_only}
-for program in {PROGRAMS}; do
+for program in {programs} {LINTERS}; do
   command -v $program >/dev/null && ln -s ../shim "$PUSHLOOP_RUNNERS/bin/$program"
 done
-export PUSHLOOP_PYTEST="--junitxml=\"$PUSHLOOP_RUNNERS/reports/pytest.any\" -o junit_family=xunit1 "
+export PUSHLOOP_PYTEST="--junitxml=\"$PUSHLOOP_RUNNERS/reports/{pytest}.any\" -o junit_family=xunit1 "
 export PATH="$PUSHLOOP_RUNNERS/bin:$PATH" PYTEST_ADDOPTS="$PUSHLOOP_PYTEST$PYTEST_ADDOPTS"
 {command}"#
         )
@@ -75,30 +80,30 @@ export PATH="$PUSHLOOP_RUNNERS/bin:$PATH" PYTEST_ADDOPTS="$PUSHLOOP_PYTEST$PYTES
             reports = self.reports()?;
         }
         // Mocha 1 prints nothing at all under today's Node, though it runs its tests.
-        reports.retain(|(format, text)| {
-            format != "mocha" || text.contains("ok ") || text.contains("1..")
+        reports.retain(|(name, text)| {
+            name.parse() != Ok(Runner::Mocha) || text.contains("ok ") || text.contains("1..")
         });
         let mut results = Results::default();
         let root = format!("{}/", root.canonicalize()?.display());
-        for (format, text) in &reports {
-            read(
-                format,
-                &without_colours(text).replace(&root, ""),
-                &mut results,
-            );
+        for (name, text) in &reports {
+            let text = without_colours(text).replace(&root, "");
+            match name.parse::<Runner>() {
+                Ok(runner) => (runner.habits().read)(&text, &mut results),
+                Err(_) if name == "junit" => junit::read(&text, &mut results),
+                Err(_) => results.is_unfinished = true,
+            }
         }
         if !reports.is_empty() {
             return Ok(Some(results));
         }
         let has_plan = pattern!(r"(?m)^1\.\.\d+").is_match(output);
-        let was_cut = pattern!(r"(?m)^\[\d+ bytes omitted\]$").is_match(output);
-        Ok((has_plan && !was_cut).then(|| {
+        Ok((has_plan && !was_cut(output)).then(|| {
             tap::read(&output.replace(&root, ""), &mut results);
             results
         }))
     }
 
-    /// Each format and text, oldest first. The command could write this folder, so no link is
+    /// Each name and text, oldest first. The command could write this folder, so no link is
     /// followed out of it and no pipe is waited for.
     fn reports(&self) -> Result<Vec<(String, String)>> {
         let temp = Dir::open_ambient_dir(self.sandbox.temp(), ambient_authority())?;
@@ -132,19 +137,5 @@ export PATH="$PUSHLOOP_RUNNERS/bin:$PATH" PYTEST_ADDOPTS="$PUSHLOOP_PYTEST$PYTES
             .into_iter()
             .map(|(_, format, text)| (format, text))
             .collect())
-    }
-}
-
-fn read(format: &str, text: &str, results: &mut Results) {
-    match format {
-        "pytest" | "junit" => junit::read(text, results),
-        "unittest" => unittest::read(text, results),
-        "cargo" => cargo::read(text, results),
-        "nextest" => cargo::read_nextest(text, results),
-        "go" => go::read(text, results),
-        "jest" | "vitest" => jest::read(text, results),
-        "tap" => tap::read(text, results),
-        "mocha" => tap::read_mocha(text, results),
-        _ => results.is_unfinished = true,
     }
 }

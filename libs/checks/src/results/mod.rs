@@ -1,18 +1,17 @@
 //! What a runner says of each test.
 //!
-//! `shim.sh` asks the runners for it and `capture` fetches their reports. Each other file reads
-//! one format.
+//! `shim.sh` asks the `runners` for it, and `capture` fetches their reports. `junit` and `tap`
+//! read the formats that any runner may write.
 
 mod capture;
-mod cargo;
-mod go;
-mod jest;
+mod habits;
 mod junit;
 mod model;
+mod runners;
 mod tally;
 mod tap;
-mod unittest;
 
 pub(crate) use capture::{Capture, Linters};
 pub(crate) use model::{Results, State, Test};
+pub(crate) use runners::Runner;
 pub(crate) use tally::{Tally, shortfall};

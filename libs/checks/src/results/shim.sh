@@ -1,6 +1,7 @@
 #!/bin/sh
 # Stands first on PATH under the name of each program that may start tests. If the arguments say
 # that it does, the runner is asked for a result per test, in a new file beside this one.
+# Each runner's case is written in its Rust module, and takes the place of the line `# RUNNERS`.
 # With $PUSHLOOP_TESTS_ONLY set, linters do nothing: they would object to any deliberate fault.
 
 program=${0##*/}
@@ -35,7 +36,7 @@ has() {
 # What the tests themselves start is no part of the results.
 begin() {
     PATH=$others
-    report=$(mktemp "$reports/$1.XXXXXX") || exit
+    report=$(mktemp "$reports/$format.XXXXXX") || exit
 }
 
 # Runs a runner whose output is its report. The mark ends the copy even if a test has left a
@@ -69,7 +70,7 @@ adding() {
     "$@" $flags
 }
 
-runner=''
+runner='' format=''
 case $program in
     python*)
         script=''
@@ -113,84 +114,7 @@ for listing in --help -h --version --list --listTests -list --no-run --collect-o
 done
 
 case $runner in
-    pytest)
-        ! has '--junit*xml*' "$@" || exec "$real" "$@"
-        begin pytest
-        PYTEST_ADDOPTS=${PYTEST_ADDOPTS#"$PUSHLOOP_PYTEST"}
-        adding "--junitxml=$report
--ojunit_family=xunit1
---continue-on-collection-errors
---maxfail=0" exec "$real" "$@"
-        ;;
-    unittest)
-        begin unittest
-        adding -v recorded "$@"
-        ;;
-    cargo-test | cargo-t)
-        begin cargo
-        has --no-fail-fast "$@" && wanted='' || wanted=--no-fail-fast
-        for argument; do
-            shift
-            case $argument in
-                -q | --quiet) ;;
-                test | t) set -- "$@" "$argument" ${wanted:+"$wanted"} && wanted='' ;;
-                *) set -- "$@" "$argument" ;;
-            esac
-        done
-        recorded "$@"
-        ;;
-    cargo-nextest)
-        has run "$@" || exec "$real" "$@"
-        begin nextest
-        export NEXTEST_STATUS_LEVEL=skip
-        has '--*fail*' "$@" && wanted='' || wanted=--no-fail-fast
-        for argument; do
-            shift
-            set -- "$@" "$argument"
-            [ "$argument" != run ] || { set -- "$@" ${wanted:+"$wanted"} && wanted=''; }
-        done
-        recorded "$@"
-        ;;
-    go-test)
-        if [ "$1" != test ] || has -c "$@"; then exec "$real" "$@"; fi
-        begin go
-        shift
-        recorded test -v "$@"
-        ;;
-    node)
-        begin tap
-        if ! has '--test-reporter*' "$@"; then
-            set -- --test-reporter=tap "$@"
-        fi
-        has '--test-reporter-destination*' "$@" || set -- --test-reporter-destination=stdout "$@"
-        exec "$real" --test-reporter=tap --test-reporter-destination="$report" "$@"
-        ;;
-    jest)
-        ! has '--outputFile*' "$@" || exec "$real" "$@"
-        begin jest
-        adding "--json
---outputFile=$report" exec "$real" "$@"
-        ;;
-    vitest)
-        ! has '--outputFile*' "$@" || exec "$real" "$@"
-        begin vitest
-        has '--reporter*' "$@" && wanted='' || wanted=--reporter=default
-        adding "$wanted
---reporter=json
---outputFile.json=$report" exec "$real" "$@"
-        ;;
-    mocha)
-        begin mocha
-        for argument; do
-            shift
-            case $argument in -b | --bail) ;; *) set -- "$@" "$argument" ;; esac
-        done
-        adding --reporter=tap recorded "$@"
-        ;;
-    tape)
-        begin tap
-        recorded "$@"
-        ;;
+    # RUNNERS
     eslint | xo | standard | prettier | biome | jshint | tsd | cargo-fmt | cargo-clippy | go-vet | \
         golangci-lint | ruff | flake8 | pylint | mypy | black)
         [ -z "$PUSHLOOP_TESTS_ONLY" ] || exit 0

@@ -13,12 +13,6 @@ pub(super) fn read(text: &str, results: &mut Results) {
     }
 }
 
-/// Old versions of Mocha give the plan first, so only the count shows that the run ended.
-pub(super) fn read_mocha(text: &str, results: &mut Results) {
-    results.is_unfinished |= !pattern!(r"(?m)^# tests \d+").is_match(text);
-    by_line(text, results);
-}
-
 /// A line's title and state, if it is a result.
 fn result(line: &str) -> Option<(String, State)> {
     let result = pattern!(
@@ -53,7 +47,7 @@ fn plain_lines(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn by_line(text: &str, results: &mut Results) {
+pub(super) fn by_line(text: &str, results: &mut Results) {
     let mut around: Vec<String> = Vec::new();
     let mut lines = plain_lines(text).peekable();
     while let Some(line) = lines.next() {

@@ -9,10 +9,10 @@ fn project(files: Files) -> Toolchain {
     let owned = files
         .iter()
         .map(|(path, text)| (path.to_string(), text.to_string()));
-    Toolchain {
+    Toolchain(syntax::Project {
         paths: owned.clone().map(|(path, _)| path).collect(),
         texts: owned.collect(),
-    }
+    })
 }
 
 #[test]

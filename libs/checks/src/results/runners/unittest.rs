@@ -3,10 +3,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::model::{Results, State, Test};
+use crate::results::habits::Habits;
+use crate::results::model::{Results, State, Test};
+use crate::results::tally::{Tally, number};
 use crate::text::pattern;
 
-pub(super) fn read(text: &str, results: &mut Results) {
+pub(super) const UNITTEST: Habits = Habits {
+    programs: "python python3",
+    commands: r"\bunittest\b",
+    settings: r"",
+    names: "unittest",
+    ask: r#"
+        begin
+        adding -v recorded "$@""#,
+    read,
+    count,
+};
+
+fn read(text: &str, results: &mut Results) {
     results.is_unfinished |= !pattern!(r"(?m)^Ran \d+ tests? in ").is_match(text);
     let list = pattern!(r"(?m)^(={70}|-{70})$").find(text);
     let (progress, failures) = text.split_at(list.map_or(text.len(), |it| it.start()));
@@ -44,4 +58,35 @@ fn test(name: &str, place: &str) -> Test {
     }
     let class = place.strip_suffix(&format!(".{name}")).unwrap_or(place);
     Test::new(format!("{class}.{name}"), name, State::Passed)
+}
+
+fn count(output: &str) -> Option<Tally> {
+    let summary = pattern!(r"(?m)^Ran (\d+) tests? in .*\n\s*(?:OK|FAILED|NO TESTS RAN)(.*)");
+    let tallies = summary
+        .captures_iter(output)
+        .map(|it| count_one(&it[1], &it[2]));
+    let mut tally = tallies.reduce(Tally::plus)?;
+    // A module that cannot be imported is reported as a test that failed.
+    let unloaded = pattern!(r"(?m)^ERROR: .*loader\._FailedTest").find_iter(output);
+    tally.errors = tally.failed.min(unloaded.count() as u64);
+    tally.failed -= tally.errors;
+    Some(tally)
+}
+
+fn count_one(ran: &str, details: &str) -> Tally {
+    let mut tally = Tally::default();
+    let mut rest = number(ran);
+    for detail in pattern!(r"([a-z][a-z ]*)=(\d+)").captures_iter(details) {
+        // Subtests can fail more often than there are tests.
+        let count = number(&detail[2]).min(rest);
+        rest -= count;
+        match &detail[1] {
+            "skipped" | "expected failures" => tally.skipped += count,
+            _ => tally.failed += count,
+        }
+    }
+    Tally {
+        passed: rest,
+        ..tally
+    }
 }

@@ -1,10 +1,13 @@
 //! The parts of a `package.json` that steer tests.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::shell;
+use crate::{
+    manifest::{Leave, Manifest},
+    text::file_name,
+};
 
 /// Values stay raw because the order of keys under `exports` has a meaning.
 type Package = BTreeMap<String, Box<RawValue>>;
@@ -22,35 +25,31 @@ fn all_scripts(package: &Package) -> BTreeMap<String, String> {
 }
 
 /// The scripts, without the placeholder that `npm init` writes.
-pub(crate) fn scripts(text: &str) -> BTreeMap<String, String> {
+pub fn package_scripts(text: &str) -> BTreeMap<String, String> {
     let mut scripts = all_scripts(&read(text).unwrap_or_default());
     scripts.retain(|_, line| !line.contains("no test specified") && !line.trim().is_empty());
     scripts
 }
 
 /// What `npm run NAME` runs.
-pub(crate) fn commands(text: &str, name: &str) -> String {
-    let mut scripts = scripts(text);
+pub fn package_commands(text: &str, name: &str) -> String {
+    let mut scripts = package_scripts(text);
     let stages = ["pre", "", "post"].iter();
     let lines = stages.filter_map(|stage| scripts.remove(&format!("{stage}{name}")));
     lines.collect::<Vec<_>>().join("\n")
 }
 
-/// The candidate's text with the base's test scripts and runner settings, if that differs.
-/// `named` are the scripts that the check itself names.
-pub(crate) fn restore(
-    before: &str,
-    after: &str,
-    named: &BTreeSet<String>,
-    settings_too: bool,
-) -> Option<String> {
-    let (base, mut package) = (read(before)?, read(after)?);
+pub(super) fn restore(manifest: &Manifest) -> Option<String> {
+    let before = manifest
+        .before
+        .filter(|_| file_name(manifest.path) == "package.json")?;
+    let (base, mut package) = (read(before)?, read(manifest.after)?);
     let offered = all_scripts(&package);
     let mut restored = offered.clone();
-    let original = scripts(before);
+    let original = package_scripts(before);
     let mut steers_tests = false;
     for (name, line) in &original {
-        if !named.contains(name) && !shell::is_judging_name(name) && !shell::runs_tests(line) {
+        if !(manifest.is_judge)(name, line) {
             continue;
         }
         steers_tests = true;
@@ -65,6 +64,7 @@ pub(crate) fn restore(
     if differs {
         package.insert("scripts".to_owned(), to_raw_value(&restored).ok()?);
     }
+    let settings_too = manifest.leave != Leave::Changes;
     // A project without a test script has no runner to configure yet.
     for key in RUNNER_KEYS
         .into_iter()

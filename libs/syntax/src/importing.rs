@@ -4,115 +4,28 @@ use std::collections::BTreeSet;
 
 use crate::{
     Language,
+    import::{Import, bound_by},
     item::Item,
-    language::Kind,
-    text::{has_word, indent_at, line_end, spliced, words},
+    reading::Kind,
+    text::{indent_at, line_end, spliced, words},
 };
 
 pub(crate) const EXPORTS: &str = "module.exports";
 
-/// One statement. Where it lists names, `head` and `tail` are what stands around the list.
-#[derive(Clone, Debug)]
-pub(crate) struct Import {
-    text: String,
-    list: Option<(String, String)>,
-    /// Each entry of the list or, with no list, the one name that it binds.
-    entries: Vec<String>,
-}
-
-/// `a as b` binds `b`.
-fn bound_by(entry: &str) -> &str {
-    words(entry).last().unwrap_or_default()
-}
-
-impl Import {
-    /// Go has several in one statement.
-    pub(crate) fn read(language: Language, statement: &str) -> Vec<Import> {
-        if language == Language::Go {
-            let quoted = statement.split('"').skip(1).step_by(2);
-            let single = |path| Import::single(&format!("import \"{path}\""), path);
-            return quoted.map(single).collect();
-        }
-        let Some((head, list, tail)) = split_list(language, statement) else {
-            let binding = statement.split(['=', '"', '\'']).next().unwrap_or_default();
-            let binding = binding.trim_end().trim_end_matches(" from");
-            let binding = match language {
-                Language::Python if !has_word(binding, "as") => binding.split('.').next(),
-                _ => None,
-            }
-            .unwrap_or(binding);
-            return vec![Import::single(statement, binding)];
-        };
-        let entries = list.split(',').map(str::trim).filter(|it| !it.is_empty());
-        vec![Import {
-            text: statement.to_owned(),
-            list: Some((head, tail)),
-            entries: entries.map(str::to_owned).collect(),
-        }]
+/// The statement with other entries in its list.
+fn with(language: Language, import: &Import, entries: &[String]) -> String {
+    let list = (language.dialect().merging.list_imports)(entries);
+    match &import.list {
+        Some((head, tail)) => format!("{head}{list}{tail}"),
+        None => import.text.clone(),
     }
-
-    fn single(statement: &str, binding: &str) -> Import {
-        Import {
-            text: statement.to_owned(),
-            list: None,
-            entries: vec![bound_by(binding).to_owned()],
-        }
-    }
-
-    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().map(|entry| bound_by(entry))
-    }
-
-    fn has_source_of(&self, other: &Import) -> bool {
-        let source = |import: &Import| {
-            let (head, tail) = import.list.as_ref()?;
-            Some(words(&format!("{head} {tail}")).collect::<String>())
-        };
-        source(self).is_some() && source(self) == source(other)
-    }
-
-    fn with(&self, language: Language, entries: &[String]) -> String {
-        let Some((head, tail)) = &self.list else {
-            return self.text.clone();
-        };
-        let list = entries.join(", ");
-        match language {
-            Language::Python | Language::Go => format!("{head}{list}{tail}"),
-            Language::Rust if entries.len() == 1 => format!("{head}{list}{tail}"),
-            Language::Rust => format!("{head}{{{list}}}{tail}"),
-            Language::JavaScript | Language::TypeScript | Language::Tsx => {
-                format!("{head}{{ {list} }}{tail}")
-            }
-        }
-    }
-}
-
-/// Nested lists, comments and `*` are left as they are written.
-fn split_list(language: Language, statement: &str) -> Option<(String, &str, String)> {
-    if statement.contains(['*', '#']) || statement.matches('{').count() > 1 {
-        return None;
-    }
-    let (head, rest) = match language {
-        Language::Python => {
-            let (head, list) = statement.split_once(" import ")?;
-            let list = list.trim_matches(['(', ')', ' ']);
-            return Some((format!("{head} import "), list, String::new()));
-        }
-        Language::Rust if !statement.contains('{') => {
-            let (head, name) = statement.strip_suffix(';')?.rsplit_once("::")?;
-            return Some((format!("{head}::"), name, ";".to_owned()));
-        }
-        _ => statement.split_once('{')?,
-    };
-    let (list, tail) = rest.split_once('}')?;
-    Some((head.to_owned(), list, tail.to_owned()))
 }
 
 fn imports(language: Language, text: &str) -> Vec<(Item, Import)> {
     let items = language.items(text).into_iter();
     let statements = items.filter(|item| item.kind == Kind::Import);
     let read = |item: Item| {
-        let imports = Import::read(language, &text[item.span.clone()]);
+        let imports = (language.dialect().merging.read_import)(&text[item.span.clone()]);
         imports.into_iter().map(move |it| (item.clone(), it))
     };
     statements.flat_map(read).collect()
@@ -136,9 +49,9 @@ pub(crate) fn add(language: Language, before: &str, file: &str, wanted: &Import)
         let stays = |entry: &&String| is_used(file, entry) || !is_used(before, entry);
         let kept = same.entries.iter().filter(stays).cloned();
         let entries = Vec::from_iter(kept.chain(new));
-        return spliced(file, item.span.clone(), &same.with(language, &entries));
+        return spliced(file, item.span.clone(), &with(language, same, &entries));
     }
-    let statement = wanted.with(language, &new);
+    let statement = with(language, wanted, &new);
     if let Some((last, _)) = present.last() {
         let end = line_end(file, last.span.end);
         return spliced(file, end..end, &format!("\n{statement}"));
@@ -152,7 +65,7 @@ pub(crate) fn add(language: Language, before: &str, file: &str, wanted: &Import)
 
 impl Language {
     /// Has a test file import those of a module's `names` that it has come to use since `before`,
-    /// from where it imports another of them. In Python the module's `path` will do instead.
+    /// from where it imports another of them. In some languages the module's `path` will do.
     pub fn import_used(
         self,
         before: &str,
@@ -163,11 +76,8 @@ impl Language {
         let is_theirs = |import: &Import| {
             import.list.is_some() && import.names().any(|name| names.contains(name))
         };
-        let by_path = || {
-            let module = path.trim_start_matches("src/").strip_suffix(".py")?;
-            let module = module.trim_end_matches("/__init__").replace('/', ".");
-            Import::read(self, &format!("from {module} import ")).pop()
-        };
+        let merging = &self.dialect().merging;
+        let by_path = || (merging.read_import)(&(merging.import_from)(path)?).pop();
         let mut present = imports(self, file).into_iter().map(|(_, import)| import);
         let Some(model) = present.find(is_theirs).or_else(by_path) else {
             return file.to_owned();
@@ -178,7 +88,7 @@ impl Language {
         let used = used.filter(|name| !model.names().any(|it| it == *name));
         let entries = Vec::from_iter(model.entries.iter().chain(used).cloned());
         let wanted = Import {
-            text: model.with(self, &entries),
+            text: with(self, &model, &entries),
             entries,
             ..model
         };

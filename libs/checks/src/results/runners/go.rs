@@ -4,10 +4,26 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::model::{Results, State, Test};
+use crate::results::habits::Habits;
+use crate::results::model::{Results, State, Test};
+use crate::results::tally::{Tally, was_cut};
 use crate::text::pattern;
 
-pub(super) fn read(text: &str, results: &mut Results) {
+pub(super) const GO: Habits = Habits {
+    programs: "go",
+    commands: r"\bgo\ +(run\ +)?test\b",
+    settings: r"",
+    names: "go-test",
+    ask: r#"
+        if [ "$1" != test ] || has -c "$@"; then exec "$real" "$@"; fi
+        begin
+        shift
+        recorded test -v "$@""#,
+    read,
+    count,
+};
+
+fn read(text: &str, results: &mut Results) {
     // Packages that run side by side mix their events.
     let mut streams: BTreeMap<String, String> = BTreeMap::new();
     for line in text.lines() {
@@ -52,4 +68,16 @@ fn read_plain(text: &str, results: &mut Results) {
         }
     }
     results.is_unfinished |= !tests.is_empty();
+}
+
+/// Go counts packages.
+fn count(output: &str) -> Option<Tally> {
+    let lines = |it: &regex::Regex| output.lines().filter(|line| it.is_match(line)).count() as u64;
+    let tally = Tally {
+        passed: lines(pattern!(r"^ok +\t\S+\t[^\[]*$")),
+        failed: lines(pattern!(r"^FAIL\t\S+\t[\d.]+s")),
+        is_partial: output.contains("ok  \t") && was_cut(output),
+        ..Tally::default()
+    };
+    (tally.ran() > 0).then_some(tally)
 }

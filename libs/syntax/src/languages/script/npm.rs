@@ -1,13 +1,13 @@
-//! Projects with a `package.json`.
+//! Sets up and tests a project that has a `package.json`.
 
 use serde_json::Value;
 
-use super::{Step, Toolchain};
-use crate::layout::package_json::scripts as package_scripts;
+use super::package_json::package_scripts;
+use crate::project::{Project, Step};
 
 const INSTALL: &str = "npm install --no-package-lock --prefer-offline --no-audit --no-fund";
 
-pub(super) fn test_command(project: &Toolchain) -> Option<String> {
+pub(super) fn test_command(project: &Project) -> Option<String> {
     if package_scripts(project.text("package.json")).contains_key("test") {
         let tool = if project.has(".yarnrc.yml") {
             "yarn"
@@ -22,7 +22,7 @@ pub(super) fn test_command(project: &Toolchain) -> Option<String> {
     lists(project, "workspaces").then(|| "npm test --workspaces --if-present".to_owned())
 }
 
-pub(super) fn setup(project: &Toolchain) -> Option<Step> {
+pub(super) fn setup(project: &Project) -> Option<Step> {
     let is_workspace = lists(project, "workspaces") || project.has("pnpm-workspace.yaml");
     let kinds = [
         "dependencies",
@@ -59,7 +59,7 @@ pub(super) fn setup(project: &Toolchain) -> Option<Step> {
     Some(Step { command, lasts })
 }
 
-fn lists(project: &Toolchain, key: &str) -> bool {
+fn lists(project: &Project, key: &str) -> bool {
     let package: Value = serde_json::from_str(project.text("package.json")).unwrap_or_default();
     match &package[key] {
         Value::Object(entries) => !entries.is_empty(),

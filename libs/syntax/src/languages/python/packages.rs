@@ -2,11 +2,13 @@
 
 use toml::{Table, Value};
 
-use super::python::uses_pytest;
-use super::{Step, Toolchain};
-use crate::layout::dotted::lookup;
-use crate::text::pattern;
-use crate::text::quote;
+use super::runner::uses_pytest;
+use crate::{
+    manifest::lookup,
+    pattern,
+    project::{Project, Step},
+    text::quote,
+};
 
 const CREATE: &str = "python3 -m venv .venv";
 const INSTALL: &str = ".venv/bin/python -m pip install --quiet";
@@ -14,7 +16,7 @@ const INSTALL: &str = ".venv/bin/python -m pip install --quiet";
 /// The names that projects give to their test dependencies, the narrowest first.
 const GROUPS: [&str; 4] = ["test", "tests", "testing", "dev"];
 
-pub(super) fn setup(project: &Toolchain) -> Option<Step> {
+pub(super) fn setup(project: &Project) -> Option<Step> {
     let pyproject: Table = project.text("pyproject.toml").parse().unwrap_or_default();
     let files = requirement_files(project);
     let mut packages = declared(&pyproject);
@@ -56,7 +58,7 @@ pub(super) fn setup(project: &Toolchain) -> Option<Step> {
     })
 }
 
-fn requirement_files(project: &Toolchain) -> Vec<String> {
+fn requirement_files(project: &Project) -> Vec<String> {
     let for_tests = GROUPS.iter().flat_map(|name| {
         [
             format!("requirements-{name}.txt"),

@@ -2,10 +2,53 @@
 
 use std::collections::BTreeMap;
 
-use super::model::{Results, State, Test};
+use crate::results::habits::Habits;
+use crate::results::model::{Results, State, Test};
+use crate::results::tally::{Tally, was_cut};
 use crate::text::pattern;
 
-pub(super) fn read(text: &str, results: &mut Results) {
+pub(super) const CARGO: Habits = Habits {
+    programs: "cargo",
+    commands: r"\bcargo\ +(run\ +)?test\b",
+    settings: r"",
+    names: "cargo-test | cargo-t",
+    ask: r#"
+        begin
+        has --no-fail-fast "$@" && wanted='' || wanted=--no-fail-fast
+        for argument; do
+            shift
+            case $argument in
+                -q | --quiet) ;;
+                test | t) set -- "$@" "$argument" ${wanted:+"$wanted"} && wanted='' ;;
+                *) set -- "$@" "$argument" ;;
+            esac
+        done
+        recorded "$@""#,
+    read,
+    count,
+};
+
+pub(super) const NEXTEST: Habits = Habits {
+    programs: "cargo",
+    commands: r"\bnextest\b",
+    settings: r"nextest\.toml",
+    names: "cargo-nextest",
+    ask: r#"
+        has run "$@" || exec "$real" "$@"
+        begin
+        export NEXTEST_STATUS_LEVEL=skip
+        has '--*fail*' "$@" && wanted='' || wanted=--no-fail-fast
+        for argument; do
+            shift
+            set -- "$@" "$argument"
+            [ "$argument" != run ] || { set -- "$@" ${wanted:+"$wanted"} && wanted=''; }
+        done
+        recorded "$@""#,
+    read: read_nextest,
+    count: |output| Tally::of_lines(output, pattern!(r"^\s*Summary \[")),
+};
+
+fn read(text: &str, results: &mut Results) {
     let header = pattern!(r"(?m)^ +(?:Running (?:unittests )?(\S+)|Doc-tests ).*$");
     let headers = Vec::from_iter(header.captures_iter(text));
     for (at, found) in headers.iter().enumerate() {
@@ -51,7 +94,7 @@ fn program(target: Option<&str>, said: &str, results: &mut Results) {
 }
 
 /// A test that is retried, or repeated in the summary, counts as its last line says.
-pub(super) fn read_nextest(text: &str, results: &mut Results) {
+fn read_nextest(text: &str, results: &mut Results) {
     let has_begun = pattern!(r"(?m)^ +Starting \d+ test").is_match(text);
     results.is_unfinished |= has_begun && !pattern!(r"(?m)^ +Summary \[").is_match(text);
     let line = pattern!(
@@ -73,4 +116,16 @@ pub(super) fn read_nextest(text: &str, results: &mut Results) {
 
 fn last_name(path: &str) -> &str {
     path.rsplit("::").next().unwrap_or(path)
+}
+
+fn count(output: &str) -> Option<Tally> {
+    let start = pattern!(r"^running \d+ tests?$");
+    let started = output.lines().filter(|line| start.is_match(line)).count();
+    let reported = output.matches("test result: ").count();
+    let tally = Tally::of_lines(output, pattern!(r"^test result: |^running \d+ tests?$"))?;
+    Some(Tally {
+        unfinished: started.saturating_sub(reported) as u64,
+        is_partial: started > 0 && was_cut(output),
+        ..tally
+    })
 }

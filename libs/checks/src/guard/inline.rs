@@ -1,21 +1,20 @@
-//! Puts the base's Rust test items back into the candidate's files.
-//!
-//! Rust tests share files with the code, so they go back item by item, wherever each has moved.
+//! Puts back the base's tests that share files with the code: item by item, wherever each has moved.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use syntax::{Addition, Language};
+use syntax::{Addition, InlineTests, Language, TestCode, TestItem};
 
 use super::context::{Context, Keep};
-use super::rust_items::{self, TestCode, TestItem};
 use crate::diff::Edit;
-use crate::text::{folder, identifiers, indent, line_start, pattern, stem};
+use crate::text::indent_at;
 
 struct File<'a> {
     edit: &'a Edit,
-    before: TestCode,
-    after: TestCode,
+    language: Language,
+    tests: &'static InlineTests,
+    before: &'a TestCode,
+    after: &'a TestCode,
 }
 
 /// An item of the candidate: the index of its file, and its index there.
@@ -119,13 +118,13 @@ fn find(
 
 impl<'a> File<'a> {
     fn read(edit: &'a Edit) -> Option<Self> {
-        if edit.language() != Some(Language::Rust) {
-            return None;
-        }
+        let [before, after] = edit.inline.as_ref()?;
         Some(Self {
             edit,
-            before: rust_items::read(&edit.path, edit.text_before()).unwrap_or_default(),
-            after: rust_items::read(&edit.path, edit.text_after()).unwrap_or_default(),
+            language: edit.language()?,
+            tests: edit.inline_tests()?,
+            before,
+            after,
         })
     }
 
@@ -141,7 +140,7 @@ impl<'a> File<'a> {
         let item = &self.after.items[at];
         let has_grown = keep != Keep::Nothing
             && !item.is_test
-            && Language::Rust.addition(original, self.text_now(item)) == Some(Addition::default());
+            && self.language.addition(original, self.text_now(item)) == Some(Addition::default());
         let differs = !has_grown && !same_code(self.text_now(item), original);
         differs.then(|| (item.range.clone(), original.to_owned()))
     }
@@ -149,21 +148,12 @@ impl<'a> File<'a> {
     /// Returns an item that is nowhere in the candidate to its old scope, if it is still of use.
     fn bring_back(&self, item: &TestItem, paths: &BTreeSet<String>) -> Option<Splice> {
         self.edit.after.as_ref()?;
-        if item.is_module && !self.module_exists(&item.name, paths) {
+        let homes = (self.tests.module_paths)(&self.edit.path, &item.name);
+        if item.is_module && !homes.iter().any(|it| paths.contains(it)) {
             return None;
         }
-        let end = self.after.scope(&item.scope)?.end;
+        let end = *self.after.scope_ends.get(&item.scope)?;
         Some((end..end, format!("\n{}\n", self.text_of(item))))
-    }
-
-    fn module_exists(&self, name: &str, paths: &BTreeSet<String>) -> bool {
-        let path = &self.edit.path;
-        let parent = match stem(path) {
-            "lib" | "main" | "mod" => folder(path).to_owned(),
-            module => format!("{}{module}/", folder(path)),
-        };
-        paths.contains(&format!("{parent}{name}.rs"))
-            || paths.contains(&format!("{parent}{name}/mod.rs"))
     }
 
     /// A new test is ignored, not removed, since unused code can fail a strict build. A new
@@ -176,22 +166,18 @@ impl<'a> File<'a> {
             let shadows = !item.is_module && self.shadows(&item.name);
             return shadows.then(|| (item.range.clone(), String::new()));
         }
-        if keep == Keep::Additions || self.text_now(item).contains("#[ignore") {
-            return None;
-        }
-        let (text, start) = (self.edit.text_after(), item.range.start);
-        let margin = indent(&text[line_start(text, start)..start]);
-        Some((start..start, format!("#[ignore = \"new\"]\n{margin}")))
+        let mark =
+            (self.tests.ignore_new)(self.text_now(item)).filter(|_| keep != Keep::Additions)?;
+        let start = item.range.start;
+        let margin = indent_at(self.edit.text_after(), start);
+        Some((start..start, format!("{mark}\n{margin}")))
     }
 
     /// Whether the base's tests use the name for something that is not their own.
     fn shadows(&self, name: &str) -> bool {
         let own = self.before.items.iter().any(|item| item.name == name);
         let is_local = self.edit.text_before().contains(&format!("let {name} "));
-        let uses = |item: &TestItem| {
-            let not_code = pattern!(r#"//.*|"(\\.|[^"\\])*"|\.\w+|\b[A-Z]\w*::\w+"#);
-            identifiers(&not_code.replace_all(self.text_of(item), " ")).contains(name)
-        };
+        let uses = |item: &TestItem| (self.tests.free_names)(self.text_of(item)).contains(name);
         !own && !is_local && self.before.items.iter().any(uses)
     }
 }

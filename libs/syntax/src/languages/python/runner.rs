@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::Toolchain;
-use crate::text::quote;
-use crate::text::{file_name, folder, pattern};
+use crate::{
+    pattern,
+    project::Project,
+    text::{file_name, folder, quote},
+};
 
 pub(super) fn test_files(paths: &BTreeSet<String>) -> impl Iterator<Item = &String> {
     let is_test = pattern!(r"(^|/)(tests?|test_\w*|\w*_test)\.py$");
@@ -14,7 +16,7 @@ pub(super) fn test_files(paths: &BTreeSet<String>) -> impl Iterator<Item = &Stri
         .filter(|path| is_test.is_match(path) && !is_foreign.is_match(path))
 }
 
-pub(super) fn has_manifest(project: &Toolchain) -> bool {
+fn has_manifest(project: &Project) -> bool {
     let names = [
         "pyproject.toml",
         "setup.py",
@@ -25,7 +27,7 @@ pub(super) fn has_manifest(project: &Toolchain) -> bool {
     names.iter().any(|name| project.has(name))
 }
 
-pub(super) fn uses_pytest(project: &Toolchain) -> bool {
+pub(super) fn uses_pytest(project: &Project) -> bool {
     let is_settings = |path: &String| {
         matches!(
             file_name(path),
@@ -44,7 +46,11 @@ pub(super) fn uses_pytest(project: &Toolchain) -> bool {
         )
 }
 
-pub(super) fn test_command(project: &Toolchain) -> Option<String> {
+pub(super) fn test_command(project: &Project, is_alone: bool) -> Option<String> {
+    // A few Python scripts do not make a Python project of another one.
+    if !is_alone && !has_manifest(project) {
+        return None;
+    }
     let has_tests = test_files(&project.paths).next().is_some();
     let in_source_folder = |path: &String| path.starts_with("src/") && path.ends_with(".py");
     let python = match project.paths.iter().any(in_source_folder) {
@@ -61,7 +67,7 @@ pub(super) fn test_command(project: &Toolchain) -> Option<String> {
 }
 
 /// unittest looks only inside packages, so a search starts at the nearest folder that is none.
-fn search_for(project: &Toolchain, test_file: &str) -> String {
+fn search_for(project: &Project, test_file: &str) -> String {
     let mut start = folder(test_file);
     while !start.is_empty() && project.has(&format!("{start}__init__.py")) {
         start = folder(start.trim_end_matches('/'));
