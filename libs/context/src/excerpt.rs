@@ -6,8 +6,8 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::kind::Kind;
+use crate::line::{definition, identifiers, is_import};
 use crate::rank::Pick;
-use crate::syntax::{definition, identifiers, is_import};
 
 /// A block ends at a blank line once it is this long, and anywhere at twice this.
 const BLOCK_LINES: usize = 30;
@@ -21,12 +21,6 @@ const ASIDE_BOOST: f32 = 0.5;
 /// How much of a type's score its methods get, since they do not repeat its name.
 const MEMBER_SHARE: f32 = 0.6;
 const NAMED_LINE_SCORE: f32 = 1000.0;
-
-/// Identifiers that all point at the same thing in the task.
-pub(crate) struct Clue {
-    pub weight: f32,
-    pub identifiers: Vec<String>,
-}
 
 struct Block {
     lines: Range<usize>,

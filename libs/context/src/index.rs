@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::kind::{Kind, module_name};
-use crate::syntax::{definition, identifiers, is_import};
+use crate::line::{definition, identifiers, is_import};
 
 /// Enough to tell what a data file is about.
 const OTHER_BYTES_MAX: usize = 16 << 10;

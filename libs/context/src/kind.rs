@@ -1,5 +1,8 @@
 //! What a file is for, and whether it is worth showing at all.
 
+use syntax::Language;
+pub(crate) use syntax::text::{file_name, stem};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Code,
@@ -19,8 +22,9 @@ const SKIPPED_EXTENSIONS: &str = "pem key p12 pfx jks keystore env tfstate tfvar
     o dll exe class pyc bin der";
 const SKIPPED_ENDINGS: &str = "-lock.json -lock.yaml .lock.hcl .min.js .min.css .bundle.js .pb.go \
     .pb.cc .pb.h _pb2.py .g.dart";
-const CODE_EXTENSIONS: &str = "rs py js jsx mjs cjs ts tsx go java kt scala swift c h cc cpp hpp m \
-    cs rb php ex exs erl hs ml lua dart zig sh bash sql proto vue svelte html css scss r jl pl clj";
+/// Of the languages that are not parsed.
+const CODE_EXTENSIONS: &str = "java kt scala swift c h cc cpp hpp m cs rb php ex exs erl hs ml lua \
+    dart zig sh bash sql proto vue svelte html css scss r jl pl clj";
 const DOC_EXTENSIONS: &str = "md mdx markdown rst adoc";
 const TEST_FOLDERS: &str = "test tests __tests__ spec e2e testdata fixtures";
 const TEST_WORDS: &str = "test tests spec conftest";
@@ -42,7 +46,7 @@ impl Kind {
         let (folders, name) = lowercase.rsplit_once('/').unwrap_or(("", &lowercase));
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
         let is_under = |list| folders.split('/').any(|folder| listed(list, folder));
-        let is_code = listed(CODE_EXTENSIONS, extension);
+        let is_code = Language::of(name).is_some() || listed(CODE_EXTENSIONS, extension);
         let is_doc = listed(DOC_EXTENSIONS, extension) || stem(name) == "readme";
 
         let holds_secrets = matches!(stem(name), "credentials" | "secrets") && !is_code && !is_doc;
@@ -102,15 +106,6 @@ pub(crate) fn is_test_word(word: &str) -> bool {
 pub(crate) fn is_boilerplate(path: &str) -> bool {
     let name = stem(path).to_lowercase();
     name.split(['-', '_']).any(|word| listed(BOILERPLATE, word))
-}
-
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
-}
-
-/// The file's name up to its first dot.
-pub(crate) fn stem(path: &str) -> &str {
-    file_name(path).split('.').next().unwrap_or_default()
 }
 
 /// The name that other code imports: the folder's, for `mod.rs` and its like.

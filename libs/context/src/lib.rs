@@ -6,12 +6,12 @@
 mod excerpt;
 mod index;
 mod kind;
+mod line;
 mod links;
 mod named;
 mod rank;
 mod relevance;
 mod render;
-mod syntax;
 mod terms;
 #[cfg(test)]
 mod tests;

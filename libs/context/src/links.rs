@@ -5,7 +5,7 @@ use heck::ToSnakeCase;
 
 use crate::index::{File, FileId, Index, WordId};
 use crate::kind::{Kind, is_test_word, module_name};
-use crate::syntax::is_compound;
+use crate::line::is_compound;
 
 /// A name defined in more files than this, such as `new`, points at none of them.
 const DEFINERS_MAX: usize = 3;

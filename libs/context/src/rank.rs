@@ -1,11 +1,10 @@
 //! Decides which files go in each share, and in what order.
 
-use crate::excerpt::Clue;
 use crate::index::{File, FileId, Index};
 use crate::kind::{Kind, is_boilerplate, listed, stem};
 use crate::links::{Link, is_named_after, links, nearness};
 use crate::named::{Named, named};
-use crate::relevance::Relevance;
+use crate::relevance::{Clue, Relevance};
 
 const TARGETS_MAX: usize = 4;
 const RELATED_MAX: usize = 4;

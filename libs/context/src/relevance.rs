@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::excerpt::Clue;
 use crate::index::{File, FileId, Index, WordId};
 use crate::terms::{TermId, Terms};
 
@@ -21,6 +20,12 @@ pub(crate) struct Relevance<'a> {
     weights: Vec<f32>,
     /// By file; 0 when the match could be chance.
     pub scores: Vec<f32>,
+}
+
+/// Identifiers that all point at the same thing in the task.
+pub(crate) struct Clue {
+    pub weight: f32,
+    pub identifiers: Vec<String>,
 }
 
 /// How one term shows in one file.

@@ -6,7 +6,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 use crate::index::Index;
 use crate::kind::listed;
-use crate::syntax::{identifiers, is_compound};
+use crate::line::{identifiers, is_compound};
 
 /// Grammar, and the words that every task and PRD has.
 const STOP_WORDS: &str = "the and for with that this from into when then than not are was were \

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::Mismatch;
-use crate::text::clip;
+use crate::lines::clip;
 
 /// Only the longest lines of `old` vote, which bounds the work on a large file.
 const VOTERS_MAX: usize = 5;

@@ -10,6 +10,8 @@
 
 mod closest;
 mod error;
+mod lines;
+mod mismatch;
 mod open;
 mod outline;
 mod read;
@@ -19,14 +21,13 @@ mod search;
 mod suggest;
 #[cfg(test)]
 mod tests;
-mod text;
 mod tree;
 mod walk;
 mod write;
 
 pub use error::Error;
+pub use lines::plain;
+pub use mismatch::Mismatch;
 pub use outline::outline;
-pub use replace::Mismatch;
-pub use text::plain;
 pub use tree::Tree;
 pub use write::Change;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::text::counted;
+use text::counted;
 
 const COLLAPSED_NOTE: &str = "[List a folder to see inside it.]\n";
 /// Room for the note about entries that were left out.

@@ -1,7 +1,7 @@
 //! Reads a file a page at a time.
 
+use crate::lines::{clip, split_bom};
 use crate::open::TEXT_BYTES_MAX;
-use crate::text::{clip, split_bom};
 use crate::{Error, Tree};
 
 /// Room for the longest footer.

@@ -1,9 +1,10 @@
 //! Searches file contents, and spreads a short answer over the files that match.
 
 use regex::{Regex, RegexBuilder};
+use text::counted;
 
+use crate::lines::{clip, split_bom};
 use crate::open::{Head, TEXT_BYTES_MAX};
-use crate::text::{clip, counted, split_bom};
 use crate::tree::ROOT;
 use crate::{Error, Tree};
 
@@ -43,6 +44,7 @@ impl Tree {
         };
         self.walk(scope, &mut |folder, path| {
             let Ok(head) = Head::read(folder, path, TEXT_BYTES_MAX) else {
+                findings.unread_files += 1;
                 return;
             };
             if !head.is_binary() {
@@ -76,6 +78,7 @@ struct Findings {
     lines: usize,
     files: usize,
     huge_files: usize,
+    unread_files: usize,
 }
 
 impl Findings {
@@ -130,6 +133,10 @@ impl Findings {
         if self.huge_files > 0 {
             let files = counted(self.huge_files, "huge file");
             report.push_str(&format!("[{files} searched only in part.]\n"));
+        }
+        if self.unread_files > 0 {
+            let files = counted(self.unread_files, "file");
+            report.push_str(&format!("[{files} could not be read.]\n"));
         }
         report
     }

@@ -6,8 +6,8 @@ use cap_fs_ext::DirExt;
 use cap_std::fs::Dir;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use crate::lines::split_bom;
 use crate::open::Head;
-use crate::text::split_bom;
 use crate::tree::{ROOT, is_git_data};
 use crate::{Error, Tree, outline};
 

@@ -6,10 +6,11 @@ use std::time::Duration;
 use cap_std::fs::{Dir, Permissions, PermissionsExt};
 use cap_tempfile::TempFile;
 use similar::{ChangeTag, TextDiff};
+use text::counted;
 
+use crate::lines::{line_ending, plain, split_bom};
 use crate::open::{Head, TEXT_BYTES_MAX, file_name};
 use crate::replace::replace;
-use crate::text::{counted, line_ending, plain, split_bom};
 use crate::{Error, Tree};
 
 /// A model that retypes a file this long tends to drop parts of it.

@@ -56,6 +56,14 @@ fn an_outline_of_ten_thousand_paths_fits_and_counts_them_all() {
 }
 
 #[test]
+fn a_search_says_what_it_could_not_read() {
+    let fixture = Fixture::new(&[]);
+    nix::unistd::mkfifo(&fixture.root.join("pipe"), nix::sys::stat::Mode::S_IRWXU).unwrap();
+    let found = fixture.tree.search("a", Some("pipe"), 999).unwrap();
+    assert!(found.ends_with("[1 file could not be read.]\n"), "{found}");
+}
+
+#[test]
 fn searches_by_regex_then_literally() {
     let fixture = Fixture::new(&[("a", "x\r\n  total(items)\r\n"), ("binary", "total(\0")]);
     for pattern in [r"tot\w+\(.*\)$", "total(", "total(items)"] {

@@ -1,4 +1,4 @@
-//! Line endings, the byte order mark and small pieces of wording.
+//! Line endings, the byte order mark and clipping.
 
 const BOM: &str = "\u{feff}";
 
@@ -27,9 +27,4 @@ pub(crate) fn line_ending(text: &str) -> &'static str {
 
 pub(crate) fn clip(text: &str, max_bytes: usize) -> &str {
     &text[..text.floor_char_boundary(max_bytes)]
-}
-
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    let plural = if count == 1 { "" } else { "s" };
-    format!("{count} {noun}{plural}")
 }
