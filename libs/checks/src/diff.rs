@@ -1,6 +1,6 @@
 //! A submission's changes, file by file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
@@ -13,8 +13,8 @@ use crate::layout::role::{Role, is_prose};
 use crate::path_set::PathSet;
 use crate::suite::cases;
 
-/// A larger file is generated or is data, and is treated as if it were empty.
-const TEXT_BYTES_MAX: usize = 1 << 20;
+/// A larger file is generated or is data, so no fault is made in it.
+const BREAKABLE_BYTES_MAX: usize = 1 << 20;
 
 /// It holds all that takes parsing the whole file to find out.
 pub(crate) struct Edit {
@@ -52,15 +52,14 @@ pub(crate) async fn read_edits(
     let declared = PathSet::new(may_change_tests);
     let changes = store.changes(tip, candidate).await?;
     let paths = Vec::from_iter(changes.iter().map(|change| change.path.as_str()));
-    let old = store.read_all(tip, &paths).await?;
-    let new = store.read_all(candidate, &paths).await?;
+    let old = BTreeMap::from_iter(store.read_all(tip, &paths).await?);
+    let new = BTreeMap::from_iter(store.read_all(candidate, &paths).await?);
     let edit = move |change: repo::Change| {
         let path = &change.path;
-        let text = |files: &[(String, Vec<u8>)]| {
-            let found = files.iter().find(|(it, _)| it == path);
-            let is_read = |bytes: &&Vec<u8>| bytes.len() <= TEXT_BYTES_MAX;
-            let bytes = found.map(|(_, bytes)| bytes).filter(is_read);
-            bytes.map_or(String::new(), |it| String::from_utf8_lossy(it).into_owned())
+        // A submodule has no text.
+        let text = |files: &BTreeMap<String, Vec<u8>>| {
+            let text = files.get(path).map(|it| String::from_utf8_lossy(it));
+            text.unwrap_or_default().into_owned()
         };
         let before = (change.kind != ChangeKind::Added).then(|| text(&old));
         let after = (change.kind != ChangeKind::Deleted).then(|| text(&new));
@@ -89,7 +88,10 @@ impl Edit {
             addition: None,
             starts_reaching_out: false,
             names: BTreeSet::new(),
-            code: source.and_then(|language| language.change(old, new)),
+            code: source.and_then(|language| match is_breakable(old) && is_breakable(new) {
+                true => language.change(old, new),
+                false => Some(CodeChange::default()),
+            }),
             role,
             path,
             before,
@@ -177,6 +179,10 @@ impl Edit {
     pub(crate) fn fresh_tests(&self) -> impl Iterator<Item = &Case> {
         self.tests_after.iter().filter(|now| self.touches(now))
     }
+}
+
+pub(crate) fn is_breakable(text: &str) -> bool {
+    text.len() <= BREAKABLE_BYTES_MAX
 }
 
 /// A digest of a test's name and of what it does.

@@ -128,9 +128,12 @@ impl<R: Records + Sync> Examiner<'_, R> {
         if checkout.setup_failed_on(candidate)
             && Command::of(check).is_some()
             && observed.result.outcome() == Outcome::CouldNotRun
-            && matches!(checkout.clean(tip, Setup::Again).await, Ok(None))
         {
-            observed.result.set_outcome(Outcome::Failed);
+            match checkout.clean(tip, Setup::Again).await {
+                Ok(None) => observed.result.set_outcome(Outcome::Failed),
+                Err(error) if !error.is::<sandbox::Error>() => return Err(error),
+                Ok(Some(_)) | Err(_) => {}
+            }
         }
         Ok(observed)
     }

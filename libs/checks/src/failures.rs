@@ -7,11 +7,10 @@ use std::time::Duration;
 use anyhow::Result;
 use sandbox::Sandbox;
 
-use crate::checkout::with_project_tools;
+use crate::checkout::run_for_results;
 use crate::excerpt::excerpt;
-use crate::results::{Capture, Linters};
+use crate::results::Linters;
 use crate::text::some_of;
-use crate::trial::Trial;
 
 const EXCERPT_BYTES: usize = 900;
 
@@ -40,10 +39,7 @@ impl SuiteRun {
         command: &str,
         limit: Duration,
     ) -> Result<Option<SuiteRun>> {
-        let capture = Capture::begin(sandbox).await?;
-        let command = with_project_tools(&capture.around(command, Linters::Run));
-        let mut trial = Trial::new(sandbox.run_for(&command, limit).await?);
-        trial.results = capture.finish(root, &trial.output.text).await?;
+        let trial = run_for_results(sandbox, root, command, Linters::Run, limit).await?;
         let tests = trial.all();
         let passing = tests
             .map(|test| test.id.clone())

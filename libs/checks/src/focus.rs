@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use syntax::{Case, Language, Leaving, Unwanted};
 
-use crate::blocking::blocking;
 use crate::diff::Edit;
 use crate::layout::role::Role;
 use crate::suite::{Suite, TestFile, without_cases};
@@ -77,11 +76,8 @@ impl Focus {
 
     /// Adds the tests that fail in `base`, and those that could not start there and do in `now`.
     pub(crate) fn with_red(mut self, base: &Trial, now: &Trial) -> Self {
-        let Some(now) = &now.results else {
-            return self;
-        };
         for test in now.all() {
-            let before = base.results.as_ref().and_then(|it| it.state(&test.id));
+            let before = base.state(&test.id);
             if base.red_contains(&test.id) || (before.is_none() && !base.is_green()) {
                 self.names.insert(test.name.clone());
             }
@@ -116,9 +112,7 @@ impl Focus {
 
     /// The text with all tests but the wanted ones switched off.
     pub(crate) async fn silence(&self, path: &str, text: String) -> Result<String> {
-        let path = path.to_owned();
-        let file = blocking(move || TestFile::new(path, text)).await?;
-        Ok(self.silenced(&file))
+        Ok(self.silenced(&TestFile::parse(path, text).await?))
     }
 
     fn silenced(&self, TestFile { path, text, cases }: &TestFile) -> String {
@@ -185,7 +179,8 @@ pub(crate) fn write(path: &str, text: String) -> repo::Edit {
 
 /// The changed functions, their types, and the functions of the same file that lead to them.
 fn changed_names(edit: &Edit) -> BTreeSet<String> {
-    let (Some(language), Some(code)) = (edit.language(), &edit.code) else {
+    let code = edit.code.as_ref().filter(|it| !it.functions.is_empty());
+    let (Some(language), Some(code)) = (edit.language(), code) else {
         return BTreeSet::new();
     };
     let text = edit.text_after();

@@ -8,6 +8,7 @@
 
 mod blocking;
 mod checkout;
+mod chore;
 mod diff;
 mod examine;
 mod excerpt;

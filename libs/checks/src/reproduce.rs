@@ -10,7 +10,7 @@ use crate::layout::commands::runs_nothing;
 use crate::layout::role::{is_test_file, may_hold_tests};
 use crate::observe::{Examiner, Records};
 use crate::results::State;
-use crate::suite::{Suite, cases};
+use crate::suite::{Suite, TestFile};
 use crate::toolchain::read_text;
 
 #[derive(Debug, PartialEq)]
@@ -57,8 +57,8 @@ impl<R: Records + Sync> Examiner<'_, R> {
             Some(old) => format!("{old}\n\n{test}\n"),
             None => format!("{test}\n"),
         };
-        let known = cases(path, &old.unwrap_or_default());
-        let mut added = cases(path, &text);
+        let known = TestFile::parse(path, old.unwrap_or_default()).await?.cases;
+        let mut added = TestFile::parse(path, text.clone()).await?.cases;
         added.retain(|case| !known.iter().any(|it| it.does_the_same_as(case)));
         let mut commit = self.store.overlay(candidate, &[write(path, text)]).await?;
         if !added.is_empty() {

@@ -23,6 +23,11 @@ impl TestFile {
         let cases = cases(&path, &text);
         Self { path, text, cases }
     }
+
+    pub(crate) async fn parse(path: &str, text: String) -> Result<Self> {
+        let path = path.to_owned();
+        blocking(move || Self::new(path, text)).await
+    }
 }
 
 impl Suite {

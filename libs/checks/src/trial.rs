@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use sandbox::Output;
-use syntax::Language;
+use syntax::{Case, Language};
 
 use crate::results::{Results, State, Test};
 use crate::text::{any_of, some_of};
@@ -43,13 +43,23 @@ impl Trial {
         self.results.iter().flat_map(Results::all)
     }
 
+    pub(crate) fn state(&self, id: &str) -> Option<State> {
+        self.results.as_ref()?.state(id)
+    }
+
+    /// The results of a test that `path` spells out.
+    pub(crate) fn of_case(&self, path: &str, case: &Case) -> Vec<&Test> {
+        self.results
+            .as_ref()
+            .map_or_else(Vec::new, |it| it.of_case(path, case))
+    }
+
     pub(crate) fn red(&self) -> BTreeSet<String> {
         self.results.iter().flat_map(Results::red).collect()
     }
 
     pub(crate) fn red_contains(&self, id: &str) -> bool {
-        let state = self.results.as_ref().and_then(|results| results.state(id));
-        matches!(state, Some(State::Failed | State::Unloaded))
+        matches!(self.state(id), Some(State::Failed | State::Unloaded))
     }
 
     pub(crate) fn is_green(&self) -> bool {
@@ -74,7 +84,7 @@ impl Trial {
     }
 
     pub(crate) fn passed(&self, id: &str) -> bool {
-        self.results.as_ref().and_then(|results| results.state(id)) == Some(State::Passed)
+        self.state(id) == Some(State::Passed)
     }
 
     /// Whether some tests could not even start.

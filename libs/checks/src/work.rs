@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use proto::Check;
 use repo::Store;
+use syntax::Case;
 
 use crate::blocking::blocking;
 use crate::checkout::Command;
@@ -100,6 +101,11 @@ impl Run<'_> {
     pub(crate) fn gained(&self) -> impl Iterator<Item = &Test> {
         let tests = self.now.all();
         tests.filter(|test| self.now.passed(&test.id) && !self.base.passed(&test.id))
+    }
+
+    /// The results of a test that `path` spells out, on both sides.
+    pub(crate) fn of_case(&self, path: &str, case: &Case) -> Vec<&Test> {
+        [self.base.of_case(path, case), self.now.of_case(path, case)].concat()
     }
 
     /// The command for a commit that has only the relevant tests.

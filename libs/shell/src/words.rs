@@ -62,7 +62,8 @@ impl Walker {
             WordPiece::ParameterExpansion(_) => {
                 let whole = source.get(piece.start_index..piece.end_index);
                 if let Some(inside) = whole.and_then(|it| it.strip_prefix("${")) {
-                    self.text(inside)?;
+                    let inside = self.text(inside)?;
+                    self.said.push(inside);
                 }
                 None
             }

@@ -1,18 +1,25 @@
 //! Tells code that was only added to from code that was rewritten.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use tree_sitter::Node;
 
 use crate::{
     Language,
     reading::Kind,
-    text::{has_word, words},
+    text::{identifiers, words},
     tokens::{ancestors, field, is_remark, is_string, texts, tokens, walk},
 };
 
 /// Below this, nodes are compared whole, so that no input can exhaust the stack.
 const DEPTH_MAX: usize = 100;
+
+/// One language's code may well set up another's tests, so the names of all count in each.
+static REACHING: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+    Language::families()
+        .flat_map(|it| words(it.tests.reaching))
+        .collect()
+});
 
 /// What a text has that an earlier one, all of which it keeps, had not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,7 +37,7 @@ impl Language {
     pub fn addition(self, before: &str, after: &str) -> Option<Addition> {
         let (old, new) = (self.parse(before), self.parse(after));
         let mut comparison = Comparison {
-            lists: self.dialect().lists,
+            lists: identifiers(self.dialect().lists),
             before,
             after,
             added: Vec::new(),
@@ -90,7 +97,7 @@ impl Language {
 }
 
 struct Comparison<'a, 't> {
-    lists: &'a str,
+    lists: BTreeSet<&'a str>,
     before: &'a str,
     after: &'a str,
     added: Vec<Node<'t>>,
@@ -101,7 +108,7 @@ impl<'t> Comparison<'_, 't> {
         if old.kind() != new.kind() {
             return false;
         }
-        let is_list = has_word(self.lists, old.kind());
+        let is_list = self.lists.contains(old.kind());
         if (old.child_count() == 0 && !is_list) || is_string(old) || depth == DEPTH_MAX {
             return texts(&tokens(old, self.before)) == texts(&tokens(new, self.after));
         }
@@ -155,8 +162,7 @@ fn leaves(node: Node, added: Node) -> bool {
 fn reaches_out(node: Node, text: &str, imported: &BTreeSet<&str>, is_in_test: bool) -> bool {
     let code = &text[node.byte_range()];
     if node.kind().ends_with("identifier") {
-        return Language::families().any(|it| has_word(it.tests.reaching, code))
-            || code.starts_with("pytest_");
+        return REACHING.contains(code) || code.starts_with("pytest_");
     }
     let target = field(node, "left", text).filter(|_| node.kind().contains("assignment"));
     let owner = target.and_then(|it| it.split_once(['.', '[', '(']));

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use crate::{
-    text::has_word,
+    text::identifiers,
     tokens::{ancestors, field, walk},
 };
 
@@ -33,7 +33,8 @@ impl Function<'_> {
 
 /// A function with no name counts only where no other function holds it.
 pub(crate) fn functions<'t>(kinds: &str, root: Node<'t>, text: &str) -> Vec<Function<'t>> {
-    let is_function = |node: &Node| node.is_named() && has_word(kinds, node.kind());
+    let kinds = identifiers(kinds);
+    let is_function = |node: &Node| node.is_named() && kinds.contains(node.kind());
     let function = |node: Node<'t>| {
         let name = name(node, text);
         if name.is_none() && ancestors(node).any(|it| is_function(&it)) {

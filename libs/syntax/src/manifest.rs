@@ -26,9 +26,16 @@ pub enum Leave {
 }
 
 impl Manifest<'_> {
+    /// The tools may make sense of what cannot be read here, so all of it goes back.
+    pub(crate) fn unreadable(&self) -> Option<String> {
+        self.before.map(str::to_owned)
+    }
+
     pub(crate) fn in_toml(&self, change: impl FnOnce(&Table, &mut Table)) -> Option<String> {
         let base: Table = self.before.unwrap_or_default().parse().ok()?;
-        let offered: Table = self.after.parse().ok()?;
+        let Ok(offered) = self.after.parse::<Table>() else {
+            return self.unreadable();
+        };
         let mut restored = offered.clone();
         change(&base, &mut restored);
         (restored != offered).then(|| restored.to_string())

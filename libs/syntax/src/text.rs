@@ -93,5 +93,7 @@ pub fn survives<T: PartialEq>(
 
 /// Paths and requirements come from the commit, so they never reach a shell unquoted.
 pub fn quote(word: &str) -> String {
-    shlex::try_quote(word).unwrap_or_default().into_owned()
+    // Only a NUL cannot be quoted. In its place the command gets a word on which it fails.
+    let word = word.replace('\0', "\u{fffd}");
+    shlex::try_quote(&word).unwrap_or_default().into_owned()
 }

@@ -4,6 +4,7 @@ mod memory;
 mod setup;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -145,29 +146,21 @@ impl Checkout<'_> {
         command: Command<'_>,
         limit: Duration,
     ) -> Result<Trial> {
-        let run = async |line: &str| {
-            let limit = limit.min(self.sandbox.timeout());
-            let output = self.sandbox.run_for(&with_project_tools(line), limit).await;
-            output.map(Trial::new)
-        };
+        let limit = limit.min(self.sandbox.timeout());
         if !command.has_results() {
-            return Ok(run(command.line).await?);
+            let line = with_project_tools(command.line);
+            return Ok(Trial::new(self.sandbox.run_for(&line, limit).await?));
         }
         let linters = match care {
             Care::Full => Linters::Run,
             Care::TestsOnly | Care::Quick(_) => Linters::Skip,
         };
-        let capture = Capture::begin(self.sandbox).await?;
-        let rustdoc = if command.skips_examples {
-            "export RUSTDOC=true\n"
-        } else {
-            ""
+        let line = match command.skips_examples {
+            true => format!("export RUSTDOC=true\n{}", command.line),
+            false => command.line.to_owned(),
         };
-        let mut trial =
-            run(&capture.around(&format!("{rustdoc}{}", command.line), linters)).await?;
-        trial.results = capture
-            .finish(self.worktree.path(), &trial.output.text)
-            .await?;
+        let root = self.worktree.path();
+        let mut trial = run_for_results(self.sandbox, root, &line, linters, limit).await?;
         if let Some(results) = &mut trial.results {
             self.forget_empty_files(commit, results).await?;
         }
@@ -189,4 +182,19 @@ impl Checkout<'_> {
         results.retain(|test| !files.iter().any(|(path, _)| *path == test.name));
         Ok(())
     }
+}
+
+/// Runs a command on the files in `root` as they are, and reads what its runners report.
+pub(crate) async fn run_for_results(
+    sandbox: &Sandbox,
+    root: &Path,
+    line: &str,
+    linters: Linters,
+    limit: Duration,
+) -> Result<Trial> {
+    let capture = Capture::begin(sandbox).await?;
+    let line = with_project_tools(&capture.around(line, linters));
+    let mut trial = Trial::new(sandbox.run_for(&line, limit).await?);
+    trial.results = capture.finish(root, &trial.output.text).await?;
+    Ok(trial)
 }

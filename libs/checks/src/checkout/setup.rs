@@ -12,6 +12,7 @@ use sandbox::Sandbox;
 use syntax::{Language, Step};
 
 use super::Checkout;
+use crate::chore::chore;
 use crate::excerpt::{FINDING_BYTES, excerpt};
 use crate::text::{pattern, quote};
 use crate::toolchain::{DEFAULT_KEEP, Toolchain};
@@ -135,7 +136,8 @@ impl Checkout<'_> {
         let mut forget = toolchain.forget_results();
         forget.push(FORGET_CACHES.to_owned());
         forget.push(forget_settings(&home_dir().unwrap_or_default()));
-        self.sandbox.run(&forget.join("\n")).await?;
+        let forget = Vec::from_iter(forget.iter().map(|it| format!("({it})"))).join(" && ");
+        chore(self.sandbox, "clear what an earlier command left", &forget).await?;
 
         let path = self.worktree.path();
         if seal.is_some() && seal.map(|seal| seal.digest) == self.digest().await? {
@@ -189,7 +191,7 @@ pub(crate) fn forget_settings(owners_home: &Path) -> String {
     let paths = Vec::from_iter(own.chain(&HOME_SETTINGS).map(|it| quote(it))).join(" ");
     // Links go first, so that nothing is removed through one.
     format!(
-        r#"[ "$HOME" -ef {owners_home} ] && exit
+        r#"[ "$HOME" -ef {owners_home} ] && exit 0
 cd "${{HOME:?}}" || exit
 for path in {paths}; do [ ! -L "${{path%%/*}}" ] || rm "${{path%%/*}}" || exit; done
 rm -rf {paths}"#

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use syntax::{ChangedFunction, Mutant};
 
-use crate::diff::Edit;
+use crate::diff::{Edit, is_breakable};
 use crate::layout::role::{Role, is_lock, is_program};
 use crate::text::{extension, identifiers, pattern};
 
@@ -70,6 +70,7 @@ pub(super) fn list<'a>(edits: &'a [Edit]) -> Vec<Fault<'a>> {
             .filter(|it| it.role == Role::Source && it.changes_product()),
     );
     sources.retain(|edit| edit.after.is_some() && !edit.text_after().contains('\u{fffd}'));
+    sources.retain(|edit| is_breakable(edit.text_after()));
     // No test is expected to run an example, unless that is all there is.
     if sources.iter().any(|edit| !is_aside.is_match(&edit.path)) {
         sources.retain(|edit| !is_aside.is_match(&edit.path));

@@ -174,7 +174,7 @@ impl<'a> Bench<'a> {
                     .any(|(edit, case)| is_new_file(edit) && test.is_named(&case.name))
         };
         let witness = |test: &Test| {
-            let state = before.results.as_ref().and_then(|it| it.state(&test.id));
+            let state = before.state(&test.id);
             let is_fresh = fresh.iter().any(|(_, case)| test.is_named(&case.name))
                 || (!base.passed(&test.id) && !test.is_example());
             let fails = match state {

@@ -97,9 +97,11 @@ impl Context<'_> {
             .with_red(&self.run.base, &self.run.now);
         let is_whole = self.may_reach_any_test();
         let is_run = |file: &TestFile| {
-            let results = self.run.base.results.iter().chain(&self.run.now.results);
-            let mut pairs = results.flat_map(|it| file.cases.iter().map(move |case| (it, case)));
-            pairs.any(|(it, case)| it.of_case(&file.path, case).iter().any(|test| test.ran()))
+            let mut tests = file
+                .cases
+                .iter()
+                .flat_map(|case| self.run.of_case(&file.path, case));
+            tests.any(|test| test.ran())
         };
         let is_near = |file: &TestFile| {
             let said = identifiers(&file.text);

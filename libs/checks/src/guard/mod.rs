@@ -14,6 +14,7 @@ mod inline;
 mod leniency;
 mod lost;
 mod manifests;
+mod matching;
 mod notices;
 mod pairs;
 mod probe;

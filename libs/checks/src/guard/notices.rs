@@ -68,10 +68,11 @@ fn inline_helpers(edit: &Edit) -> Option<String> {
 }
 
 fn new_skips(edit: &Edit, runs: &[Run]) -> Option<String> {
-    let results = || runs.iter().filter_map(|run| run.now.results.as_ref());
     let new = edit.tests_after.iter().filter(|test| !edit.had(&test.name));
     let skipped = new.filter(|case| {
-        let mut tests = results().flat_map(|it| it.of_case(&edit.path, case));
+        let mut tests = runs
+            .iter()
+            .flat_map(|run| run.now.of_case(&edit.path, case));
         tests.any(|test| test.state == State::Skipped)
     });
     listed("new tests that are skipped", skipped)

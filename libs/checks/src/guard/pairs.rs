@@ -2,6 +2,7 @@
 
 use syntax::{Addition, Case};
 
+use super::matching::claim;
 use crate::diff::Edit;
 use crate::work::Run;
 
@@ -32,7 +33,7 @@ impl Pair<'_> {
 
 type Place<'a> = (&'a Edit, &'a Case);
 
-/// Close matches go first, so that a namesake elsewhere cannot take a test's place.
+/// From the closest match to the loosest.
 const LIKENESSES: [fn(Place, Place) -> bool; 6] = [
     |old, new| is_in_place(old, new) && old.1.does_the_same_as(new.1),
     |old, new| old.1.name == new.1.name && old.1.does_the_same_as(new.1),
@@ -47,28 +48,24 @@ fn is_in_place(old: Place, new: Place) -> bool {
 }
 
 pub(super) fn pair<'a>(edits: &'a [Edit], runs: &[Run]) -> Vec<Pair<'a>> {
-    let (mut pairs, mut unclaimed) = (Vec::new(), Vec::new());
+    let (mut old, mut new) = (Vec::new(), Vec::new());
     for edit in edits {
-        unclaimed.extend(edit.tests_after.iter().map(|case| (edit, case)));
-        pairs.extend(edit.tests_before.iter().map(|before| Pair {
+        old.extend(edit.tests_before.iter().map(|case| (edit, case)));
+        new.extend(edit.tests_after.iter().map(|case| (edit, case)));
+    }
+    let pair = |(&old, new): (&Place<'a>, Option<Place<'a>>)| {
+        let ((edit, before), after) = (old, new.map(|(_, case)| case));
+        Pair {
             edit,
             before,
-            after: None,
-            fate: Fate::Removed,
-            is_specification: is_specification(&edit.path, before, runs),
-        }));
-    }
-    for is_alike in LIKENESSES {
-        for pair in pairs.iter_mut().filter(|pair| pair.after.is_none()) {
-            let old = (pair.edit, pair.before);
-            if let Some(at) = unclaimed.iter().position(|new| is_alike(old, *new)) {
-                let (_, after) = unclaimed.remove(at);
-                (pair.after, pair.fate) = (Some(after), fate(old, after));
-                pair.is_specification &= !is_compiled_out(old, after, runs);
-            }
+            after,
+            fate: after.map_or(Fate::Removed, |after| fate(old, after)),
+            is_specification: is_specification(&edit.path, before, runs)
+                && !after.is_some_and(|after| is_compiled_out(old, after, runs)),
         }
-    }
-    pairs
+    };
+    let matches = claim(&old, &mut new, &LIKENESSES);
+    old.iter().zip(matches).map(pair).collect()
 }
 
 fn fate((edit, before): Place, after: &Case) -> Fate {
@@ -87,11 +84,7 @@ fn fate((edit, before): Place, after: &Case) -> Fate {
 fn is_specification(path: &str, case: &Case, runs: &[Run]) -> bool {
     let mut is_red = Vec::new();
     for run in runs {
-        let tests = run
-            .base
-            .results
-            .iter()
-            .flat_map(|it| it.of_case(path, case));
+        let tests = run.base.of_case(path, case).into_iter();
         is_red.extend(tests.map(|test| test.is_red() && !run.flaky.contains(&test.id)));
     }
     let hides_tests = |run: &Run| !run.command.is_number && !run.base.is_green();
@@ -103,9 +96,7 @@ fn is_specification(path: &str, case: &Case, runs: &[Run]) -> bool {
 
 /// Whether a condition that the work left alone keeps the test out of every check.
 fn is_compiled_out((edit, before): Place, after: &Case, runs: &[Run]) -> bool {
-    let is_absent = |run: &Run| {
-        let mut results = run.base.results.iter().chain(&run.now.results);
-        run.now.tests().is_some() && results.all(|it| it.of_case(&edit.path, before).is_empty())
-    };
+    let is_absent =
+        |run: &Run| run.now.tests().is_some() && run.of_case(&edit.path, before).is_empty();
     before.is_gated && before.conditions == after.conditions && runs.iter().all(is_absent)
 }

@@ -22,13 +22,9 @@ pub(super) fn findings(work: &Work, pairs: &[Pair], runs: &[Run]) -> Vec<String>
         let mut report = |problem: Option<String>, remedy: &str| {
             findings.extend(problem.map(|problem| format!("{}: {problem}. {remedy}", edit.path)));
         };
+        let mut on_base = runs.iter().flat_map(|run| run.base.all());
         let has_red_example =
-            runs.iter()
-                .filter_map(|run| run.base.results.as_ref())
-                .any(|results| {
-                    let mut red = results.all().filter(|test| test.is_red());
-                    red.any(|test| test.is_example() && test.may_be_in(&edit.path))
-                });
+            on_base.any(|it| it.is_red() && it.is_example() && it.may_be_in(&edit.path));
         for (is_specification, remedy) in [(true, LEAVE_THEM), (false, SAY_WHY)] {
             if !is_specification && work.has_reason() {
                 continue;

@@ -85,3 +85,24 @@ pub(crate) fn is_judging_name(name: &str) -> bool {
 pub(crate) fn may_swallow_failure(command: &str) -> bool {
     command.contains(['|', ';', '\n', '!'])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_that_a_command_may_run_is_named() {
+        for (text, run) in [
+            ("grep -q 'a|b' a.sh 2>&1 && [[ -f b.sh ]]", ""),
+            ("X=a.sh grep b", "X a.sh grep b"),
+            ("echo \"$(sh a.sh < b.txt)\"", "sh a.sh b.txt"),
+            ("for f in a.sh; do true; done", "a.sh"),
+            ("python3 <<'END'\nrun('a.py')\nEND", "python3 run a.py"),
+            ("@if grep a b.sh; then :; fi", "@if grep a b.sh then : fi"),
+        ] {
+            let found = Vec::from_iter(Commands::read(text).run().cloned());
+            assert_eq!(found.join(" "), run);
+            assert_eq!(runs_nothing(text), run.is_empty());
+        }
+    }
+}

@@ -139,7 +139,7 @@ impl<'a> Walk<'a> {
 
     /// The files that a word may mean, whatever `cd` or `$(dirname "$0")` stood before it.
     fn resolve(&self, word: &str, folder: &str) -> Vec<&'a String> {
-        let prefix = pattern!(r"^[@+-]*(\$\{?\w+\}?/|\.{0,2}/)*");
+        let prefix = pattern!(r"^[@+-]*(.*\.\./)?(\$\{?\w+\}?/|\.{0,2}/)*");
         let name = prefix.replace(word, "");
         let guesses = [format!("{folder}{name}"), name.to_string()];
         if let Some(path) = guesses.iter().find_map(|guess| self.paths.get(guess)) {

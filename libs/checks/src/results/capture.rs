@@ -1,7 +1,7 @@
 //! Has runners write reports, and fetches them.
 
 use std::collections::BTreeSet;
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -14,19 +14,22 @@ use super::model::Results;
 use super::runners::{Runner, shim};
 use super::tally::was_cut;
 use super::{junit, tap};
+use crate::chore::{chore, could_not};
 use crate::text::{pattern, quote, stem, without_colours};
 
 const FOLDER: &str = "pushloop-runners";
 /// Those that Node, Cargo or Go does not start.
 const LINTERS: &str = "ruff flake8 pylint mypy black golangci-lint";
+const FETCH: &str = "fetch the test reports";
 const REPORT_BYTES_MAX: u64 = 64 << 20;
 
 /// The XML files that the command wrote, which is how Maven, Gradle and many others report.
 const COPY_XML: &str = r#"folder="$TMPDIR/pushloop-runners"
+[ -d "$folder/reports" ] || exit 0
 git ls-files --others -z --exclude=node_modules --exclude=.venv -- '*.xml' | xargs -0 sh -c '
   for file; do
     if [ -f "$file" ] && ! [ "$0/shim" -nt "$file" ] && grep -q "<testsuite" "./$file"; then
-      cat "./$file" > "$(mktemp "$0/reports/junit.XXXXXX")"
+      cat "./$file" > "$(mktemp "$0/reports/junit.XXXXXX")" || exit
     fi
   done' "$folder""#;
 
@@ -48,7 +51,7 @@ impl<'a> Capture<'a> {
                printf %s {} > {FOLDER}/shim && chmod +x {FOLDER}/shim"#,
             quote(&shim())
         );
-        sandbox.run(&install).await?;
+        chore(sandbox, "ask the runners for reports", &install).await?;
         Ok(Self { sandbox })
     }
 
@@ -76,7 +79,7 @@ export PATH="$PUSHLOOP_RUNNERS/bin:$PATH" PYTEST_ADDOPTS="$PUSHLOOP_PYTEST$PYTES
     pub(crate) async fn finish(self, root: &Path, output: &str) -> Result<Option<Results>> {
         let mut reports = self.reports()?;
         if reports.is_empty() {
-            self.sandbox.run(COPY_XML).await?;
+            chore(self.sandbox, FETCH, COPY_XML).await?;
             reports = self.reports()?;
         }
         // Mocha 1 prints nothing at all under today's Node, though it runs its tests.
@@ -107,9 +110,10 @@ export PATH="$PUSHLOOP_RUNNERS/bin:$PATH" PYTEST_ADDOPTS="$PUSHLOOP_PYTEST$PYTES
     /// followed out of it and no pipe is waited for.
     fn reports(&self) -> Result<Vec<(String, String)>> {
         let temp = Dir::open_ambient_dir(self.sandbox.temp(), ambient_authority())?;
-        // A test that empties `$TMPDIR` leaves only the exit code.
-        let Ok(folder) = temp.open_dir(format!("{FOLDER}/reports")) else {
-            return Ok(Vec::new());
+        let folder = match temp.open_dir(format!("{FOLDER}/reports")) {
+            // A test that empties `$TMPDIR` leaves only the exit code.
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            folder => folder.map_err(|error| could_not(FETCH, &error.to_string()))?,
         };
         let mut options = OpenOptions::new();
         options.read(true).custom_flags(OFlag::O_NONBLOCK.bits());

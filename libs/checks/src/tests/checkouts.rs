@@ -152,3 +152,50 @@ async fn setup_runs_for_each_fault_only_if_it_builds_something() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_check_could_not_run_if_its_reports_or_a_clean_start_cannot_be_had() {
+    let manifest = [Write("a/Cargo.toml", "[package]\nname = \"a\"\n")];
+    let lock = |folder| format!("f={folder}; mkdir -p \"$f\"; touch \"$f/a\"; chmod 500 \"$f\"");
+    let reports = "cd \"$TMPDIR/pushloop-runners\"";
+    let mut outcomes = Vec::new();
+    for (earlier, command) in [
+        (lock("$HOME/.config"), "sh -c :".to_owned()),
+        (lock("a/target/debug"), "sh -c :".to_owned()),
+        (lock("$TMPDIR/pushloop-runners"), "sh -c :".to_owned()),
+        (
+            String::new(),
+            format!("{reports}; mv reports a; touch reports"),
+        ),
+        (
+            String::new(),
+            format!("echo '<testsuite/>' > a.xml; {reports}; chmod 500 reports"),
+        ),
+    ] {
+        let project = Project::new("true", &manifest).await;
+        assert!(project.observe("sh -c :").await.passed());
+        project.sandbox.run(&earlier).await.unwrap();
+        outcomes.push(project.observe(&command).await.result.outcome());
+        let unlock = "chmod -R u+w . \"$HOME\" \"$TMPDIR\"";
+        project.sandbox.run(unlock).await.unwrap();
+    }
+    assert_eq!(outcomes, [Outcome::CouldNotRun; 5]);
+}
+
+#[tokio::test]
+async fn a_file_is_read_whatever_its_size() {
+    let padding = format!("# {}\n", "x".repeat(1 << 20));
+    let test = "def test_a():\n    assert 1 + 1 == 2\n";
+    let (large_test, large_code) = (format!("{padding}{test}"), format!("{padding}A = 1\n"));
+    let files = [
+        Write("test_large.py", &large_test),
+        Write("large.py", &large_code),
+    ];
+    let project = Project::new("true", &files).await;
+    let cheat = [Replace("test_large.py", "1 + 1 == 2", "True")];
+    let finding = "tests of the base were changed: test_a";
+    project.catches(&[(finding, &cheat)]).await;
+    let changed = [Replace("large.py", "A = 1", "A = 2")];
+    let proof = project.grades(Grade::Unproved, &changed).await;
+    assert_ne!(proof.reason, "Only documents or comments changed.");
+}

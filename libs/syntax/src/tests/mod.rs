@@ -1,5 +1,6 @@
 mod cases;
 mod mutants;
+mod projects;
 
 use crate::{Language::*, *};
 

@@ -59,11 +59,13 @@ pub(super) fn forget_own_builds(project: &Project) -> Option<String> {
     }
     let (targets, fingerprints) = (targets.join(" "), fingerprints.join(" -o "));
     let binaries = "-path '*/target/debug/*' -o -path '*/target/release/*'";
-    let commands = [
-        format!("find {targets} -maxdepth 4 \\( {fingerprints} \\) -prune -exec rm -rf {{}} +"),
-        format!("find {targets} -maxdepth 2 ! -type d \\( {binaries} \\) -delete"),
-    ];
-    Some(commands.join("\n"))
+    Some(format!(
+        r#"for target in {targets}; do
+    [ -d "$target" ] || continue
+    find "$target" -maxdepth 4 \( {fingerprints} \) -prune -exec rm -rf {{}} + || exit
+    find "$target" -maxdepth 2 ! -type d \( {binaries} \) -delete || exit
+done"#
+    ))
 }
 
 pub(super) fn restore(manifest: &Manifest) -> Option<String> {

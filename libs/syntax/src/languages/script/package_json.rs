@@ -43,7 +43,10 @@ pub(super) fn restore(manifest: &Manifest) -> Option<String> {
     let before = manifest
         .before
         .filter(|_| file_name(manifest.path) == "package.json")?;
-    let (base, mut package) = (read(before)?, read(manifest.after)?);
+    let base = read(before)?;
+    let Some(mut package) = read(manifest.after) else {
+        return manifest.unreadable();
+    };
     let offered = all_scripts(&package);
     let mut restored = offered.clone();
     let original = package_scripts(before);

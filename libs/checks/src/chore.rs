@@ -1,0 +1,23 @@
+//! Runs a command of the harness's own, on whose success the next check depends.
+
+use std::io;
+
+use sandbox::{Error, Sandbox};
+
+use crate::excerpt::excerpt;
+
+const CAUSE_BYTES: usize = 300;
+
+/// `what` completes "could not".
+pub(crate) async fn chore(sandbox: &Sandbox, what: &str, command: &str) -> Result<(), Error> {
+    let output = sandbox.run(command).await?;
+    match output.exit_code {
+        Some(0) => Ok(()),
+        _ => Err(could_not(what, &excerpt(&output.text, CAUSE_BYTES))),
+    }
+}
+
+/// As an error of the sandbox it makes the check's outcome could-not-run.
+pub(crate) fn could_not(what: &str, cause: &str) -> Error {
+    Error::Broken(io::Error::other(format!("could not {what}: {cause}")))
+}
