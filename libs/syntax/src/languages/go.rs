@@ -163,7 +163,6 @@ fn download(project: &Project) -> Option<&'static str> {
 
 fn forget_results(project: &Project) -> Option<String> {
     let has_module = project.paths.iter().any(|path| file_name(path) == "go.mod");
-    // Outside the checkout, where no `go.mod` can make it fail. Without Go there are no results.
-    let command = "! (cd / && go version) || (cd / && go clean -testcache)";
-    has_module.then(|| command.to_owned())
+    // Where Go cannot start, no test can be taken from its cache.
+    has_module.then(|| "! go version || go clean -testcache".to_owned())
 }
