@@ -5,9 +5,12 @@ mod output;
 
 mod cli;
 mod commands;
+mod dispatch;
 mod preflight;
 mod session;
 mod supervisor;
+mod values;
+mod wait;
 
 use std::process::ExitCode;
 
@@ -15,7 +18,7 @@ use clap::Parser;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    match commands::dispatch(cli::Cli::parse()).await {
+    match dispatch::dispatch(cli::Cli::parse()).await {
         Ok(code) => code,
         Err(error) => {
             eprintln!("error: {}", text::one_line(&format!("{error:#}"), 2_000));

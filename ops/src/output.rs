@@ -1,6 +1,9 @@
 //! Printing. Text from users, models and the web never reaches a terminal as a control code.
 
-use std::io::{Write, stdout};
+use std::{
+    fmt::Display,
+    io::{Write, stdout},
+};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -33,10 +36,16 @@ pub(crate) fn json(value: &impl Serialize) -> Result<()> {
     Ok(())
 }
 
+/// A command's result: as data with `--json`, and otherwise in words.
+pub(crate) fn result(as_json: bool, data: impl Serialize, words: impl Display) -> Result<()> {
+    if as_json {
+        return json(&data);
+    }
+    say!("{words}");
+    Ok(())
+}
+
 /// The local time of day.
 pub(crate) fn clock(millis: i64) -> String {
-    let time = jiff::Timestamp::from_millisecond(millis).unwrap_or_default();
-    time.to_zoned_datetime(jiff::tz::TimeZone::system())
-        .strftime("%H:%M:%S")
-        .to_string()
+    digest::local(millis, &jiff::tz::TimeZone::system(), "%H:%M:%S")
 }

@@ -1,8 +1,11 @@
 //! What is checked before work starts, so that a mistake costs one line and no model time.
 
+use std::fs::File;
+
 use anyhow::{Result, anyhow, bail};
 use project::{Config, ModelConfig, Project, STOP_REASON};
 use proto::Role;
+use workspace::Workspace;
 
 pub(crate) fn not_stopped(project: &Project) -> Result<()> {
     if project.is_stopped() {
@@ -19,18 +22,23 @@ pub(crate) async fn machine(config: &Config) -> Result<()> {
 }
 
 /// The models that the builder and the critic may call, each once, with the roles that do.
-pub(crate) fn distinct_models(config: &Config) -> Vec<(Vec<&'static str>, ModelConfig)> {
-    let mut distinct: Vec<(Vec<&str>, ModelConfig)> = Vec::new();
+pub(crate) fn distinct_models(config: &Config) -> Vec<(Vec<Role>, ModelConfig)> {
+    let mut distinct: Vec<(Vec<Role>, ModelConfig)> = Vec::new();
     let builder = (!config.builder.has_agent()).then_some(Role::Builder);
     for role in builder.into_iter().chain([Role::Critic]) {
         for model in config.ladder(role) {
             match distinct.iter_mut().find(|(_, seen)| *seen == model) {
-                Some((roles, _)) => roles.push(role.name()),
-                None => distinct.push((vec![role.name()], model)),
+                Some((roles, _)) => roles.push(role),
+                None => distinct.push((vec![role], model)),
             }
         }
     }
     distinct
+}
+
+/// Such as `builder and critic`.
+pub(crate) fn listed(roles: &[Role]) -> String {
+    Vec::from_iter(roles.iter().map(Role::to_string)).join(" and ")
 }
 
 pub(crate) async fn model(project: &Project, config: &ModelConfig) -> Result<model::Client> {
@@ -44,11 +52,16 @@ pub(crate) async fn model(project: &Project, config: &ModelConfig) -> Result<mod
     })
 }
 
+/// Where things are tried out. It is the caller's alone while the lock is kept.
+pub(crate) async fn workspace(project: &Project, config: &Config) -> Result<(Workspace, File)> {
+    let lock = File::create(project.state().lock("doctor"))?;
+    lock.lock()?;
+    Ok((Workspace::open(project, config, "doctor").await?, lock))
+}
+
 /// The name of `builder.agent`, once it has opened a session in the sandbox. It is asked nothing.
 pub(crate) async fn agent(project: &Project, config: &Config) -> Result<String> {
-    let turn = std::fs::File::create(project.state().lock("doctor"))?;
-    turn.lock()?;
-    let workspace = workspace::Workspace::open(project, config, "doctor").await?;
+    let (workspace, _lock) = workspace(project, config).await?;
     let agent = acp::Agent::start(project, config, &workspace).await?;
     let name = agent.name.clone();
     agent.end().await?;

@@ -1,4 +1,4 @@
-//! A command's hold on the services: they are started if need be, and end with the last hold.
+//! A command's demand for the services: they are started if need be, and end with the last demand.
 
 use std::{fs::File, process::Stdio, time::Duration};
 
@@ -11,11 +11,13 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use crate::supervisor::{self, Endpoint};
+use crate::{
+    supervisor::{self, Endpoint},
+    wait::{self, LOOK_EVERY},
+};
 
 const START_LIMIT: Duration = Duration::from_secs(60);
 const STOP_LIMIT: Duration = Duration::from_secs(20);
-const LOOK_EVERY: Duration = Duration::from_millis(10);
 const PING_PATIENCE: Duration = Duration::from_millis(100);
 
 /// How long a command that should answer at once waits for a board that is restarting.
@@ -35,30 +37,33 @@ pub(crate) async fn with_services<T>(
     patience: Option<Duration>,
     work: impl AsyncFnOnce(&Board) -> Result<T>,
 ) -> Result<T> {
+    let state = project.state();
     if let Err(error) = project.check_config() {
-        if !supervisor::is_running(project.state()) {
+        if !supervisor::is_running(state) {
             return Err(error);
         }
         warn!("{error:#} (the last good config stays in force)");
     }
-    supervisor::check_programs(&project.config(), wants)?;
-    // The hold comes first. A supervisor that is about to leave then either sees it or is gone.
-    let hold = project.state().demand(wants)?;
-    let held = async {
+    supervisor::check_programs(&project.config(), wants.roles.clone())?;
+    // The demand comes first. A supervisor that is about to leave then either sees it or is gone.
+    let demand = state.demand(wants)?;
+    let served = async {
         let bus = reach_board(project).await?;
         let board = Board::new(bus.clone(), Role::Owner, patience);
         if !wants.roles.is_empty() {
-            warn_of_other_variables(project);
+            warn_of_other_variables(project)?;
         }
         tokio::select! {
             result = work(&board) => result,
-            moved = service::until_bus_moves(project.state(), bus) => Err(moved.into()),
+            moved = service::until_bus_moves(state, bus) => Err(moved.into()),
             error = keep_supervised(project) => Err(error),
         }
     };
-    let result = held.await;
-    drop(hold);
-    wait_if_last(project).await;
+    let result = served.await;
+    drop(demand);
+    // The last command out does not return until the services have ended.
+    let may_leave = || state.wanted().is_some() || !supervisor::is_running(state);
+    wait::at_most(STOP_LIMIT, may_leave).await;
     result
 }
 
@@ -68,20 +73,21 @@ async fn reach_board(project: &Project) -> Result<async_nats::Client> {
     let mut started = None;
     while Instant::now() < deadline {
         revive(project, &mut started)?;
-        if Endpoint::read(state).is_some()
+        // One that cannot be read still shows that a supervisor is at work.
+        let endpoint = Endpoint::read(state).transpose();
+        if endpoint.is_some()
             && let Ok(login) = state.login(Role::Owner)
             && let Ok(bus) = proto::connect(&login).await
         {
             let mut probe = Board::new(bus.clone(), Role::Owner, Some(PING_PATIENCE)).rpc();
-            if probe
-                .read_events(ReadEventsRequest::default())
-                .await
-                .is_ok()
-            {
+            let answer = probe.read_events(ReadEventsRequest::default()).await;
+            if answer.is_ok() {
                 return Ok(bus);
             }
         }
-        if let Some(failure) = Endpoint::read(state).and_then(|endpoint| endpoint.failure) {
+        if let Some(Ok(endpoint)) = endpoint
+            && let Some(failure) = endpoint.failure
+        {
             bail!(failure);
         }
         sleep(LOOK_EVERY).await;
@@ -93,24 +99,21 @@ async fn reach_board(project: &Project) -> Result<async_nats::Client> {
 }
 
 /// Services keep the environment of whatever started them.
-fn warn_of_other_variables(project: &Project) {
-    let theirs = Endpoint::read(project.state())
-        .unwrap_or_default()
-        .variables;
-    let mut ours = supervisor::variables(&project.config());
-    ours.retain(|name, digest| theirs.get(name) != Some(digest));
+fn warn_of_other_variables(project: &Project) -> Result<()> {
+    let theirs = Endpoint::read(project.state())?.unwrap_or_default();
     let stored = project.state().vault().names().unwrap_or_default();
-    let names: Vec<String> = ours
-        .into_keys()
-        .filter(|name| !stored.contains(name))
-        .collect();
-    if !names.is_empty() {
+    let mut ours = supervisor::variables(&project.config());
+    ours.retain(|name, digest| {
+        theirs.variables.get(name) != Some(digest) && !stored.contains(name)
+    });
+    if !ours.is_empty() {
         warn!(
             "the services were already running, and do not have this shell's {}; start them \
              again from here, or store a key with `pushloop secret set`",
-            names.join(", ")
+            Vec::from_iter(ours.into_keys()).join(", ")
         );
     }
+    Ok(())
 }
 
 /// Starts a supervisor if there is none, and fails with its words if the one we started did.
@@ -149,13 +152,5 @@ async fn keep_supervised(project: &Project) -> anyhow::Error {
         if let Err(error) = revive(project, &mut started) {
             return error;
         }
-    }
-}
-
-/// The last command out does not return until the services have ended.
-async fn wait_if_last(project: &Project) {
-    let (state, deadline) = (project.state(), Instant::now() + STOP_LIMIT);
-    while state.wanted().is_none() && supervisor::is_running(state) && Instant::now() < deadline {
-        sleep(LOOK_EVERY).await;
     }
 }

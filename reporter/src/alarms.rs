@@ -1,10 +1,10 @@
 //! The two things on the board that cannot wait for the digest.
 
 use anyhow::Result;
+use chat::{DAY, Outbox, Record, Topic, now};
 use client::{Answer, Board};
 use project::Project;
 use proto::{Alarm, Empty};
-use reporting::{DAY, Outbox, Record, Topic, now};
 
 pub(crate) async fn raise(board: &Board, project: &Project) -> Result<()> {
     let alarms = board.rpc().read_alarms(Empty {}).await.answer()?;

@@ -6,6 +6,9 @@ use anyhow::Result;
 use project::Project;
 use tokio::time::sleep;
 
+/// How long anything that must go on without the board waits for it.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
+pub(crate) const SECOND: Duration = Duration::from_secs(1);
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 /// Logs a failure once, however often it recurs in a row.

@@ -1,9 +1,10 @@
-//! The digest's turn, and the sending of whatever waits.
+//! Writes the digest when it is due, and sends whatever waits.
 
 use anyhow::Result;
+use chat::{Outbox, Record, Topic, now};
 use client::Board;
+use digest::Facts;
 use project::Project;
-use reporting::{Delivery, Facts, Outbox, Record, Topic, now};
 
 pub(crate) async fn post_if_due(board: &Board, project: &Project) -> Result<()> {
     let (state, config) = (project.state(), project.config());
@@ -11,14 +12,14 @@ pub(crate) async fn post_if_due(board: &Board, project: &Project) -> Result<()> 
         outbox.schedule.began_at.get_or_insert_with(now);
         outbox.schedule.clone()
     })?;
-    let zone = reporting::zone(&config);
+    let zone = digest::zone(&config);
     let due = config
         .digest
         .time()
         .and_then(|at| schedule.due(now(), &zone, at));
     let Some(date) = due else { return Ok(()) };
     let facts = Facts::gather(board, project).await?;
-    let text = project.masker().mask(&reporting::digest(&facts));
+    let text = project.masker().mask(&digest::digest(&facts));
     Outbox::change(state, |outbox| {
         outbox.schedule.last_date = date;
         outbox.post(Topic::Digest, text, facts.now());
@@ -26,7 +27,7 @@ pub(crate) async fn post_if_due(board: &Board, project: &Project) -> Result<()> 
 }
 
 pub(crate) async fn deliver(project: &Project) -> Result<()> {
-    if let Delivery::Failed(why) = reporting::deliver_next(project).await? {
+    if let Some(why) = chat::deliver_next(project).await? {
         tracing::warn!("a message was not sent, and stays in the outbox: {why}");
     }
     Ok(())

@@ -6,23 +6,20 @@ mod chores;
 mod daily;
 mod exports;
 mod page;
+mod reviews;
 mod steering;
 mod switch;
 mod view;
 mod watchdog;
 
-use std::{process::ExitCode, time::Duration};
+use std::process::ExitCode;
 
 use anyhow::Result;
 use client::Board;
 use proto::Role;
 use service::Service;
 
-use chores::{repeat, while_up};
-
-/// How long anything that must go on without the board waits for it.
-const PATIENCE: Duration = Duration::from_secs(5);
-const SECOND: Duration = Duration::from_secs(1);
+use chores::{PATIENCE, SECOND, repeat, while_up};
 
 fn main() -> ExitCode {
     service::run(Role::Reporter, report)

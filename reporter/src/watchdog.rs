@@ -3,15 +3,16 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::Result;
+use chat::{Outbox, Record, Topic, now};
 use client::Board;
+use digest::{Facts, span};
 use futures_util::future::join_all;
-use project::Project;
+use project::{Project, Service};
 use proto::Role;
-use reporting::{Facts, Outbox, Record, Topic, now, span};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
-use crate::{SECOND, chores::repeat};
+use crate::chores::{SECOND, repeat};
 
 /// Time for a service that has just died to be started again.
 const SECOND_LOOK_AFTER: Duration = Duration::from_secs(5);
@@ -73,18 +74,18 @@ async fn look(board: &Board, project: &Project) -> Result<()> {
 }
 
 /// The parts that should be running and do not answer. A frozen one counts.
-async fn silent_parts(project: &Project) -> BTreeSet<String> {
+async fn silent_parts(project: &Project) -> BTreeSet<Service> {
     let connect = async {
         proto::connect(&project.state().login(Role::Observer).ok()?)
             .await
             .ok()
     };
     let Some(bus) = connect.await else {
-        return ["bus".to_owned()].into();
+        return [Service::Bus].into();
     };
     let mut parts = project.state().wanted().unwrap_or_default().roles;
-    parts.retain(|role| role != "bus" && role != "reporter");
-    parts.insert("board".to_owned());
+    parts.retain(|role| *role != Service::Reporter);
+    parts.insert(Service::Board);
     let pings = parts.into_iter().map(async |part| {
         let ping = async_nats::Request::new().timeout(Some(2 * SECOND));
         let answer = bus
@@ -105,7 +106,7 @@ impl Memory {
     /// `last_done_at` is absent when the board could not be asked.
     fn news(
         &self,
-        down: &BTreeSet<String>,
+        down: &BTreeSet<Service>,
         last_done_at: Option<i64>,
         idle_after: Duration,
         now: i64,
@@ -116,6 +117,11 @@ impl Memory {
         let idle = last_done_at.map(|at| now - at.max(self.working_since.unwrap_or(now)));
         let idle = idle.filter(|idle| *idle > idle_after.as_millis() as i64);
         let idle = idle.map(|idle| format!("Nothing has been done for {}.", span(idle)));
+        let mut down = down.clone();
+        // Idleness cannot be seen on a board that cannot be read, and that must not pass for health.
+        if last_done_at.is_none() && !down.contains(&Service::Bus) {
+            down.insert(Service::Board);
+        }
         let down = down.iter().map(|part| format!("The {part} is down."));
         let news: Vec<String> = down.chain(idle).collect();
         (!news.is_empty()).then(|| news.join(" "))
@@ -124,19 +130,20 @@ impl Memory {
 
 #[cfg(test)]
 mod tests {
-    use reporting::HOUR;
+    use chat::HOUR;
+    use project::Service::{Board, Bus, Critic};
 
     use super::*;
 
     #[track_caller]
     fn check(
         memory: &Memory,
-        down: &[&str],
+        down: &[Service],
         last_done: Option<i64>,
         hour: i64,
         want: Option<&str>,
     ) {
-        let down = down.iter().map(|&part| part.to_owned()).collect();
+        let down = down.iter().copied().collect();
         let last_done_at = last_done.map(|hour| hour * HOUR);
         let news = memory.news(&down, last_done_at, Duration::from_hours(6), hour * HOUR);
         assert_eq!(news.as_deref(), want);
@@ -155,14 +162,21 @@ mod tests {
             Some("Nothing has been done for 7.0 h."),
         );
         check(&memory, &[], Some(12), 17, None);
-        check(&memory, &["board"], None, 17, Some("The board is down."));
+        check(&memory, &[Board], None, 17, Some("The board is down."));
 
         memory.see_switch(true, 17 * HOUR);
-        check(&memory, &["critic"], Some(0), 30, None);
+        check(&memory, &[Critic], Some(0), 30, None);
         memory.see_switch(false, 30 * HOUR);
         check(&memory, &[], Some(0), 35, None);
 
         memory.gate_holds = true;
-        check(&memory, &["board"], None, 99, None);
+        check(&memory, &[Board], None, 99, None);
+    }
+
+    #[test]
+    fn a_board_that_answers_a_ping_and_cannot_be_read_is_down() {
+        let memory = Memory::default();
+        check(&memory, &[], None, 1, Some("The board is down."));
+        check(&memory, &[Bus], None, 1, Some("The bus is down."));
     }
 }

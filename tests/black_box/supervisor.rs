@@ -127,3 +127,54 @@ fn a_moved_project_keeps_its_board_and_a_copy_or_clone_gets_its_own() {
 
     assert_eq!(count_cards(&world, "../moved"), 1);
 }
+
+#[test]
+fn a_demand_that_cannot_be_read_is_not_taken_for_no_run() {
+    let world = calc::notes();
+    world.json(&["backup"]);
+    let path = world.state().join("holds/damaged");
+    fs::write(&path, "{").unwrap();
+    let demand = fs::File::open(path).unwrap();
+    demand.lock().unwrap();
+
+    let restore = world.pushloop(&["restore"]);
+
+    restore.expect_refusal(&["cannot read", "holds/damaged"]);
+}
+
+#[test]
+fn a_list_of_services_that_cannot_be_read_is_not_taken_for_an_empty_one() {
+    let world = calc::notes();
+    let _up = world.up(&["--only", "board"]);
+    fs::write(world.state().join("endpoint.json"), "{").unwrap();
+
+    let restart = world.pushloop(&["service", "restart", "board"]);
+
+    restart.expect_refusal(&["cannot read", "endpoint.json"]);
+}
+
+#[test]
+fn backups_that_cannot_be_listed_are_not_taken_for_none() {
+    let world = calc::notes();
+    world.json(&["status"]);
+    fs::write(world.state().join("backups"), "").unwrap();
+
+    let restore = world.pushloop(&["restore"]);
+
+    restore.expect_refusal(&["cannot read", "backups"]);
+}
+
+#[test]
+fn a_damaged_note_of_the_last_backup_does_not_put_off_the_next() {
+    let world = calc::notes();
+    world.json(&["status"]);
+    let state = world.state();
+    fs::write(state.join("upkeep-at"), "?").unwrap();
+
+    let _up = world.up(&["--only", "board"]);
+
+    until_true("a new note", || {
+        fs::read_to_string(state.join("upkeep-at")).unwrap() != "?"
+    });
+    assert!(state.join("backups").exists(), "no backup was made");
+}

@@ -5,8 +5,10 @@
 
 use std::{
     collections::BTreeSet,
+    fmt,
     fs::{self, File},
-    path::PathBuf,
+    io::ErrorKind,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
@@ -14,12 +16,68 @@ use serde::{Deserialize, Serialize};
 
 use crate::State;
 
+/// What a supervisor can run. They are in the order of their names, in which they are listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Service {
+    Board,
+    Builder,
+    Bus,
+    Critic,
+    Driver,
+    /// The server that other machines connect to.
+    #[serde(rename = "gate")]
+    Entrance,
+    Relay,
+    Reporter,
+}
+
+impl Service {
+    /// What can be installed, in the order in which each needs the ones before.
+    pub const INSTALLED: [Service; 6] = [
+        Self::Bus,
+        Self::Board,
+        Self::Driver,
+        Self::Builder,
+        Self::Critic,
+        Self::Reporter,
+    ];
+    pub const ROLES: [Service; 4] = [Self::Driver, Self::Builder, Self::Critic, Self::Reporter];
+
+    /// The lock that it holds while it runs as an installed service.
+    pub fn installed_lock(self) -> String {
+        format!("service-{self}")
+    }
+}
+
+/// The name that it is stored under.
+impl fmt::Display for Service {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// What a command needs besides the bus and the board.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Wants {
-    pub roles: BTreeSet<String>,
+    pub roles: BTreeSet<Service>,
     /// Work cards that belong to no run.
     pub backlog: bool,
+}
+
+impl Wants {
+    /// These roles, for the command's own work alone.
+    pub fn only(roles: &[Service]) -> Wants {
+        Wants {
+            roles: roles.iter().copied().collect(),
+            backlog: false,
+        }
+    }
+
+    pub fn with_backlog(mut self) -> Wants {
+        self.backlog = true;
+        self
+    }
 }
 
 pub struct Demand {
@@ -34,16 +92,8 @@ impl Drop for Demand {
 }
 
 impl State {
-    /// What can be installed, in the order in which each needs the ones before.
-    pub const SERVICES: [&str; 6] = ["bus", "board", "driver", "builder", "critic", "reporter"];
-
-    /// The lock that an installed service holds while it runs.
-    pub fn service_lock(service: &str) -> String {
-        format!("service-{service}")
-    }
-
     pub fn has_installed_services(&self) -> bool {
-        let mut locks = State::SERVICES.into_iter().map(State::service_lock);
+        let mut locks = Service::INSTALLED.into_iter().map(Service::installed_lock);
         locks.any(|lock| self.is_locked(&lock))
     }
 
@@ -74,23 +124,48 @@ impl State {
         wants
     }
 
-    /// What the live demands want between them, or `None` if there are none.
+    /// What the live demands want between them, or `None` if there are none. One that cannot be
+    /// read counts as live, and adds no work.
     pub fn demanded(&self) -> Option<Wants> {
-        let mut all: Option<Wants> = None;
-        for entry in fs::read_dir(self.demands()).ok()?.flatten() {
-            let Ok(file) = File::open(entry.path()) else {
-                continue;
-            };
-            // Shared, so that two readers do not mistake each other for a holder.
-            if file.try_lock_shared().is_ok() {
-                let _ = fs::remove_file(entry.path());
-                continue;
-            }
-            let wants: Wants = serde_json::from_reader(file).unwrap_or_default();
-            let all = all.get_or_insert_default();
+        let each = self
+            .live_demands()
+            .into_iter()
+            .map(Result::unwrap_or_default);
+        each.reduce(|mut all, wants| {
             all.roles.extend(wants.roles);
             all.backlog |= wants.backlog;
-        }
-        all
+            all
+        })
     }
+
+    pub fn live_demands(&self) -> Vec<Result<Wants>> {
+        let folder = self.demands();
+        let entries = match fs::read_dir(&folder) {
+            Ok(entries) => entries,
+            Err(error) if error.kind() == ErrorKind::NotFound => return Vec::new(),
+            Err(error) => return vec![Err(error).context(cannot_read(&folder))],
+        };
+        let demands = entries.map(|entry| {
+            let path = entry?.path();
+            read_if_live(&path).with_context(|| cannot_read(&path))
+        });
+        demands.filter_map(Result::transpose).collect()
+    }
+}
+
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", path.display())
+}
+
+fn read_if_live(path: &Path) -> Result<Option<Wants>> {
+    let file = match File::open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        opened => opened?,
+    };
+    // Shared, so that two readers do not mistake each other for its command.
+    if file.try_lock_shared().is_ok() {
+        let _ = fs::remove_file(path);
+        return Ok(None);
+    }
+    Ok(Some(serde_json::from_reader(file)?))
 }

@@ -14,7 +14,7 @@ mod throwaway;
 mod write;
 
 pub use config::{CONFIG_FILE, Climb, Config, MACHINES_PORT, ModelConfig, Price, SandboxBackend};
-pub use demands::{Demand, Wants};
+pub use demands::{Demand, Service, Wants};
 pub use logins::{OutsideBus, PINNED_NAME};
 pub use machines::Machine;
 pub use owner_files::RUBRIC_FILE;

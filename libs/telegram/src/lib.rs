@@ -7,10 +7,3 @@ mod update;
 
 pub use bot::{Bot, Error};
 pub use update::{Message, Update};
-
-/// The most that a message holds. Counting UTF-16 units keeps to every reading of that limit.
-pub const MESSAGE_UNITS_MAX: usize = 4096;
-
-pub fn units(text: &str) -> usize {
-    text.encode_utf16().count()
-}

@@ -8,13 +8,13 @@ use std::{
 use anyhow::{Result, bail};
 use client::{Answer, Board};
 use project::Project;
-use proto::{AnswerRequest, Event, Question};
+use proto::{AnswerRequest, CardEvent, Event, EventKind, Question};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use crate::{output, session};
 
-pub(super) async fn answer(
+pub(crate) async fn answer(
     project: &Project,
     id: Option<u64>,
     approve: bool,
@@ -29,23 +29,13 @@ pub(super) async fn answer(
                 bail!("several steps are waiting; name one of those that `pushloop status` lists")
             }
         };
-        Ok(board
-            .rpc()
-            .answer(AnswerRequest { id, approve })
-            .await
-            .answer()?)
+        let request = AnswerRequest { id, approve };
+        Ok(board.rpc().answer(request).await.answer()?)
     });
     let question = question.await?;
-    if json {
-        return output::json(&to_json(&question));
-    }
-    say!(
-        "{} {} {}",
-        if approve { "Approved" } else { "Denied" },
-        question.tool,
-        question.arguments
-    );
-    Ok(())
+    let verb = if approve { "Approved" } else { "Denied" };
+    let words = format!("{verb} {} {}", question.tool, question.arguments);
+    output::result(json, to_json(&question), words)
 }
 
 pub(super) async fn open_questions(board: &Board) -> Result<Vec<Question>> {
@@ -55,28 +45,21 @@ pub(super) async fn open_questions(board: &Board) -> Result<Vec<Question>> {
 }
 
 pub(super) fn to_json(question: &Question) -> Value {
-    let Question {
-        id,
-        card_id,
-        tool,
-        arguments,
-        why,
-        approved,
-        ..
-    } = question;
-    json!({"id": id, "card": card_id, "tool": tool, "arguments": arguments, "why": why, "approved": approved})
+    json!({
+        "id": question.id,
+        "card": question.card_id,
+        "tool": question.tool,
+        "arguments": question.arguments,
+        "why": question.why,
+        "approved": question.approved,
+    })
 }
 
 pub(super) fn describe(question: &Question) -> String {
-    let Question {
-        id,
-        card_id,
-        tool,
-        arguments,
-        why,
-        ..
-    } = question;
-    format!("Question {id}, card {card_id} ({why}):\n  {tool} {arguments}")
+    format!(
+        "Question {}, card {} ({}):\n  {} {}",
+        question.id, question.card_id, question.why, question.tool, question.arguments
+    )
 }
 
 /// Puts questions to whoever is at the terminal, if anyone is.
@@ -93,7 +76,7 @@ impl Prompt {
         board: &Board,
         event: &Event,
     ) -> Result<Option<String>> {
-        if event.what != "asked" {
+        if !event.is(EventKind::Card(CardEvent::Asked)) {
             return Ok(None);
         }
         let questions = open_questions(board).await?;

@@ -1,15 +1,14 @@
 //! Brings the cards of another tool's board onto ours.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Subcommand;
 use client::{Answer, Board};
 use project::Project;
 use prost::Message;
 use proto::{ForeignBoard, ForeignCard, Imported};
 use serde::Serialize;
-use tokio::process::Command;
 
 use crate::{output, session, supervisor};
 
@@ -48,9 +47,10 @@ struct Brought {
     new: bool,
 }
 
-pub(super) async fn import(project: &Project, source: Source, json: bool) -> Result<()> {
+pub(crate) async fn import(project: &Project, source: Source, json: bool) -> Result<()> {
     let Source::Hermes { database } = source;
-    let foreign = read_hermes(project, &database).await?;
+    let read = supervisor::run_board("--read-hermes", &[&database, project.root()]).await?;
+    let foreign = ForeignBoard::decode(read.as_slice())?;
     let report = session::with_board(project, async |board| {
         let mut report = Report {
             left: foreign.left.clone(),
@@ -71,20 +71,6 @@ pub(super) async fn import(project: &Project, source: Source, json: bool) -> Res
     }
     report.print();
     Ok(())
-}
-
-/// Only the board's program opens SQLite.
-async fn read_hermes(project: &Project, database: &Path) -> Result<ForeignBoard> {
-    let mut board = Command::new(supervisor::program("board")?);
-    board.arg("--read-hermes").args([database, project.root()]);
-    let read = board.output().await?;
-    let complaint = String::from_utf8_lossy(&read.stderr);
-    ensure!(
-        read.status.success(),
-        "{}",
-        complaint.trim_start_matches("error: ").trim()
-    );
-    Ok(ForeignBoard::decode(read.stdout.as_slice())?)
 }
 
 async fn send(board: &Board, card: &ForeignCard) -> Result<Imported> {

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::output;
 
-pub(super) async fn init(folder: &Path, template: &str, json: bool) -> Result<()> {
+pub(crate) async fn init(folder: &Path, template: &str, json: bool) -> Result<()> {
     let charter = template_named(template)?;
     // Finder leaves its file in any folder that it has shown.
     let is_empty = fs::read_dir(folder).is_ok_and(|entries| {

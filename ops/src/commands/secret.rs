@@ -1,12 +1,27 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::{Context, Result, ensure};
+use clap::Subcommand;
 use console::Term;
 use project::Project;
 
-use crate::{cli::SecretCommand, output};
+use crate::output;
 
-pub(super) fn secret(project: &Project, command: SecretCommand, json: bool) -> Result<()> {
+#[derive(Subcommand)]
+pub(crate) enum SecretCommand {
+    /// Store a secret, typed at a prompt or read from standard input
+    Set {
+        name: String,
+        /// The value itself, which other users and your shell's history can then see
+        value: Option<String>,
+    },
+    /// List the names of the stored secrets
+    List,
+    /// Remove a secret
+    Rm { name: String },
+}
+
+pub(crate) fn secret(project: &Project, command: SecretCommand, json: bool) -> Result<()> {
     let vault = project.state().vault();
     let news = match command {
         SecretCommand::Set { name, value } => {

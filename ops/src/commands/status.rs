@@ -2,20 +2,19 @@ use std::time::Duration;
 
 use anyhow::Result;
 use client::{Answer, Board};
+use digest::{Facts, PageAddress};
 use evidence::RunSummary;
-use project::{Project, STOP_REASON};
+use project::{Project, STOP_REASON, Service};
 use proto::{CountCardsRequest, Role, Status};
-use reporting::{Facts, PageAddress};
 use serde_json::{Map, Value, json};
-use tokio::time::{Instant, sleep};
 
 use super::answer;
-use crate::{output, session, supervisor::Endpoint};
+use crate::{output, session, supervisor::Endpoint, wait};
 
 /// How long a reporter that has just been started gets to say where its page is.
 const PAGE_PATIENCE: Duration = Duration::from_secs(5);
 
-pub(super) async fn status(project: &Project, json: bool) -> Result<()> {
+pub(crate) async fn status(project: &Project, json: bool) -> Result<()> {
     session::with_board(project, async |board| show(project, board, json).await).await
 }
 
@@ -23,7 +22,7 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
     let state = project.state();
     let page = page_address(project).await;
     let facts = Facts::gather(board, project).await?;
-    let services = Endpoint::read(state).unwrap_or_default().services;
+    let services = Endpoint::read(state)?.unwrap_or_default().services;
     let observer = state.login(Role::Observer)?;
     let bus_url = observer.urls.join(",").replace(
         "://",
@@ -43,7 +42,7 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
             .into_iter()
             .map(|(count, name)| (name, count.into()))
             .collect();
-        let mut metrics = reporting::metrics_json(&facts);
+        let mut metrics = digest::metrics_json(&facts);
         metrics.insert("cards".to_owned(), cards.into());
         metrics.insert("cards_proved".to_owned(), counts.proved.into());
         let (page_url, page_trouble) = match page {
@@ -76,9 +75,9 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
         .map(|service| format!("{} (pid {})", service.role, service.pid));
     say!("Services  {}", running.collect::<Vec<_>>().join(", "));
     let is_running = |role| services.iter().any(|service| service.role == role);
-    if is_running("relay") {
+    if is_running(Service::Relay) {
         say!("          `pushloop machine list` shows the builders on other machines");
-    } else if !is_running("builder") {
+    } else if !is_running(Service::Builder) {
         say!("          no builder is running; `pushloop up` works the cards");
     }
     let filled = columns.iter().filter(|(count, _)| *count > 0);
@@ -101,7 +100,7 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
             text::one_line(&run.spec().goal, 80)
         );
     }
-    let metrics = reporting::metrics(&facts).into_iter();
+    let metrics = digest::metrics(&facts).into_iter();
     let metrics: Vec<String> = metrics
         .map(|metric| format!("{}: {}", metric.label, metric.shown))
         .collect();
@@ -114,7 +113,8 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
         None => say!("Page      not served; `pushloop up` starts it"),
     }
     if let Some(trouble) = &facts.outbox.trouble {
-        say!("Telegram  messages are waiting: {trouble}");
+        let channel = facts.channel.unwrap_or_default();
+        say!("{channel:<9} messages are waiting: {trouble}");
     }
     say!("Bus       {bus_url}");
     say!("Logs      {}", state.logs().display());
@@ -125,15 +125,11 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
 }
 
 async fn page_address(project: &Project) -> Option<PageAddress> {
-    let (state, deadline) = (project.state(), Instant::now() + PAGE_PATIENCE);
-    loop {
-        let address = PageAddress::read(state);
-        let is_coming = state
-            .wanted()
-            .is_some_and(|wants| wants.roles.contains("reporter"));
-        if address.is_some() || !is_coming || Instant::now() >= deadline {
-            return address;
-        }
-        sleep(Duration::from_millis(20)).await;
-    }
+    let state = project.state();
+    let is_settled = || {
+        let wants = state.wanted().unwrap_or_default();
+        PageAddress::read(state).is_some() || !wants.roles.contains(&Service::Reporter)
+    };
+    wait::at_most(PAGE_PATIENCE, is_settled).await;
+    PageAddress::read(state)
 }

@@ -8,37 +8,20 @@ use serde_json::json;
 
 use crate::output;
 
-pub(super) fn stop(project: &Project, json: bool) -> Result<()> {
+pub(crate) fn stop(project: &Project, json: bool) -> Result<()> {
     let path = project.stop_file();
     let create = fs::create_dir_all(project.exports()).and_then(|()| fs::write(&path, ""));
     create.with_context(|| format!("cannot create {}", path.display()))?;
-    report(
-        json,
-        true,
-        "Stopped. Nothing works until `pushloop resume`.",
-    )
+    let words = "Stopped. Nothing works until `pushloop resume`.";
+    output::result(json, json!({"stopped": true}), words)
 }
 
-pub(super) fn resume(project: &Project, json: bool) -> Result<()> {
-    match fs::remove_file(project.stop_file()) {
-        Ok(()) => report(
-            json,
-            false,
-            "Resumed. A run that was stopped needs `pushloop run --continue RUN`.",
-        ),
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            report(json, false, "It was not stopped.")
-        }
-        Err(error) => {
-            Err(error).with_context(|| format!("cannot remove {}", project.stop_file().display()))
-        }
-    }
-}
-
-fn report(json: bool, stopped: bool, text: &str) -> Result<()> {
-    if json {
-        return output::json(&json!({"stopped": stopped}));
-    }
-    say!("{text}");
-    Ok(())
+pub(crate) fn resume(project: &Project, json: bool) -> Result<()> {
+    let path = project.stop_file();
+    let words = match fs::remove_file(&path) {
+        Ok(()) => "Resumed. A run that was stopped needs `pushloop run --continue RUN`.",
+        Err(error) if error.kind() == ErrorKind::NotFound => "It was not stopped.",
+        Err(error) => return Err(error).context(format!("cannot remove {}", path.display())),
+    };
+    output::result(json, json!({"stopped": false}), words)
 }

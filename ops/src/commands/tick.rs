@@ -5,17 +5,16 @@ use std::{fs, time::Duration};
 use anyhow::{Context, Result, bail};
 use charter::Charter;
 use client::{Answer, Board, Events};
-use project::{Project, Wants};
-use proto::{Book, Empty, ListNotesRequest, Note, TellRequest};
+use project::{Project, Service, Wants};
+use proto::{Book, Empty, EventKind, ListNotesRequest, Note, TellRequest};
 use serde_json::json;
-use tokio::time::{sleep, timeout};
 
-use super::card_view;
-use crate::{output, preflight, session};
+use super::card::view::to_json;
+use crate::{output, preflight, session, wait};
 
 const EXPORT_LIMIT: Duration = Duration::from_secs(10);
 
-pub(super) async fn tell(project: &Project, text: &str, json: bool) -> Result<()> {
+pub(crate) async fn tell(project: &Project, text: &str, json: bool) -> Result<()> {
     let request = TellRequest {
         text: project.masker().mask(text),
     };
@@ -24,7 +23,7 @@ pub(super) async fn tell(project: &Project, text: &str, json: bool) -> Result<()
     });
     let card = card.await?;
     if json {
-        return output::json(&card_view::to_json(&card));
+        return output::json(&to_json(&card));
     }
     say!(
         "That is card {}. The driver reads it first at its next tick.",
@@ -36,27 +35,21 @@ pub(super) async fn tell(project: &Project, text: &str, json: bool) -> Result<()
     Ok(())
 }
 
-pub(super) async fn tick(project: &Project, json: bool) -> Result<()> {
+pub(crate) async fn tick(project: &Project, json: bool) -> Result<()> {
     preflight::not_stopped(project)?;
     project.repo().head().await?;
     check_charter(project)?
         .context("there is no CHARTER.md to tick on; `pushloop init` writes one")?;
-    let wants = Wants {
-        roles: ["driver", "reporter"].map(String::from).into(),
-        backlog: false,
-    };
+    let wants = Wants::only(&[Service::Driver, Service::Reporter]);
     let line = session::with_services(project, &wants, None, async |board| {
         let line = run_tick(project, board).await?;
         let state = board.rpc().get_charter_state(Empty {}).await.answer()?;
         Ok((line, state.last_tick_failed))
     });
     let (line, failed) = line.await?;
-    if json {
-        let at = evidence::timestamp(line.at);
-        return output::json(&json!({"at": at, "ledger": line.text, "failed": failed}));
-    }
-    say!("{}", line.text);
-    Ok(())
+    let at = evidence::timestamp(line.at);
+    let data = json!({"at": at, "ledger": line.text, "failed": failed});
+    output::result(json, data, line.text)
 }
 
 /// A mistake stops a command that starts work. Work that is going on keeps the last good charter.
@@ -75,7 +68,7 @@ async fn run_tick(project: &Project, board: &Board) -> Result<Note> {
     let before = exported(project);
     let tick = board.rpc().open_tick(Empty {}).await.answer()?;
     loop {
-        if events.next().await?.what != Book::Ledger.to_string() {
+        if !events.next().await?.is(EventKind::Note(Book::Ledger)) {
             continue;
         }
         let request = ListNotesRequest {
@@ -85,8 +78,9 @@ async fn run_tick(project: &Project, board: &Board) -> Result<Note> {
         };
         let notes = board.rpc().list_notes(request).await.answer()?.notes;
         if let Some(line) = notes.into_iter().find(|line| line.card_id == tick.id) {
-            // The reporter ends with this command, so it must have its turn first.
-            let _ = timeout(EXPORT_LIMIT, until_exported(project, &before, &line)).await;
+            // The reporter ends with this command, so it must write the line first.
+            let is_there = |now: String| now != before && now.ends_with(&letters(&line.text));
+            wait::at_most(EXPORT_LIMIT, || is_there(exported(project))).await;
             return Ok(line);
         }
     }
@@ -101,11 +95,4 @@ fn letters(text: &str) -> String {
     text.chars()
         .filter(|letter| letter.is_alphanumeric())
         .collect()
-}
-
-async fn until_exported(project: &Project, before: &str, line: &Note) {
-    let is_there = |now: String| now != before && now.ends_with(&letters(&line.text));
-    while !is_there(exported(project)) {
-        sleep(Duration::from_millis(20)).await;
-    }
 }

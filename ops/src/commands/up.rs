@@ -1,30 +1,22 @@
 use anyhow::Result;
-use project::{Project, STOP_REASON, Wants};
+use project::{Project, STOP_REASON, Service, Wants};
 
-use super::watch;
-use crate::{
-    cli::{ROLES, WatchArgs},
-    preflight,
-    supervisor::gate,
-};
+use super::watch::{WatchArgs, demand_and_follow};
+use crate::{preflight, supervisor::entrance};
 
-pub(super) async fn up(project: &Project, only: &[String], json: bool) -> Result<()> {
+pub(crate) async fn up(project: &Project, only: &[Service], json: bool) -> Result<()> {
     let config = project.check_config()?;
     super::tick::check_charter(project)?;
-    let roles = ROLES.into_iter().map(String::from);
-    let roles = roles
-        .filter(|role| only.is_empty() || only.contains(role))
-        .collect();
-    let wants = Wants {
-        roles,
-        backlog: true,
-    };
-    if wants.roles.contains("builder") || wants.roles.contains("critic") {
+    let mut wants = Wants::only(&Service::ROLES).with_backlog();
+    wants
+        .roles
+        .retain(|role| only.is_empty() || only.contains(role));
+    if wants.roles.contains(&Service::Builder) || wants.roles.contains(&Service::Critic) {
         project.repo().head().await?;
         preflight::machine(&config).await?;
     }
     if let Some(listen) = config.bus.listen
-        && let Err(error) = gate::check_address(project.state(), listen)
+        && let Err(error) = entrance::check_address(project.state(), listen)
     {
         warn!("no other machine can join: {error:#}");
     }
@@ -35,5 +27,5 @@ pub(super) async fn up(project: &Project, only: &[String], json: bool) -> Result
     let branch = &config.project.branch;
     let greeting = format!("Up: bus, board{roles}. Work lands on {branch}. Ctrl-C ends it.");
     let greeting = Some(greeting).filter(|_| !json);
-    watch::hold_and_follow(project, &wants, &WatchArgs::default(), json, greeting).await
+    demand_and_follow(project, &wants, &WatchArgs::default(), json, greeting).await
 }

@@ -1,18 +1,32 @@
 use anyhow::Result;
+use clap::Args;
 use client::{Board, Events};
 use project::{Project, Wants};
 use proto::Event;
 use serde_json::json;
 
 use super::answer::{self, Prompt};
-use crate::{cli::WatchArgs, output, session};
+use crate::{output, session};
 
-pub(super) async fn watch(project: &Project, filter: &WatchArgs, json: bool) -> Result<()> {
-    hold_and_follow(project, &Wants::default(), filter, json, None).await
+#[derive(Args, Default)]
+pub(crate) struct WatchArgs {
+    /// Only this card's events
+    #[arg(long, value_name = "ID")]
+    card: Option<u64>,
+    /// Only this run's events
+    #[arg(long, value_name = "RUN")]
+    run: Option<String>,
+    /// Start after this event; 0 replays the whole log
+    #[arg(long, value_name = "SEQ")]
+    after: Option<u64>,
 }
 
-/// Holds the services and prints events until it is interrupted, wherever the bus moves.
-pub(super) async fn hold_and_follow(
+pub(crate) async fn watch(project: &Project, filter: &WatchArgs, json: bool) -> Result<()> {
+    demand_and_follow(project, &Wants::default(), filter, json, None).await
+}
+
+/// Keeps the services up and prints events until it is interrupted, wherever the bus moves.
+pub(super) async fn demand_and_follow(
     project: &Project,
     wants: &Wants,
     filter: &WatchArgs,
@@ -22,7 +36,7 @@ pub(super) async fn hold_and_follow(
     let interrupted = service::on_termination()?;
     let mut after = filter.after;
     loop {
-        let held = session::with_services(project, wants, None, async |board| {
+        let served = session::with_services(project, wants, None, async |board| {
             let followed = async {
                 let events = Events::follow(board, after).await?;
                 if let Some(greeting) = greeting.take() {
@@ -35,7 +49,7 @@ pub(super) async fn hold_and_follow(
                 .await
                 .unwrap_or(Ok(()))
         });
-        match held.await {
+        match served.await {
             Err(error) if error.is::<service::BusMoved>() => {}
             ended => return ended,
         }

@@ -1,15 +1,13 @@
 //! The project's private `nats-server`, on loopback, or the one that `bus.url` names.
 
 use std::{
-    env,
     net::{Ipv4Addr, TcpListener},
-    path::PathBuf,
     time::Duration,
 };
 
 use anyhow::{Context, Result, anyhow, bail};
 use async_nats::ConnectErrorKind;
-use project::{OutsideBus, Project, State};
+use project::{OutsideBus, Project, Service, State};
 use proto::Role;
 use tokio::{
     process::Child,
@@ -17,25 +15,14 @@ use tokio::{
 };
 
 use super::{
-    children::{self, Name},
+    launch::{Name, spawn},
     users,
 };
+use crate::wait::{self, LOOK_EVERY};
 
 const DEFAULT_PORT: u16 = 4222;
 const START_TRIES: usize = 5;
 const START_LIMIT: Duration = Duration::from_secs(20);
-const LOOK_EVERY: Duration = Duration::from_millis(10);
-
-pub(super) fn program() -> Result<PathBuf> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    // Debian installs it in /usr/sbin, which is not on an ordinary user's PATH.
-    let beside = env::split_paths(&path).filter(|folder| folder.ends_with("bin"));
-    let beside = beside.map(|folder| folder.with_file_name("sbin"));
-    let folders = env::join_paths(env::split_paths(&path).chain(beside))?;
-    which::which_in("nats-server", Some(folders), "/").ok().context(
-        "nats-server is not installed; run `apt-get install nats-server` or `brew install nats-server`",
-    )
-}
 
 /// Records which bus the services use from now on. An edit to `bus.url` waits for the next start.
 pub(super) fn choose(project: &Project) -> Result<()> {
@@ -67,16 +54,14 @@ pub(super) async fn try_outside(state: &State) -> Result<()> {
 pub(super) async fn start(project: &Project, same_port: bool) -> Result<Child> {
     let state = project.state();
     let old = state.bus_port().filter(|_| same_port);
-    let deadline = Instant::now() + Duration::from_secs(2);
-    while old.is_some_and(|port| free(port).is_none()) && Instant::now() < deadline {
-        sleep(LOOK_EVERY).await;
-    }
+    let is_free = || old.is_none_or(|port| free(port).is_some());
+    wait::at_most(Duration::from_secs(2), is_free).await;
     // Another program can take a port between our look and the server's start.
     for _ in 0..START_TRIES {
         let port = choose_port(project.config().bus.port, old)?;
         project::write_atomically(&state.bus_config(), config(state, port)?.as_bytes())?;
         state.set_bus_port(port)?;
-        let mut child = children::spawn(project, &Name::bus())?;
+        let mut child = spawn(project, Name::first(Service::Bus))?;
         if answers(state, &mut child).await? {
             return Ok(child);
         }
@@ -101,13 +86,8 @@ fn choose_port(configured: Option<u16>, old: Option<u16>) -> Result<u16> {
 }
 
 fn free(port: u16) -> Option<u16> {
-    Some(
-        TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-            .ok()?
-            .local_addr()
-            .ok()?
-            .port(),
-    )
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).ok()?;
+    Some(listener.local_addr().ok()?.port())
 }
 
 /// Logging in shows that the server on the port is ours.

@@ -1,23 +1,25 @@
 //! The supervisor's child processes.
 
-use std::{
-    collections::BTreeMap, env, fmt, io, path::PathBuf, process::Stdio, sync::LazyLock,
-    time::Duration,
-};
+use std::{collections::BTreeMap, time::Duration};
 
-use anyhow::{Context, Result, ensure};
-use nix::{
-    sys::signal::{Signal, kill},
-    unistd::Pid,
-};
-use project::Project;
+use anyhow::Result;
+use project::{Project, Service};
 use tokio::{
-    process::{Child, Command},
+    process::Child,
     time::{Instant, timeout_at},
 };
 
-use super::{Endpoint, bus, endpoint::Running, gate, last_words, logs::rotate, open_log};
+use super::{
+    bus,
+    endpoint::{Endpoint, Running, variables},
+    entrance,
+    launch::{Name, spawn},
+    logs::{last_words, rotate},
+    signals::ask_to_end,
+};
 
+/// What every command and role needs.
+pub(super) const FOUNDATION: [Service; 2] = [Service::Bus, Service::Board];
 const STOP_GRACE: Duration = Duration::from_secs(5);
 /// A child that lived this long is restarted at once. One that did not waits longer each time.
 const HEALTHY_AFTER: Duration = Duration::from_secs(2);
@@ -26,108 +28,8 @@ const PAUSE_MAX: Duration = Duration::from_secs(1);
 /// For one that said why it cannot start, which is unlikely to change soon.
 const PAUSE_MAX_AFTER_REFUSAL: Duration = Duration::from_secs(5);
 
-/// Looked up once, because Linux names a program "… (deleted)" after an upgrade replaces it.
-static OWN_PATH: LazyLock<io::Result<PathBuf>> =
-    LazyLock::new(|| env::current_exe()?.canonicalize());
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Name {
-    pub(super) role: String,
-    pub(super) slot: u8,
-}
-
-impl Name {
-    pub(super) fn bus() -> Name {
-        Name {
-            role: "bus".to_owned(),
-            slot: 1,
-        }
-    }
-
-    pub(super) fn gate() -> Name {
-        Name {
-            role: "gate".to_owned(),
-            slot: 1,
-        }
-    }
-
-    pub(super) fn relay() -> Name {
-        Name {
-            role: "relay".to_owned(),
-            slot: 1,
-        }
-    }
-
-    pub(super) fn board() -> Name {
-        Name {
-            role: "board".to_owned(),
-            slot: 1,
-        }
-    }
-}
-
-impl fmt::Display for Name {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.slot {
-            1 => f.write_str(&self.role),
-            slot => write!(f, "{}-{slot}", self.role),
-        }
-    }
-}
-
-pub(crate) fn own_path() -> Result<PathBuf> {
-    let found = OWN_PATH.as_ref().context("cannot find this program's path");
-    found.cloned()
-}
-
-/// The services come from our own folder, so that all six are of one version.
-pub(crate) fn program(role: &str) -> Result<PathBuf> {
-    match role {
-        "bus" | "gate" => return bus::program(),
-        "relay" => return program("builder"),
-        _ => {}
-    }
-    let path = own_path()?.with_file_name(format!("pushloop-{role}"));
-    ensure!(
-        path.is_file(),
-        "{} is missing; `make install` installs all six programs",
-        path.display()
-    );
-    Ok(path)
-}
-
-pub(super) fn spawn(project: &Project, name: &Name) -> Result<Child> {
-    let mut command = Command::new(program(&name.role)?);
-    if *name == Name::bus() {
-        command.arg("--config").arg(project.state().bus_config());
-        // One thread carries all that the board can answer, and more only take its CPU.
-        command.env("GOMAXPROCS", "1");
-    } else if *name == Name::gate() {
-        gate::configure(project, None)?;
-        command.arg("--config").arg(project.state().gate_config());
-    } else {
-        command
-            .args((*name == Name::relay()).then_some("relay"))
-            .arg("-C")
-            .arg(project.root())
-            .args(["--slot", &name.slot.to_string()]);
-    }
-    // An installed service has no shell to take it from, and a daemon has no keychain.
-    if let Ok(Some(token)) = project.state().vault().get("GH_TOKEN") {
-        command.env("GH_TOKEN", token);
-    }
-    let log = open_log(project.state(), &name.to_string())?;
-    command
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(log);
-    command
-        .spawn()
-        .with_context(|| format!("cannot start the {name}"))
-}
-
-async fn restart(project: &Project, name: &Name) -> Result<Child> {
-    if *name == Name::bus() {
+async fn restart(project: &Project, name: Name) -> Result<Child> {
+    if name.service == Service::Bus {
         return bus::start(project, true).await;
     }
     spawn(project, name)
@@ -151,7 +53,7 @@ impl Post {
         }
     }
 
-    async fn tend(&mut self, project: &Project, name: &Name) {
+    async fn tend(&mut self, project: &Project, name: Name) {
         let age = self.since.elapsed();
         match self.child.as_mut().map(Child::try_wait) {
             Some(Ok(None) | Err(_)) if age >= HEALTHY_AFTER => {
@@ -188,13 +90,6 @@ impl Post {
     }
 }
 
-/// Wakes it too, in case it is frozen.
-pub(crate) fn ask_to_end(pid: u32) {
-    for signal in [Signal::SIGTERM, Signal::SIGCONT] {
-        let _ = kill(Pid::from_raw(pid.cast_signed()), signal);
-    }
-}
-
 pub(super) struct Children {
     project: Project,
     posts: BTreeMap<Name, Post>,
@@ -218,9 +113,9 @@ impl Children {
     /// Starts what is wanted and not running, and ends what is running and not wanted.
     pub(super) async fn converge(&mut self, wanted: &[Name]) {
         self.dismiss_all_but(wanted);
-        for name in wanted {
+        for &name in wanted {
             self.posts
-                .entry(name.clone())
+                .entry(name)
                 .or_insert_with(|| Post::new(None))
                 .tend(&self.project, name)
                 .await;
@@ -245,7 +140,7 @@ impl Children {
 
     /// Roles go first, since they hand their cards back to the board over the bus.
     pub(super) async fn stop_all(&mut self) {
-        for kept in [&[Name::bus(), Name::board()][..], &[]] {
+        for kept in [&FOUNDATION.map(Name::first)[..], &[]] {
             self.dismiss_all_but(kept);
             for (mut child, deadline) in self.leaving.drain(..) {
                 if timeout_at(deadline, child.wait()).await.is_err() {
@@ -256,10 +151,10 @@ impl Children {
     }
 
     /// Lets in the machines that have been invited, and cuts off those that have been revoked.
-    pub(super) fn update_gate(&self) {
-        let gate = self.posts.get(&Name::gate());
-        if let Some(pid) = gate.and_then(|post| post.child.as_ref()?.id())
-            && let Err(error) = gate::configure(&self.project, Some(pid))
+    pub(super) fn update_entrance(&self) {
+        let entrance = self.posts.get(&Name::first(Service::Entrance));
+        if let Some(pid) = entrance.and_then(|post| post.child.as_ref()?.id())
+            && let Err(error) = entrance::configure(&self.project, Some(pid))
         {
             tracing::warn!("{error:#}");
         }
@@ -274,7 +169,7 @@ impl Children {
     pub(super) fn endpoint(&self) -> Endpoint {
         let running = self.posts.iter().filter_map(|(name, post)| {
             Some(Running {
-                role: name.role.clone(),
+                role: name.service,
                 slot: name.slot,
                 pid: post.child.as_ref()?.id()?,
             })
@@ -283,10 +178,10 @@ impl Children {
             supervisor_pid: std::process::id(),
             services: running.collect(),
             leaving: self.leaving.len(),
-            failure: [Name::bus(), Name::board()]
-                .iter()
-                .find_map(|name| self.posts.get(name)?.failure.clone()),
-            variables: super::variables(&self.project.config()),
+            failure: FOUNDATION
+                .into_iter()
+                .find_map(|it| self.posts.get(&Name::first(it))?.failure.clone()),
+            variables: variables(&self.project.config()),
         }
     }
 }

@@ -1,12 +1,12 @@
 //! `endpoint.json`: what a supervisor is running.
 
-use std::{collections::BTreeMap, fs};
+use std::{collections::BTreeMap, env, fs, io::ErrorKind};
 
-use anyhow::Result;
-use project::State;
+use anyhow::{Context, Result};
+use project::{Config, Service, State};
 use serde::{Deserialize, Serialize};
 
-use super::Scope;
+use super::scope::Scope;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -23,23 +23,35 @@ pub(crate) struct Endpoint {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Running {
-    pub(crate) role: String,
+    pub(crate) role: Service,
     pub(crate) slot: u8,
     pub(crate) pid: u32,
 }
 
 impl Endpoint {
     /// All that runs, whether commands started it or it is installed.
-    pub(crate) fn read(state: &State) -> Option<Endpoint> {
-        let live = Scope::all().filter(|scope| state.is_locked(&scope.name()));
-        let texts = live.filter_map(|scope| fs::read(scope.endpoint(state)).ok());
-        let parts = texts.filter_map(|text| serde_json::from_slice::<Endpoint>(&text).ok());
-        parts.reduce(|mut all, part| {
+    pub(crate) fn read(state: &State) -> Result<Option<Endpoint>> {
+        let mut parts = Vec::<Endpoint>::new();
+        for scope in Scope::all().filter(|scope| state.is_locked(&scope.name())) {
+            let path = scope.endpoint(state);
+            let part = match fs::read(&path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                read => read.and_then(|text| Ok(serde_json::from_slice(&text)?)),
+            };
+            parts.push(part.with_context(|| format!("cannot read {}", path.display()))?);
+        }
+        Ok(parts.into_iter().reduce(|mut all, part| {
             all.services.extend(part.services);
             all.leaving += part.leaving;
             all.failure = all.failure.or(part.failure);
             all
-        })
+        }))
+    }
+
+    pub(crate) fn pids(state: &State, service: Service) -> Result<Vec<u32>> {
+        let running = Endpoint::read(state)?.unwrap_or_default().services;
+        let its = running.iter().filter(|running| running.role == service);
+        Ok(its.map(|running| running.pid).collect())
     }
 
     pub(super) fn publish(&self, state: &State, scope: Scope) -> Result<()> {
@@ -50,4 +62,21 @@ impl Endpoint {
     pub(super) fn withdraw(state: &State, scope: Scope) -> bool {
         fs::remove_file(scope.endpoint(state)).is_ok()
     }
+}
+
+/// A short digest of each variable of ours that changes what the services do.
+pub(crate) fn variables(config: &Config) -> BTreeMap<String, String> {
+    let keys = config
+        .models()
+        .into_iter()
+        .filter_map(|model| model.api_key_secret);
+    let github = ["GH_CONFIG_DIR", "GH_HOST", "GH_REPO", "GH_TOKEN"].map(String::from);
+    let names = keys
+        .chain(github)
+        .chain(config.sandbox.env_passthrough.iter().cloned());
+    let digests = names.filter_map(|name| {
+        let digest = proto::blob_hash(env::var_os(&name)?.as_encoded_bytes());
+        Some((name, digest[..4].to_owned()))
+    });
+    digests.collect()
 }

@@ -65,7 +65,7 @@ fn rights(role: Role) -> Rights {
             publish.push(subject::WAKE.to_owned());
             vec![subject::ALL_MACHINE_RPCS.to_owned(), discovery]
         }
-        _ => {
+        Role::Owner | Role::Driver | Role::Builder | Role::Critic | Role::Reporter => {
             publish.push(subject::rpc(role, "*"));
             vec![inbox(role), subject::ALL_EVENTS.to_owned(), discovery]
         }

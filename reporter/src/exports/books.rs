@@ -6,7 +6,7 @@ use anyhow::Result;
 use client::{Answer, Board};
 use proto::{Book, Empty, ListNotesRequest};
 
-use super::Shelf;
+use super::shelf::Shelf;
 
 const SNAPSHOT: &str = "research/product-source.md";
 

@@ -1,6 +1,6 @@
 //! Puts an export in the checkout, unless a file of the owner's is in its place.
 
-use std::{collections::HashMap, fs};
+use std::{collections::HashMap, fs, io::ErrorKind};
 
 use anyhow::Result;
 use project::{Project, write_export};
@@ -31,8 +31,11 @@ impl Shelf {
     pub(super) async fn put(&mut self, path: &str, version: &str, text: &str) -> Result<()> {
         let file = self.project.root().join(path);
         let mark = if path.ends_with(".md") { MARK } else { "" };
-        let is_owners = fs::read(&file).is_ok_and(|old| !old.starts_with(mark.as_bytes()))
-            || self.project.repo().tracks(path).await?;
+        let lacks_mark = match fs::read(&file) {
+            Ok(old) => !old.starts_with(mark.as_bytes()),
+            Err(error) => error.kind() != ErrorKind::NotFound,
+        };
+        let is_owners = lacks_mark || self.project.repo().tracks(path).await?;
         if !is_owners {
             let text = self.project.masker().mask(text);
             write_export(&file, format!("{mark}{text}").as_bytes())?;

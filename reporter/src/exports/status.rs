@@ -3,14 +3,18 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::Result;
+use chat::{Outbox, Record, Topic, now};
 use client::{Answer, Board};
+use digest::{Facts, local};
 use project::Project;
-use proto::{Book, Empty, Judge, ListReviewsRequest, Review};
-use reporting::{Facts, Outbox, Record, Topic, local, now};
+use proto::{Book, Empty, Judge, Review};
 use serde_json::json;
 
-use super::{Books, Shelf};
-use crate::{SECOND, chores::repeat, view};
+use super::{books::Books, shelf::Shelf};
+use crate::{
+    chores::{SECOND, repeat},
+    reviews, view,
+};
 
 const INDEX: &str = "status/index.html";
 const REVIEWS: &str = "status/reviews.jsonl";
@@ -34,7 +38,7 @@ pub(crate) async fn keep_status_current(board: &Board, project: &Project) {
 async fn export_letters(project: &Project, shelf: &mut Shelf) -> Result<()> {
     let (outbox, zone) = (
         Outbox::read(project.state())?,
-        reporting::zone(&project.config()),
+        digest::zone(&project.config()),
     );
     let mut files = BTreeMap::<String, String>::new();
     for letter in outbox.closed.iter().chain(&outbox.waiting) {
@@ -59,14 +63,8 @@ async fn export_letters(project: &Project, shelf: &mut Shelf) -> Result<()> {
 
 /// Every five minutes, and after each verdict.
 async fn export_page(board: &Board, project: &Project, shelf: &mut Shelf) -> Result<()> {
-    let newest = async |newest| {
-        let request = ListReviewsRequest {
-            kind: String::new(),
-            newest,
-        };
-        anyhow::Ok(board.rpc().list_reviews(request).await.answer()?.reviews)
-    };
-    let last_verdict_at = newest(1).await?.pop().map_or(0, |review| review.at);
+    let last_verdict = reviews::newest(board, 1).await?.pop();
+    let last_verdict_at = last_verdict.map_or(0, |review| review.at);
     let version = format!(
         "{} {last_verdict_at}",
         now() / INDEX_EVERY.as_millis() as i64
@@ -74,24 +72,12 @@ async fn export_page(board: &Board, project: &Project, shelf: &mut Shelf) -> Res
     if !shelf.lacks(INDEX, &version) && !shelf.lacks(REVIEWS, &version) {
         return Ok(());
     }
-    let (facts, reviews) = (
-        Facts::gather(board, project).await?,
-        newest(REVIEWS_MAX).await?,
-    );
-    shelf
-        .put(
-            INDEX,
-            &version,
-            &view::snapshot(&facts, &reviews).into_string(),
-        )
-        .await?;
-    shelf
-        .put(
-            REVIEWS,
-            &version,
-            &reviews.iter().map(json_line).collect::<String>(),
-        )
-        .await
+    let facts = Facts::gather(board, project).await?;
+    let reviews = reviews::newest(board, REVIEWS_MAX).await?;
+    let page = view::snapshot(&facts, &reviews).into_string();
+    shelf.put(INDEX, &version, &page).await?;
+    let lines: String = reviews.iter().map(json_line).collect();
+    shelf.put(REVIEWS, &version, &lines).await
 }
 
 async fn export_brief(board: &Board, project: &Project, shelf: &mut Shelf) -> Result<()> {
@@ -102,7 +88,7 @@ async fn export_brief(board: &Board, project: &Project, shelf: &mut Shelf) -> Re
         .to_string();
     if charter.gate_held_at != 0
         && shelf.lacks(BRIEF, &version)
-        && let Some(brief) = reporting::launch_brief(&Facts::gather(board, project).await?)
+        && let Some(brief) = digest::launch_brief(&Facts::gather(board, project).await?)
     {
         shelf
             .put(BRIEF, &version, &brief.replace('<', "&lt;"))

@@ -20,10 +20,10 @@ use proto::{AnswerRequest, Role};
 use serde::Deserialize;
 use tokio::{process::Command, sync::Mutex, time::sleep};
 
-use super::Page;
-use crate::{PATIENCE, switch};
+use super::state::Page;
+use crate::{chores::PATIENCE, switch};
 
-/// The last start's output is in one file, so starts take turns.
+/// The last start's output is in one file, so there is one start at a time.
 static STARTING: Mutex<()> = Mutex::const_new(());
 
 pub(super) struct Refusal(anyhow::Error);
@@ -46,12 +46,12 @@ pub(super) struct Start {
     mode: Mode,
 }
 
-/// Runs `pushloop run`, which checks everything and holds the services until the run ends.
+/// Runs `pushloop run`, which checks everything and keeps the services up until the run ends.
 pub(super) async fn start(
     State(page): State<Page>,
     Json(start): Json<Start>,
 ) -> Result<(), Refusal> {
-    let _turn = STARTING.lock().await;
+    let _starting = STARTING.lock().await;
     let open_runs = page.board.unreported_runs().await?;
     // A file, not a pipe, so that the run outlives a restart of the reporter. An earlier run
     // may still be writing to the old one.
@@ -105,7 +105,7 @@ pub(super) async fn resume(State(page): State<Page>) -> Result<(), Refusal> {
     Ok(switch::resume(&page.project)?)
 }
 
-#[derive(PartialEq, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Choice {
     Approve,
@@ -118,14 +118,11 @@ pub(super) async fn answer(
 ) -> Result<(), Refusal> {
     // Only the owner may answer, and the token has shown that this is the owner.
     let bus = proto::connect(&page.project.state().login(Role::Owner)?).await?;
-    let request = AnswerRequest {
-        id,
-        approve: choice == Choice::Approve,
+    let approve = match choice {
+        Choice::Approve => true,
+        Choice::Deny => false,
     };
-    Board::new(bus, Role::Owner, Some(PATIENCE))
-        .rpc()
-        .answer(request)
-        .await
-        .answer()?;
+    let mut rpc = Board::new(bus, Role::Owner, Some(PATIENCE)).rpc();
+    rpc.answer(AnswerRequest { id, approve }).await.answer()?;
     Ok(())
 }

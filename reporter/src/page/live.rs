@@ -13,7 +13,7 @@ use axum::{
 use client::Events;
 use futures_util::{Stream, StreamExt, stream};
 
-use super::Page;
+use super::state::Page;
 
 pub(super) async fn events(
     State(page): State<Page>,

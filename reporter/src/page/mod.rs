@@ -1,9 +1,10 @@
 //! The page's server, on loopback. `view` makes the HTML.
 
+mod access;
 mod actions;
-mod gate;
 mod live;
 mod reads;
+mod state;
 
 use std::{future::pending, net::Ipv4Addr, sync::Arc};
 
@@ -15,20 +16,15 @@ use axum::{
     routing::{get, post},
 };
 use client::Board;
+use digest::PageAddress;
 use project::Project;
-use reporting::PageAddress;
 use tokio::net::TcpListener;
 
 use crate::view;
-use gate::Gate;
+use access::Access;
+use state::Page;
 
 const DEFAULT_PORT: u16 = 8091;
-
-#[derive(Clone)]
-struct Page {
-    project: Project,
-    board: Board,
-}
 
 pub(crate) async fn serve(board: &Board, project: &Project) -> Result<()> {
     let state = project.state();
@@ -40,7 +36,7 @@ pub(crate) async fn serve(board: &Board, project: &Project) -> Result<()> {
             return pending().await;
         }
     };
-    let (port, token) = (listener.local_addr()?.port(), reporting::page_token(state)?);
+    let (port, token) = (listener.local_addr()?.port(), access::token(state)?);
     let _announced =
         PageAddress::Url(format!("http://127.0.0.1:{port}/?token={token}")).announce(state)?;
     tracing::info!("the page is on port {port}");
@@ -48,7 +44,7 @@ pub(crate) async fn serve(board: &Board, project: &Project) -> Result<()> {
         project: project.clone(),
         board: board.clone(),
     };
-    Ok(axum::serve(listener, routes(page, Arc::new(Gate::new(port, &token)))).await?)
+    Ok(axum::serve(listener, routes(page, Arc::new(Access::new(port, &token)))).await?)
 }
 
 async fn listen(configured: Option<u16>) -> Result<TcpListener> {
@@ -64,7 +60,7 @@ async fn listen(configured: Option<u16>) -> Result<TcpListener> {
     })
 }
 
-fn routes(page: Page, gate: Arc<Gate>) -> Router {
+fn routes(page: Page, access: Arc<Access>) -> Router {
     let asset = |kind: &'static str, text: &'static str| get(([(CONTENT_TYPE, kind)], text));
     Router::new()
         .route("/", get(reads::home))
@@ -77,13 +73,13 @@ fn routes(page: Page, gate: Arc<Gate>) -> Router {
         .route("/stop", post(actions::stop))
         .route("/resume", post(actions::resume))
         .route("/questions/{id}/{answer}", post(actions::answer))
-        .layer(from_fn_with_state(gate.clone(), gate::check_token))
+        .layer(from_fn_with_state(access.clone(), access::check_token))
         .route("/assets/page.css", asset("text/css", view::STYLE))
         .route(
             "/assets/page.js",
             asset("text/javascript", include_str!("../../assets/page.js")),
         )
         .route("/assets/icon.svg", asset("image/svg+xml", view::ICON))
-        .layer(from_fn_with_state(gate, gate::check_source))
+        .layer(from_fn_with_state(access, access::check_source))
         .with_state(page)
 }

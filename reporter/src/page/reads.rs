@@ -8,14 +8,16 @@ use axum::{
     http::{StatusCode, header::CONTENT_TYPE},
     response::{Html, IntoResponse, Response},
 };
-use client::Answer;
+use digest::Facts;
 use evidence::{Explanation, History};
 use maud::Markup;
-use proto::{Artifact, ListCardsRequest, ListReviewsRequest};
-use reporting::Facts;
+use proto::{Artifact, ListCardsRequest};
 
-use super::Page;
-use crate::view::{self, Frame, Work};
+use super::state::Page;
+use crate::{
+    reviews,
+    view::{self, Frame, Work},
+};
 
 /// Older attempts are listed without their steps and outputs.
 const ATTEMPTS_READ: usize = 12;
@@ -48,21 +50,9 @@ impl Page {
 pub(super) async fn home(State(page): State<Page>) -> Response {
     let content = async {
         let facts = Facts::gather(&page.board, &page.project).await?;
-        let request = ListReviewsRequest {
-            kind: String::new(),
-            newest: view::VERDICTS_SHOWN as u32,
-        };
-        let reviews = page
-            .board
-            .rpc()
-            .list_reviews(request)
-            .await
-            .answer()?
-            .reviews;
-        Ok((
-            "Overview".to_owned(),
-            view::home(&facts, &reviews, page.project.config().run.mode),
-        ))
+        let reviews = reviews::newest(&page.board, view::VERDICTS_SHOWN as u32).await?;
+        let mode = page.project.config().run.mode;
+        Ok(("Overview".to_owned(), view::home(&facts, &reviews, mode)))
     };
     page.show(content).await
 }
@@ -97,7 +87,7 @@ pub(super) async fn card(State(page): State<Page>, Path(id): Path<u64>) -> Respo
             transcripts,
             texts,
             explanation: Explanation::of_card(&page.board, id).await?,
-            zone: reporting::zone(&page.project.config()),
+            zone: digest::zone(&page.project.config()),
         };
         Ok((format!("Card {id}"), view::card(&work)))
     };
@@ -132,7 +122,7 @@ pub(super) async fn metrics(State(page): State<Page>) -> Response {
     match Facts::gather(&page.board, &page.project).await {
         Ok(facts) => (
             [(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
-            reporting::prometheus(&facts),
+            digest::prometheus(&facts),
         )
             .into_response(),
         Err(error) => (StatusCode::SERVICE_UNAVAILABLE, format!("{error:#}\n")).into_response(),

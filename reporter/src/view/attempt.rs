@@ -1,16 +1,27 @@
 //! One attempt: its steps and, for a review, the checks and the diff.
 
-use maud::{Markup, html};
-use proto::{Artifact, Attempt, CheckResult, Entry, Outcome, Ruling, Step, Verdict};
-use text::{abridge, one_line, printable};
+use std::collections::HashMap;
 
-use super::{
-    Work,
-    parts::{badge, counted, findings, time, verdict_badge},
-};
+use jiff::tz::TimeZone;
+use maud::{Markup, html};
+use proto::{Artifact, Attempt, CardDetail, CheckResult, Entry, Outcome, Ruling, Step, Verdict};
+use text::{abridge, counted, one_line, printable};
+
+use super::parts::{Tone, badge, findings, time, verdict_badge};
 
 const OUTPUT_BYTES: usize = 4_000;
 const DIFF_BYTES: usize = 60_000;
+
+/// A card, with all that its attempts left.
+pub(crate) struct Work {
+    pub(crate) detail: CardDetail,
+    /// By attempt.
+    pub(crate) transcripts: HashMap<u64, Vec<Entry>>,
+    /// Diffs and check outputs, by hash.
+    pub(crate) texts: HashMap<String, String>,
+    pub(crate) explanation: evidence::Explanation,
+    pub(crate) zone: TimeZone,
+}
 
 pub(super) fn attempt(work: &Work, attempt: &Attempt, is_open: bool) -> Markup {
     let entries = work.transcripts.get(&attempt.id).into_iter().flatten();
@@ -20,11 +31,11 @@ pub(super) fn attempt(work: &Work, attempt: &Attempt, is_open: bool) -> Markup {
         details.attempt id=(id) open[is_open] {
             summary.row {
                 strong { (attempt.role) }
-                span.grow.muted { @if !steps.is_empty() { (counted(steps.len() as u64, "step")) } }
+                span.grow.muted { @if !steps.is_empty() { (counted(steps.len(), "step")) } }
                 @match &attempt.verdict {
                     Some(verdict) => (verdict_badge(verdict.accept, verdict.grade(), verdict.judge())),
-                    None if attempt.ended_at == 0 => (badge("live", "working")),
-                    None => (badge("plain", &one_line(&attempt.outcome, 60))),
+                    None if attempt.ended_at == 0 => (badge(Tone::Live, "working")),
+                    None => (badge(Tone::Plain, &one_line(&attempt.outcome, 60))),
                 }
                 (time(attempt.started_at, &work.zone))
             }
@@ -65,9 +76,9 @@ fn check(work: &Work, id: &str, result: &CheckResult) -> Markup {
                 code { "check" }
                 span.grow { @if let Some(check) = &result.check { (notation::describe(check)) } }
                 @match result.outcome() {
-                    Outcome::Passed => (badge("good", "passed")),
-                    Outcome::Failed => (badge("bad", "failed")),
-                    _ => (badge("warn", "could not run")),
+                    Outcome::Passed => (badge(Tone::Good, "passed")),
+                    Outcome::Failed => (badge(Tone::Bad, "failed")),
+                    Outcome::CouldNotRun | Outcome::Unspecified => (badge(Tone::Warn, "could not run")),
                 }
             }
             p.muted { (printable(&result.detail)) }
@@ -86,11 +97,11 @@ fn step(id: &str, step: &Step) -> Markup {
                 code { (step.tool) }
                 span.grow { (one_line(&step.subject, 200)) }
                 @if matches!(step.ruling(), Ruling::Denied | Ruling::Refused) {
-                    (badge("warn", &step.ruling().to_string()))
+                    (badge(Tone::Warn, &step.ruling().to_string()))
                 } @else if step.failed {
-                    (badge("bad", "failed"))
+                    (badge(Tone::Bad, "failed"))
                 } @else if !step.verified {
-                    (badge("warn", "unverified"))
+                    (badge(Tone::Warn, "unverified"))
                 }
                 span.id { (format!("{:.1} s", step.millis as f64 / 1000.0)) }
             }

@@ -1,26 +1,13 @@
 //! One card, and all the work that was done on it.
 
-use std::collections::HashMap;
-
-use jiff::tz::TimeZone;
 use maud::{Markup, html};
-use proto::{Card, CardDetail, Entry};
-use text::printable;
+use proto::Card;
+use text::{counted, printable};
 
 use super::{
-    attempt::attempt,
-    parts::{badge, counted, empty, explanation, panel, proof, state_badge, time},
+    attempt::{Work, attempt},
+    parts::{Tone, badge, empty, explanation, panel, proof, status_badge, time},
 };
-
-pub(crate) struct Work {
-    pub(crate) detail: CardDetail,
-    /// By attempt.
-    pub(crate) transcripts: HashMap<u64, Vec<Entry>>,
-    /// Diffs and check outputs, by hash.
-    pub(crate) texts: HashMap<String, String>,
-    pub(crate) explanation: evidence::Explanation,
-    pub(crate) zone: TimeZone,
-}
 
 pub(crate) fn card(work: &Work) -> Markup {
     let (card, attempts) = (
@@ -44,10 +31,10 @@ pub(crate) fn card(work: &Work) -> Markup {
             }
             h1 { (printable(&spec.title)) }
             div.row {
-                (state_badge(&card.status().to_string()))
-                (badge("plain", &spec.kind))
-                @for tag in &spec.tags { (badge("plain", tag)) }
-                span.muted { (counted(card.attempts.into(), "attempt")) " · " (counted(card.bounces.into(), "bounce")) }
+                (status_badge(card.status()))
+                (badge(Tone::Plain, &spec.kind))
+                @for tag in &spec.tags { (badge(Tone::Plain, tag)) }
+                span.muted { (counted(card.attempts, "attempt")) " · " (counted(card.bounces, "bounce")) }
             }
             @if let Some(found) = landed.and_then(|verdict| verdict.proof.as_ref()) { (proof(found)) }
         }

@@ -1,14 +1,15 @@
 //! The board, by column.
 
+use digest::Facts;
 use maud::{Markup, html};
 use proto::{CardBrief, Column, Status};
-use reporting::Facts;
+use text::counted;
 
-use super::parts::{Links, badge, counted, empty, grade_badge, panel};
+use super::parts::{Links, Tone, badge, empty, grade_badge, panel};
 
 pub(super) fn board(facts: &Facts, links: Links) -> Markup {
     let columns = &facts.overview.columns;
-    let total = columns.iter().map(|column| column.count).sum();
+    let total: u64 = columns.iter().map(|column| column.count).sum();
     if total == 0 {
         let hint = html! {
             "Start a run, add a card with " code { "pushloop card add" } ", or write "
@@ -45,9 +46,9 @@ fn card(card: &CardBrief, status: Status, links: Links) -> Markup {
             @if is_stuck { span.title.muted { (card.reason) } }
             span.row {
                 span.id { "#" (card.id) " · " (card.kind) }
-                @if card.parked { (badge("warn", "parked")) }
-                @if card.unproved { (badge("warn", "not proved")) } @else { (grade_badge(card.grade())) }
-                @if card.bounces > 0 && status != Status::Done { (badge("bad", &counted(card.bounces.into(), "bounce"))) }
+                @if card.parked { (badge(Tone::Warn, "parked")) }
+                @if card.unproved { (badge(Tone::Warn, "not proved")) } @else { (grade_badge(card.grade())) }
+                @if card.bounces > 0 && status != Status::Done { (badge(Tone::Bad, &counted(card.bounces, "bounce"))) }
             }
         }
     }

@@ -1,9 +1,9 @@
 //! The overview, live or as an exported copy.
 
+use digest::Facts;
 use maud::{Markup, PreEscaped, html};
 use policy::Mode;
 use proto::{Note, Review};
-use reporting::Facts;
 use text::one_line;
 
 use super::{

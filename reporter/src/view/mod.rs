@@ -10,7 +10,8 @@ mod rail;
 mod run;
 mod tiles;
 
-pub(crate) use card::{Work, card};
+pub(crate) use attempt::Work;
+pub(crate) use card::card;
 pub(crate) use frame::{Frame, locked, trouble};
 pub(crate) use home::{VERDICTS_SHOWN, home, snapshot};
 pub(crate) use run::run;

@@ -2,7 +2,8 @@
 
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
-use proto::{Grade, Judge, Proof};
+use proto::{Grade, Judge, Phase, Proof, Status};
+use strum::Display;
 use text::printable;
 
 /// The exported copy stands alone, so it has nowhere to link to.
@@ -18,27 +19,47 @@ impl Links {
     }
 }
 
-/// `tone` is `good`, `warn`, `bad`, `live` or `plain`.
-pub(super) fn badge(tone: &str, text: &str) -> Markup {
+/// A class in the style sheet.
+#[derive(Clone, Copy, Display)]
+#[strum(serialize_all = "lowercase")]
+pub(super) enum Tone {
+    Good,
+    Warn,
+    Bad,
+    Live,
+    Plain,
+}
+
+pub(super) fn badge(tone: Tone, text: &str) -> Markup {
     html! { span class={ "badge " (tone) } { (text) } }
 }
 
-/// For the name of a card's column or a run's phase.
-pub(super) fn state_badge(state: &str) -> Markup {
-    let tone = match state {
-        "done" => "good",
-        "blocked" => "bad",
-        "stopped" | "triage" => "warn",
-        "todo" | "ready" | "archived" => "plain",
-        _ => "live",
+pub(super) fn status_badge(status: Status) -> Markup {
+    let tone = match status {
+        Status::Done => Tone::Good,
+        Status::Blocked => Tone::Bad,
+        Status::Triage => Tone::Warn,
+        Status::Todo | Status::Ready | Status::Archived => Tone::Plain,
+        Status::Running | Status::Review | Status::Unspecified => Tone::Live,
     };
-    badge(tone, state)
+    badge(tone, &status.to_string())
+}
+
+pub(super) fn phase_badge(phase: Phase) -> Markup {
+    let tone = match phase {
+        Phase::Done => Tone::Good,
+        Phase::Blocked => Tone::Bad,
+        Phase::Stopped => Tone::Warn,
+        Phase::Research | Phase::Prd | Phase::Implement | Phase::Test | Phase::Ship => Tone::Live,
+        Phase::Unspecified => Tone::Live,
+    };
+    badge(tone, &phase.to_string())
 }
 
 pub(super) fn grade_badge(grade: Grade) -> Markup {
     match grade {
-        Grade::Proved | Grade::Preserved => badge("good", grade.label()),
-        Grade::Unproved => badge("warn", grade.label()),
+        Grade::Proved | Grade::Preserved => badge(Tone::Good, grade.label()),
+        Grade::Unproved => badge(Tone::Warn, grade.label()),
         Grade::Unspecified => html! {},
     }
 }
@@ -64,10 +85,10 @@ pub(super) fn proof(proof: &Proof) -> Markup {
 pub(super) fn verdict_badge(accept: bool, grade: Grade, judge: Judge) -> Markup {
     match (accept, judge) {
         (true, _) => grade_badge(grade),
-        (false, Judge::Unproved) => badge("warn", "sent back for proof"),
-        (false, Judge::Conflict) => badge("plain", "conflict"),
-        (false, Judge::Checks) => badge("bad", "bounced by checks"),
-        (false, _) => badge("bad", "bounced by critic"),
+        (false, Judge::Unproved) => badge(Tone::Warn, "sent back for proof"),
+        (false, Judge::Conflict) => badge(Tone::Plain, "conflict"),
+        (false, Judge::Checks) => badge(Tone::Bad, "bounced by checks"),
+        (false, Judge::Model | Judge::Unspecified) => badge(Tone::Bad, "bounced by critic"),
     }
 }
 
@@ -90,7 +111,7 @@ pub(super) fn explanation(explanation: &evidence::Explanation) -> Markup {
 }
 
 pub(super) fn time(at: i64, zone: &TimeZone) -> Markup {
-    html! { time datetime=[evidence::timestamp(at)] { (reporting::local(at, zone, "%-d %b %H:%M")) } }
+    html! { time datetime=[evidence::timestamp(at)] { (digest::local(at, zone, "%-d %b %H:%M")) } }
 }
 
 pub(super) fn empty(title: &str, hint: Markup) -> Markup {
@@ -105,8 +126,4 @@ pub(super) fn panel(id: &str, title: &str, aside: &str, content: Markup) -> Mark
             (content)
         }
     }
-}
-
-pub(super) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

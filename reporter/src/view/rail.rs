@@ -2,9 +2,10 @@
 
 use maud::{Markup, html};
 use proto::{Phase, PhaseRecord, Run};
+use strum::Display;
 use text::one_line;
 
-use super::parts::{Links, empty, grade_badge, panel, state_badge};
+use super::parts::{Links, empty, grade_badge, panel, phase_badge};
 
 /// Every run that goes on, or else the last one, with a rail. The others get a line.
 pub(super) fn runs(runs: &[Run], links: Links) -> Markup {
@@ -35,7 +36,7 @@ fn headline(run: &Run, links: Links) -> Markup {
             a.grow href=[links.to(format!("/runs/{}", run.id()))] { (one_line(&run.spec().goal, 200)) }
             span.id { (run.id()) }
             @if run.proof.is_some() { (grade_badge(run.grade())) }
-            (state_badge(&run.phase().to_string()))
+            (phase_badge(run.phase()))
         }
     }
 }
@@ -63,30 +64,41 @@ pub(super) fn phase_name(phase: Phase) -> &'static str {
         Phase::Prd => "PRD",
         Phase::Implement => "Implement",
         Phase::Test => "Test",
-        _ => "Ship",
+        Phase::Ship => "Ship",
+        Phase::Done | Phase::Stopped | Phase::Blocked | Phase::Unspecified => "",
     }
 }
 
-fn standing(run: &Run, record: &PhaseRecord) -> String {
-    let phase = record.phase();
+#[derive(Clone, Copy, PartialEq, Display)]
+#[strum(serialize_all = "lowercase")]
+enum Standing {
+    Skipped,
+    Passed,
+    Current,
+    Stopped,
+    Blocked,
+    Ahead,
+}
+
+fn standing(run: &Run, phase: Phase) -> Standing {
     let reached = if run.phase().is_final() {
         run.ended_in()
     } else {
         run.phase()
     };
-    let standing = match run.phase() {
-        _ if phase < run.spec().from() => "skipped",
-        Phase::Done => "passed",
-        _ if phase < reached => "passed",
-        _ if phase > reached => "ahead",
-        ending if ending.is_final() => return ending.to_string(),
-        _ => "current",
-    };
-    standing.to_owned()
+    match run.phase() {
+        _ if phase < run.spec().from() => Standing::Skipped,
+        Phase::Done => Standing::Passed,
+        _ if phase < reached => Standing::Passed,
+        _ if phase > reached => Standing::Ahead,
+        Phase::Stopped => Standing::Stopped,
+        Phase::Blocked => Standing::Blocked,
+        _ => Standing::Current,
+    }
 }
 
 fn stop(run: &Run, record: &PhaseRecord, links: Links) -> Markup {
-    let (phase, standing) = (record.phase(), standing(run, record));
+    let (phase, standing) = (record.phase(), standing(run, record.phase()));
     let (spent, share) = (
         record.spent.unwrap_or_default(),
         record.budget.unwrap_or_default(),
@@ -95,10 +107,10 @@ fn stop(run: &Run, record: &PhaseRecord, links: Links) -> Markup {
         .to(format!("/runs/{}#{phase}", run.id()))
         .filter(|_| record.started_at != 0);
     html! {
-        li data-phase=(phase) data-standing=(standing) aria-current=[(standing == "current").then_some("step")] {
+        li data-phase=(phase) data-standing=(standing) aria-current=[(standing == Standing::Current).then_some("step")] {
             div.row {
                 strong.grow { (phase_name(phase)) }
-                @if standing != "ahead" { span.standing { (standing) } }
+                @if standing != Standing::Ahead { span.standing { (standing) } }
             }
             progress value=(format!("{:.3}", spent.part_of(&share))) aria-label="Spent of share" {}
             div.row {

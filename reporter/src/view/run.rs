@@ -6,7 +6,7 @@ use proto::{Card, Phase, PhaseRecord};
 use text::printable;
 
 use super::{
-    parts::{Links, explanation, panel, proof, state_badge},
+    parts::{Links, explanation, panel, phase_badge, proof},
     rail::{ending, phase_name, rail},
 };
 
@@ -17,7 +17,7 @@ pub(crate) fn run(history: &History, cards: &[Card]) -> Markup {
             div.heading {
                 p.eyebrow { a href="/" { "Overview" } " / Run " (run.id()) }
                 h1 { (printable(&run.spec().goal)) }
-                div.row { (state_badge(&run.phase().to_string())) code { (run.spec().branch) } span.muted { (run.spec().mode) } }
+                div.row { (phase_badge(run.phase())) code { (run.spec().branch) } span.muted { (run.spec().mode) } }
                 @if let Some(found) = &run.proof { (proof(found)) }
             }
             section.panel.padded { (rail(run, Links::Live)) (ending(run)) }

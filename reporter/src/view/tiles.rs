@@ -1,10 +1,10 @@
 //! Metrics and the launch gate.
 
+use digest::{Facts, Metric};
 use maud::{Markup, html};
 use proto::Group;
-use reporting::{Facts, Metric};
 
-use super::parts::{badge, empty, panel};
+use super::parts::{Tone, badge, empty, panel};
 
 const CHART_WIDTH: f64 = 96.0;
 const CHART_HEIGHT: f64 = 30.0;
@@ -12,7 +12,7 @@ const CHART_HEIGHT: f64 = 30.0;
 pub(super) fn tiles(facts: &Facts) -> Markup {
     html! {
         section.tiles #tiles data-live aria-label="Metrics" {
-            @for metric in reporting::metrics(facts) { (tile(&metric)) }
+            @for metric in digest::metrics(facts) { (tile(&metric)) }
         }
     }
 }
@@ -76,7 +76,7 @@ pub(super) fn gate(facts: &Facts) -> Markup {
                         (standing.name)
                         @if let Some(result) = &standing.result { p.muted { (result.detail) } }
                     }
-                    @if standing.holds() { (badge("good", "holds")) } @else { (badge("plain", "not yet")) }
+                    @if standing.holds() { (badge(Tone::Good, "holds")) } @else { (badge(Tone::Plain, "not yet")) }
                 }
             }
         }

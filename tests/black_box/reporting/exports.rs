@@ -55,3 +55,17 @@ fn exports_come_back_after_git_clean_and_never_replace_the_owners_files() {
     all_are_there();
     assert_eq!(world.git(&["status", "--porcelain"]), "?? pushloop.toml");
 }
+
+#[test]
+fn a_file_that_cannot_be_read_is_taken_for_the_owners() {
+    let world = calc::notes();
+    let unreadable = world.root.join("DECISIONS.md");
+    std::os::unix::fs::symlink(&unreadable, &unreadable).unwrap();
+    let _up = world.up(REPORTER_ONLY);
+
+    let decisions = ["Use SQLite".to_owned()];
+    tick(&world, Terms::default(), "Planned", &decisions, Vec::new());
+
+    exported(&world, "LEDGER.md", "Planned");
+    assert!(unreadable.is_symlink(), "it was replaced");
+}

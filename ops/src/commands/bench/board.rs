@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use client::{Answer, Board};
+use project::{Service, Wants};
 use proto::{
     CardSpec, CheckResult, Claim, Judge, LandRequest, NotifyRequest, Outcome, RecordVerdictRequest,
     Role, Status, Verdict,
 };
 
-use super::{Figures, Rig, Size, load, meter};
+use super::{figures::Figures, load, rig::Rig};
 
 const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
 const OPEN_CARDS: u32 = 200;
@@ -112,42 +113,36 @@ pub(super) async fn fill(rig: &Rig, cards: u32) -> Result<()> {
         }
         Ok(())
     };
-    rig.with(&[], false, async |owner| {
+    rig.with(Wants::default(), async |owner| {
         let mut clients = clients(rig, owner, FILLERS).await?;
         load::share(&mut clients, cards, old_card).await.map(drop)
     })
     .await
 }
 
-pub(super) async fn bench(
-    rig: &Rig,
-    size: Size,
-    one_branch: bool,
-    figures: &mut Figures,
-) -> Result<()> {
+pub(super) async fn bench(rig: &Rig, one_branch: bool) -> Result<Figures> {
     let spec = if one_branch {
         load::card
     } else {
         on_own_branch
     };
-    rig.with(&[], false, async |owner| {
-        let mut clients = clients(rig, owner, size.clients).await?;
+    rig.with(Wants::default(), async |owner| {
+        let mut clients = clients(rig, owner, rig.size.clients).await?;
         let done_before = load::count(owner, Status::Done).await?;
-        let cycles = load::share(&mut clients, size.cards, async |client, number| {
+        let cycles = load::share(&mut clients, rig.size.cards, async |client, number| {
             client.cycle(spec(number)).await
         });
-        let (claims, usage) = meter::during(&rig.pids(&["board"]).await?, cycles).await?;
+        let (claims, mut figures) = rig.measure(&[Service::Board], cycles).await?;
         let done = load::count(owner, Status::Done).await? - done_before;
         ensure!(
-            done == u64::from(size.cards) && owner.open_cards().await?.is_empty(),
+            done == u64::from(rig.size.cards) && owner.open_cards().await?.is_empty(),
             "{done} of {} cards are done",
-            size.cards
+            rig.size.cards
         );
-        figures.add_load(&usage);
         figures.add_times("", "Claim", claims);
         let label = format!("Listing {OPEN_CARDS} open cards");
         figures.add_times("list_", &label, list_open_cards(owner).await?);
-        Ok(())
+        Ok(figures)
     })
     .await
 }

@@ -7,31 +7,37 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use client::{Board, Events};
-use proto::Role;
+use project::{Service, Wants};
+use proto::{CardEvent, EventKind};
 
 use super::{
-    Figures, Rig, Size, load, meter, script,
+    figures::Figures,
+    load,
+    rig::Rig,
+    script,
     stand_in::{Pace, StandIn, Visit},
 };
 
-pub(super) async fn bench(rig: &Rig, size: Size, figures: &mut Figures) -> Result<()> {
-    let model = StandIn::start(Pace::Instant).await?;
-    let (config, slots) = (&model.config, size.clients);
-    rig.configure(&format!(
-        "{config}model.concurrency = {slots}\nbuilder.slots = {slots}"
-    ))?;
-    rig.with(&[Role::Builder], true, async |owner| {
+pub(super) async fn bench(rig: &Rig) -> Result<Figures> {
+    let slots = rig.size.clients;
+    let keys = format!("model.concurrency = {slots}\nbuilder.slots = {slots}");
+    let model = StandIn::start(rig, Pace::Instant, &keys).await?;
+    let wants = Wants::only(&[Service::Builder]).with_backlog();
+    rig.with(wants, async |owner| {
         let cycle = async |events: &mut Events, number| {
             let added = Instant::now();
             let id = load::add(owner, load::card(number)).await?.id;
-            load::until_card(events, "submitted", |card| card == id).await?;
+            load::until_card(events, EventKind::Card(CardEvent::Submitted), |card| {
+                card == id
+            })
+            .await?;
             Ok((id, number, added))
         };
         let mut clients = load::followers(owner, slots).await?;
         // Not timed: the builders are still starting.
         load::share(&mut clients, slots.into(), cycle).await?;
-        let cycles = load::share(&mut clients, size.cards, cycle);
-        let (cards, usage) = meter::during(&rig.pids(&["builder"]).await?, cycles).await?;
+        let cycles = load::share(&mut clients, rig.size.cards, cycle);
+        let (cards, mut figures) = rig.measure(&[Service::Builder], cycles).await?;
         let mut visits = HashMap::<u64, Vec<Visit>>::new();
         for visit in model.visits().await {
             visits.entry(visit.card).or_default().push(visit);
@@ -43,10 +49,9 @@ pub(super) async fn bench(rig: &Rig, size: Size, figures: &mut Figures) -> Resul
             starts.extend(visits.first().map(|first| first.started - added));
             steps.extend(step_times(visits));
         }
-        figures.add_load(&usage);
         figures.add_times("", "Ready card to first model request", starts);
         figures.add_times("step_", "Reply to next request, with a read", steps);
-        Ok(())
+        Ok(figures)
     })
     .await
 }
@@ -55,7 +60,7 @@ pub(super) async fn bench(rig: &Rig, size: Size, figures: &mut Figures) -> Resul
 fn step_times(visits: &[Visit]) -> impl Iterator<Item = Duration> {
     let reads = visits
         .windows(2)
-        .filter(|pair| pair[0].turn < script::BUILDER_READS);
+        .filter(|pair| pair[0].step < script::BUILDER_READS);
     reads.map(|pair| pair[1].started - pair[0].answered)
 }
 

@@ -4,19 +4,17 @@ use std::{collections::HashMap, time::Instant};
 
 use anyhow::{Context, Result};
 use client::Events;
-use proto::Role;
+use project::{Service, Wants};
+use proto::{CardEvent, EventKind, Role};
 use repo::Edit;
 
-use super::{
-    Figures, Rig, Size, load, meter,
-    stand_in::{Pace, StandIn},
-};
+use super::{figures::Figures, load, rig::Rig, stand_in::StandIn};
 
-pub(super) async fn bench(rig: &Rig, size: Size, figures: &mut Figures) -> Result<()> {
-    let model = StandIn::start(Pace::Instant).await?;
-    rig.configure(&model.config)?;
-    let commits = commits_by_title(rig, size.cards).await?;
-    rig.with(&[Role::Critic], true, async |owner| {
+pub(super) async fn bench(rig: &Rig) -> Result<Figures> {
+    StandIn::instant(rig).await?;
+    let commits = commits_by_title(rig, rig.size.cards).await?;
+    let wants = Wants::only(&[Service::Critic]).with_backlog();
+    rig.with(wants, async |owner| {
         let builder = rig.join(Role::Builder).await?;
         let cycle = async |events: &mut Events, number| {
             load::add(owner, load::card(number)).await?;
@@ -26,16 +24,15 @@ pub(super) async fn bench(rig: &Rig, size: Size, figures: &mut Figures) -> Resul
             let commit = commits.get(&card.spec().title).context("a strange card")?;
             let submitted = Instant::now();
             load::submit(&builder, claim.token, commit).await?;
-            load::until_card(events, "done", |id| id == card.id).await?;
+            load::until_card(events, EventKind::Card(CardEvent::Done), |id| id == card.id).await?;
             Ok(submitted.elapsed())
         };
-        let mut clients = load::followers(owner, size.clients).await?;
-        let cycles = load::share(&mut clients, size.cards, cycle);
-        let (reviews, usage) = meter::during(&rig.pids(&["critic"]).await?, cycles).await?;
-        load::check_landed(rig, size.cards).await?;
-        figures.add_load(&usage);
+        let mut clients = load::followers(owner, rig.size.clients).await?;
+        let cycles = load::share(&mut clients, rig.size.cards, cycle);
+        let (reviews, mut figures) = rig.measure(&[Service::Critic], cycles).await?;
+        load::check_landed(rig).await?;
         figures.add_times("", "Submitted to landed", reviews);
-        Ok(())
+        Ok(figures)
     })
     .await
 }

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::{Size, meter::Usage};
+use super::meter::Usage;
 use crate::output;
 
+#[derive(Default)]
 pub(super) struct Figures {
-    size: Size,
-    json: Map<String, Value>,
+    values: Vec<(String, f64)>,
     lines: Vec<String>,
 }
 
@@ -21,29 +21,9 @@ fn percentile(sorted: &[Duration], percent: usize) -> Option<f64> {
 }
 
 impl Figures {
-    pub(super) fn new(role: &str, size: Size, history: u32) -> Figures {
-        let Size { clients, cards } = size;
-        let about = [
-            ("role", json!(role)),
-            ("clients", json!(clients)),
-            ("cards", json!(cards)),
-            ("history", json!(history)),
-        ];
-        Figures {
-            size,
-            json: about
-                .map(|(key, value)| (key.to_owned(), value))
-                .into_iter()
-                .collect(),
-            lines: vec![format!(
-                "{role}: {cards} cycles, {clients} at a time, after {history} done cards"
-            )],
-        }
-    }
-
     pub(super) fn add(&mut self, key: &str, label: &str, value: f64, unit: &str) {
-        self.json
-            .insert(key.to_owned(), json!((value * 1000.0).round() / 1000.0));
+        let rounded = (value * 1000.0).round() / 1000.0;
+        self.values.push((key.to_owned(), rounded));
         self.lines.push(format!("{label:<44}{value:>9.2} {unit}"));
     }
 
@@ -58,8 +38,8 @@ impl Figures {
         }
     }
 
-    pub(super) fn add_load(&mut self, usage: &Usage) {
-        let cycles = f64::from(self.size.cards);
+    pub(super) fn add_load(&mut self, cycles: u32, usage: &Usage) {
+        let cycles = f64::from(cycles);
         let rate = cycles / usage.wall.as_secs_f64();
         self.add("cycles_per_s", "Throughput", rate, "cycles/s");
         let each = usage.cpu.as_secs_f64() * 1000.0 / cycles;
@@ -74,12 +54,12 @@ impl Figures {
         self.add("peak_memory_mib", "Peak memory", memory, "MiB");
     }
 
-    pub(super) fn print(self, json: bool) -> Result<()> {
-        if json {
-            return output::json(&self.json);
+    /// The figures follow `about` as JSON, and `title` in words.
+    pub(super) fn print(self, mut about: Value, title: &str, json: bool) -> Result<()> {
+        for (key, value) in self.values {
+            about[key] = json!(value);
         }
-        say!("{}", self.lines.join("\n"));
-        Ok(())
+        output::result(json, about, format!("{title}\n{}", self.lines.join("\n")))
     }
 }
 

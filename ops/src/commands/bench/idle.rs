@@ -3,34 +3,29 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use project::State;
-use proto::Role;
+use project::{Service, Wants};
 use tokio::time::sleep;
 
-use super::{
-    Figures, Rig, Size, load, meter,
-    stand_in::{Pace, StandIn},
-};
+use super::{figures::Figures, load, meter, rig::Rig, stand_in::StandIn};
 
 /// For the tick and the measurement that follow the last card.
 const SETTLE: Duration = Duration::from_secs(5);
 const WATCH: Duration = Duration::from_secs(30);
 
-pub(super) async fn bench(rig: &Rig, size: Size, figures: &mut Figures) -> Result<()> {
-    let model = StandIn::start(Pace::Instant).await?;
-    rig.configure(&model.config)?;
+pub(super) async fn bench(rig: &Rig) -> Result<Figures> {
+    StandIn::instant(rig).await?;
     rig.write_charter()?;
-    let roles = [Role::Driver, Role::Builder, Role::Critic, Role::Reporter];
-    rig.with(&roles, true, async |owner| {
-        load::work_backlog(rig, owner, size.cards).await?;
+    rig.with(Wants::only(&Service::ROLES).with_backlog(), async |owner| {
+        load::work_backlog(rig, owner).await?;
         sleep(SETTLE).await;
         let rest = async {
             sleep(WATCH).await;
             Ok(())
         };
-        let ((), usage) = meter::during(&rig.pids(&State::SERVICES).await?, rest).await?;
+        let ((), usage) = meter::during(&rig.pids(&Service::INSTALLED).await?, rest).await?;
+        let mut figures = Figures::default();
         figures.add_usage(&usage);
-        Ok(())
+        Ok(figures)
     })
     .await
 }

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use client::{Answer, Board, Events};
 use futures_util::future::try_join_all;
 use proto::{
-    Card, CardSpec, Check, Claim, ClaimRequest, CountCardsRequest, Status, Submission,
-    SubmitRequest, check::Kind,
+    Card, CardEvent, CardSpec, Check, Claim, ClaimRequest, CountCardsRequest, EventKind, Status,
+    Submission, SubmitRequest, check::Kind,
 };
 
 use super::rig::{BRANCH, Rig};
@@ -77,15 +77,17 @@ pub(super) async fn submit(builder: &Board, token: u64, commit: &str) -> Result<
 /// Waits for this to happen to any of the cards that `is_ours` picks. A setback ends the bench.
 pub(super) async fn until_card(
     events: &mut Events,
-    what: &str,
+    kind: EventKind,
     is_ours: impl Fn(u64) -> bool,
 ) -> Result<()> {
+    use CardEvent::{Blocked, Bounced, Released};
     loop {
         let event = events.next().await?;
-        match event.what.as_str() {
-            "released" | "bounced" | "blocked" => bail!("the work went wrong: {}", event.summary),
-            happened if happened == what && is_ours(event.card_id) => return Ok(()),
-            _ => {}
+        if let Some(EventKind::Card(Released | Bounced | Blocked)) = event.kind() {
+            bail!("the work went wrong: {}", event.summary);
+        }
+        if event.is(kind) && is_ours(event.card_id) {
+            return Ok(());
         }
     }
 }
@@ -94,22 +96,24 @@ pub(super) async fn followers(owner: &Board, count: u8) -> Result<Vec<Events>> {
     try_join_all((0..count).map(|_| Events::follow(owner, None))).await
 }
 
-/// Has the real roles take this many cards to `done`, and checks that each is on the branch.
-pub(super) async fn work_backlog(rig: &Rig, owner: &Board, cards: u32) -> Result<()> {
+/// Has the real roles take the cards to `done`, and checks that each is on the branch.
+pub(super) async fn work_backlog(rig: &Rig, owner: &Board) -> Result<()> {
+    let cards = rig.size.cards;
     let mut events = Events::follow(owner, None).await?;
     for number in 0..cards {
         add(owner, card(number)).await?;
     }
     for _ in 0..cards {
-        until_card(&mut events, "done", |_| true).await?;
+        until_card(&mut events, EventKind::Card(CardEvent::Done), |_| true).await?;
     }
-    check_landed(rig, cards).await
+    check_landed(rig).await
 }
 
-pub(super) async fn check_landed(rig: &Rig, cards: u32) -> Result<()> {
+pub(super) async fn check_landed(rig: &Rig) -> Result<()> {
     let tip = rig.store.tip(BRANCH).await?.context("the branch is gone")?;
     let paths = rig.store.paths(&tip).await?;
-    let missing = (0..cards).map(file_of).find(|file| !paths.contains(file));
+    let mut files = (0..rig.size.cards).map(file_of);
+    let missing = files.find(|file| !paths.contains(file));
     ensure!(missing.is_none(), "{missing:?} never reached the branch");
     Ok(())
 }

@@ -17,9 +17,10 @@ mod stand_in;
 
 use anyhow::{Context, Result};
 use clap::{ValueEnum, value_parser};
+use serde_json::json;
 
 use figures::Figures;
-use rig::Rig;
+use rig::{Rig, Size};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Target {
@@ -66,13 +67,6 @@ pub(crate) struct Args {
     model: Option<String>,
 }
 
-/// How much work a bench does.
-#[derive(Clone, Copy)]
-struct Size {
-    clients: u8,
-    cards: u32,
-}
-
 impl Args {
     fn size(&self) -> Size {
         let (clients, cards) = match self.target {
@@ -97,25 +91,30 @@ pub(crate) async fn bench(args: &Args, json: bool) -> Result<()> {
         warn!("this is a debug build, which is several times slower than an installed one");
     }
     let interrupted = service::on_termination()?;
-    let rig = Rig::new().await?;
+    let rig = Rig::new(args.size()).await?;
     let figures = interrupted.run_until_cancelled(measure(&rig, args)).await;
     rig.remove().await?;
-    figures.context("the bench was interrupted")??.print(json)
+    let figures = figures.context("the bench was interrupted")??;
+
+    let name = args.target.to_possible_value().unwrap_or_default();
+    let (role, Size { clients, cards }, history) = (name.get_name(), args.size(), args.history);
+    let about = json!({"role": role, "clients": clients, "cards": cards, "history": history});
+    let title = format!("{role}: {cards} cycles, {clients} at a time, after {history} done cards");
+    figures.print(about, &title, json)
 }
 
 async fn measure(rig: &Rig, args: &Args) -> Result<Figures> {
-    let size = args.size();
-    let name = args.target.to_possible_value().unwrap_or_default();
-    let mut figures = Figures::new(name.get_name(), size, args.history);
     board::fill(rig, args.history).await?;
     match args.target {
-        Target::Board => board::bench(rig, size, args.one_branch, &mut figures).await?,
-        Target::Driver => driver::bench(rig, size, &mut figures).await?,
-        Target::Builder => builder::bench(rig, size, &mut figures).await?,
-        Target::Critic => critic::bench(rig, size, &mut figures).await?,
-        Target::Reporter => reporter::bench(rig, size, &mut figures).await?,
-        Target::Model => model::bench(rig, size, args, &mut figures).await?,
-        Target::Idle => idle::bench(rig, size, &mut figures).await?,
+        Target::Board => board::bench(rig, args.one_branch).await,
+        Target::Driver => driver::bench(rig).await,
+        Target::Builder => builder::bench(rig).await,
+        Target::Critic => critic::bench(rig).await,
+        Target::Reporter => reporter::bench(rig).await,
+        Target::Model => {
+            let pace = model::pace(args.server.clone(), args.model.clone()).await?;
+            model::bench(rig, pace, args.concurrency).await
+        }
+        Target::Idle => idle::bench(rig).await,
     }
-    Ok(figures)
 }

@@ -3,47 +3,47 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use digest::Facts;
 use model::{Client, Settings};
+use project::{Service, Wants};
 use proto::Role;
-use reporting::Facts;
 
 use super::{
-    Args, Figures, Rig, Size, load, meter,
+    figures::Figures,
+    load,
+    rig::Rig,
     stand_in::{Pace, StandIn, Visit},
 };
 
 const CALL_TIME: Duration = Duration::from_secs(1);
 
-pub(super) async fn bench(rig: &Rig, size: Size, args: &Args, figures: &mut Figures) -> Result<()> {
-    let model = StandIn::start(pace(args).await?).await?;
-    rig.configure(&format!(
-        "{}model.concurrency = {}\nbuilder.slots = {}",
-        model.config, args.concurrency, size.clients
-    ))?;
-    rig.with(&[Role::Builder, Role::Critic], true, async |owner| {
-        let pids = rig.pids(&["builder", "critic"]).await?;
-        let backlog = load::work_backlog(rig, owner, size.cards);
-        let ((), usage) = meter::during(&pids, backlog).await?;
-        figures.add_load(&usage);
-        add_model_figures(&model.visits().await, figures)?;
+pub(super) async fn bench(rig: &Rig, pace: Pace, concurrency: u32) -> Result<Figures> {
+    let slots = rig.size.clients;
+    let keys = format!("model.concurrency = {concurrency}\nbuilder.slots = {slots}");
+    let model = StandIn::start(rig, pace, &keys).await?;
+    let roles = [Service::Builder, Service::Critic];
+    let wants = Wants::only(&roles).with_backlog();
+    rig.with(wants, async |owner| {
+        let ((), mut figures) = rig.measure(&roles, load::work_backlog(rig, owner)).await?;
+        add_model_figures(&model.visits().await, &mut figures)?;
         let facts = Facts::gather(owner, &rig.project).await?;
-        let metrics = reporting::metrics(&facts).into_iter();
+        let metrics = digest::metrics(&facts).into_iter();
         for metric in metrics.filter(|metric| metric.key == Some("prefix_reuse")) {
             let label = "Prefix reuse, as the page shows it";
             figures.add("page_reuse_percent", label, 100.0 * metric.value, "%");
         }
-        Ok(())
+        Ok(figures)
     })
     .await
 }
 
-async fn pace(args: &Args) -> Result<Pace> {
-    let Some(url) = args.server.clone() else {
+pub(super) async fn pace(server: Option<String>, name: Option<String>) -> Result<Pace> {
+    let Some(url) = server else {
         return Ok(Pace::Fixed(CALL_TIME));
     };
     let client = Client::connect(Settings {
         url,
-        name: args.model.clone(),
+        name,
         max_output_tokens: Some(1),
         ..Settings::default()
     });
@@ -56,9 +56,7 @@ fn add_model_figures(visits: &[Visit], figures: &mut Figures) -> Result<()> {
         times.sum::<Duration>().as_secs_f64()
     };
     // There is a backlog until the last card is built.
-    let last = visits
-        .iter()
-        .rposition(|visit| visit.role == Role::Builder.name());
+    let last = visits.iter().rposition(|visit| visit.role == Role::Builder);
     let last = last.context("the model was never called")?;
     let backlog = &visits[..=last];
     let gaps = backlog

@@ -4,26 +4,34 @@ use std::{fs, time::Duration};
 
 use anyhow::{Context, Result};
 use client::Board;
-use project::{CHARTER_FILE, CONFIG_FILE, Project, Wants};
+use project::{CHARTER_FILE, CONFIG_FILE, Project, Service, Wants};
 use proto::Role;
 use repo::{Edit, OwnerRepo, Store};
 use tempfile::TempDir;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
-use super::script;
+use super::{figures::Figures, meter, script};
 use crate::{
     preflight, session,
     supervisor::{self, Endpoint},
+    wait,
 };
 
 pub(super) const BRANCH: &str = "pushloop/work";
 
 const PATIENCE: Duration = Duration::from_secs(60);
-const LOOK_EVERY: Duration = Duration::from_millis(20);
 
 const CHARTER: &str = "# Goal\n\nKeep a library of small, tested functions.\n";
 
+/// How much work a bench does.
+#[derive(Clone, Copy)]
+pub(super) struct Size {
+    pub(super) clients: u8,
+    pub(super) cards: u32,
+}
+
 pub(super) struct Rig {
+    pub(super) size: Size,
     pub(super) project: Project,
     pub(super) store: Store,
     /// The first commit of the branch.
@@ -32,7 +40,7 @@ pub(super) struct Rig {
 }
 
 impl Rig {
-    pub(super) async fn new() -> Result<Rig> {
+    pub(super) async fn new(size: Size) -> Result<Rig> {
         let folder = tempfile::Builder::new()
             .prefix("pushloop-bench-")
             .tempdir()?;
@@ -50,6 +58,7 @@ impl Rig {
         store.move_branch(BRANCH, None, &base).await?;
         repo.copy_from(&store, BRANCH).await?;
         let rig = Rig {
+            size,
             project,
             store,
             base,
@@ -71,20 +80,15 @@ impl Rig {
         Ok(fs::write(self.project.root().join(CHARTER_FILE), CHARTER)?)
     }
 
-    /// Runs `work` as the owner, with these roles up. With `backlog` they act as under `up`.
+    /// Runs `work` as the owner, with the services up.
     pub(super) async fn with<T>(
         &self,
-        roles: &[Role],
-        backlog: bool,
+        wants: Wants,
         work: impl AsyncFnOnce(&Board) -> Result<T>,
     ) -> Result<T> {
-        if roles.contains(&Role::Builder) || roles.contains(&Role::Critic) {
+        if wants.roles.contains(&Service::Builder) || wants.roles.contains(&Service::Critic) {
             preflight::machine(&self.project.config()).await?;
         }
-        let wants = Wants {
-            roles: roles.iter().map(Role::to_string).collect(),
-            backlog,
-        };
         session::with_services(&self.project, &wants, Some(PATIENCE), work).await
     }
 
@@ -95,34 +99,37 @@ impl Rig {
     }
 
     /// The processes of these services, once each has one.
-    pub(super) async fn pids(&self, services: &[&str]) -> Result<Vec<u32>> {
-        let running = || {
-            let mut running = Endpoint::read(self.project.state())?.services;
-            running.retain(|it| services.contains(&it.role.as_str()));
-            let is_running = |name: &&str| running.iter().any(|it| it.role == *name);
-            let pids = running.iter().map(|it| it.pid);
-            services.iter().all(is_running).then(|| pids.collect())
-        };
-        until("the services to start", running).await
+    pub(super) async fn pids(&self, services: &[Service]) -> Result<Vec<u32>> {
+        let mut all = Vec::new();
+        for &service in services {
+            let pids = || Endpoint::pids(self.project.state(), service);
+            let started = || Ok(Some(pids()?).filter(|pids| !pids.is_empty()));
+            all.extend(until("the services to start", started).await?);
+        }
+        Ok(all)
+    }
+
+    /// Does the bench's cycles, and says what they cost these services.
+    pub(super) async fn measure<T>(
+        &self,
+        services: &[Service],
+        cycles: impl Future<Output = Result<T>>,
+    ) -> Result<(T, Figures)> {
+        let (result, usage) = meter::during(&self.pids(services).await?, cycles).await?;
+        let mut figures = Figures::default();
+        figures.add_load(self.size.cards, &usage);
+        Ok((result, figures))
     }
 
     pub(super) async fn remove(self) -> Result<()> {
         let state = self.project.state();
-        let ended = || (!supervisor::is_running(state)).then_some(());
+        let ended = || Ok((!supervisor::is_running(state)).then_some(()));
         until("the services to end", ended).await?;
         repo::remove_tree(state.path())
     }
 }
 
-pub(super) async fn until<T>(what: &str, look: impl Fn() -> Option<T>) -> Result<T> {
-    let found = async {
-        loop {
-            match look() {
-                Some(found) => return found,
-                None => sleep(LOOK_EVERY).await,
-            }
-        }
-    };
-    let found = timeout(PATIENCE, found).await;
-    found.with_context(|| format!("waited a minute for {what}"))
+pub(super) async fn until<T>(what: &str, look: impl Fn() -> Result<Option<T>>) -> Result<T> {
+    let found = timeout(PATIENCE, wait::until(look)).await;
+    found.with_context(|| format!("waited a minute for {what}"))?
 }

@@ -15,10 +15,11 @@ use axum::{
     routing::{get, post},
 };
 use model::{Client, Message, Request};
+use proto::Role;
 use serde_json::{Value, json};
 use tokio::{net::TcpListener, sync::Mutex};
 
-use super::script;
+use super::{rig::Rig, script};
 
 pub(super) enum Pace {
     Instant,
@@ -29,9 +30,9 @@ pub(super) enum Pace {
 
 #[derive(Clone)]
 pub(super) struct Visit {
-    pub(super) role: String,
+    pub(super) role: Role,
     pub(super) card: u64,
-    pub(super) turn: usize,
+    pub(super) step: usize,
     pub(super) started: Instant,
     pub(super) answered: Instant,
     pub(super) bytes: usize,
@@ -48,12 +49,15 @@ struct Server {
 
 pub(super) struct StandIn {
     server: Arc<Mutex<Server>>,
-    /// The keys that point a project at it.
-    pub(super) config: String,
 }
 
 impl StandIn {
-    pub(super) async fn start(pace: Pace) -> Result<StandIn> {
+    pub(super) async fn instant(rig: &Rig) -> Result<StandIn> {
+        StandIn::start(rig, Pace::Instant, "").await
+    }
+
+    /// Points the project at it, and sets these keys too.
+    pub(super) async fn start(rig: &Rig, pace: Pace, keys: &str) -> Result<StandIn> {
         let listener = TcpListener::bind("127.0.0.1:0").await?;
         let mut config = format!("model.url = 'http://{}/v1'\n", listener.local_addr()?);
         if let Pace::Real(client) = &pace {
@@ -70,7 +74,8 @@ impl StandIn {
             .route("/v1/chat/completions", post(chat))
             .with_state(server.clone());
         tokio::spawn(axum::serve(listener, routes).into_future());
-        Ok(StandIn { server, config })
+        rig.configure(&(config + keys))?;
+        Ok(StandIn { server })
     }
 
     /// In the order in which they were answered.
@@ -91,15 +96,16 @@ impl Server {
     async fn answer(&mut self, head: &HeaderMap, body: String) -> Result<String> {
         let started = Instant::now();
         let label = |name| head.get(name).and_then(|value| value.to_str().ok());
-        let role = label("x-pushloop-role").context("no role")?;
+        let role = label("x-pushloop-role").and_then(Role::from_name);
+        let role = role.context("no role")?;
         let request: Value = serde_json::from_str(&body)?;
         let messages = request["messages"].as_array().context("no messages")?;
-        let turn = messages
+        let step = messages
             .iter()
             .filter(|it| it["role"] == "assistant")
             .count();
         let opening = request["messages"][1]["content"].as_str();
-        let (tool, arguments) = script::next_call(role, turn, opening.unwrap_or_default());
+        let (tool, arguments) = script::next_call(role, step, opening.unwrap_or_default())?;
         match &self.pace {
             Pace::Instant => {}
             Pace::Fixed(time) => tokio::time::sleep(*time).await,
@@ -107,9 +113,9 @@ impl Server {
         }
         let pairs = body.bytes().zip(self.last_request.bytes());
         self.visits.push(Visit {
-            role: role.to_owned(),
+            role,
             card: label("x-pushloop-card").context("no card")?.parse()?,
-            turn,
+            step,
             started,
             answered: Instant::now(),
             bytes: body.len(),
@@ -117,7 +123,7 @@ impl Server {
         });
         self.last_request = body;
         let function = json!({"name": tool, "arguments": arguments.to_string()});
-        let call = json!({"index": 0, "id": format!("call_{turn}"), "function": function});
+        let call = json!({"index": 0, "id": format!("call_{step}"), "function": function});
         let choice = json!({"delta": {"tool_calls": [call]}, "finish_reason": "tool_calls"});
         Ok(format!(
             "data: {}\n\ndata: [DONE]\n\n",

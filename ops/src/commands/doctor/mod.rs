@@ -1,5 +1,6 @@
 //! Tries each thing that a run needs, the way a run would.
 
+mod found;
 mod model;
 
 use std::{path::Path, process::ExitCode};
@@ -9,24 +10,26 @@ use checks::Toolchain;
 use project::{Config, Project, SandboxBackend};
 use proto::Outcome;
 use serde::Serialize;
-use workspace::Workspace;
+use strum::Display;
 
 use super::tick;
 use crate::{output, preflight, session};
+use found::Found;
+
+#[derive(Clone, Copy, PartialEq, Display, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+enum Health {
+    Ok,
+    Warn,
+    Fail,
+}
 
 #[derive(Serialize)]
 struct Line {
     name: String,
-    /// `ok`, `warn` or `fail`.
-    status: &'static str,
+    status: Health,
     detail: String,
-}
-
-/// What a check found, short of a failure.
-enum Found {
-    Good(String),
-    /// Work can go on, and this is what is lost.
-    Lacking(String),
 }
 
 struct Doctor {
@@ -37,9 +40,9 @@ struct Doctor {
 impl Doctor {
     fn note(&mut self, name: &str, result: Result<Found>) -> bool {
         let (status, detail) = match result {
-            Ok(Found::Good(detail)) => ("ok", detail),
-            Ok(Found::Lacking(detail)) => ("warn", detail),
-            Err(error) => ("fail", format!("{error:#}")),
+            Ok(Found::Good(detail)) => (Health::Ok, detail),
+            Ok(Found::Lacking(detail)) => (Health::Warn, detail),
+            Err(error) => (Health::Fail, format!("{error:#}")),
         };
         let detail = text::one_line(&detail, 600);
         if !self.json {
@@ -50,7 +53,7 @@ impl Doctor {
             status,
             detail,
         });
-        status != "fail"
+        status != Health::Fail
     }
 
     async fn examine(&mut self, project: &Project) {
@@ -82,7 +85,7 @@ impl Doctor {
             self.note("agent", agent(project, &config).await);
         }
         for (roles, config) in preflight::distinct_models(&config) {
-            let roles = roles.join(" and ");
+            let roles = preflight::listed(&roles);
             self.note(
                 "model",
                 model::examine(project, &config, &roles)
@@ -93,7 +96,7 @@ impl Doctor {
     }
 }
 
-pub(super) async fn doctor(folder: &Path, json: bool) -> Result<ExitCode> {
+pub(crate) async fn doctor(folder: &Path, json: bool) -> Result<ExitCode> {
     let mut doctor = Doctor {
         json,
         lines: Vec::new(),
@@ -105,12 +108,8 @@ pub(super) async fn doctor(folder: &Path, json: bool) -> Result<ExitCode> {
     if json {
         output::json(&doctor.lines)?;
     }
-    let failed = doctor.lines.iter().any(|line| line.status == "fail");
-    Ok(if failed {
-        ExitCode::FAILURE
-    } else {
-        ExitCode::SUCCESS
-    })
+    let failed = doctor.lines.iter().any(|line| line.status == Health::Fail);
+    Ok(ExitCode::from(u8::from(failed)))
 }
 
 async fn bus(project: &Project) -> Result<Found> {
@@ -146,9 +145,7 @@ async fn sandbox(config: &Config) -> Result<Found> {
 }
 
 async fn tests(project: &Project, config: &Config) -> Result<Found> {
-    let turn = std::fs::File::create(project.state().lock("doctor"))?;
-    turn.lock()?;
-    let workspace = Workspace::open(project, config, "doctor").await?;
+    let (workspace, _lock) = preflight::workspace(project, config).await?;
     let commit = project.repo().head().await?.commit;
     project.repo().copy_to(&workspace.store, &commit).await?;
     let detected = Toolchain::detect(&workspace.store, &commit)

@@ -5,7 +5,7 @@ use model::{Labels, Message, Request, Shape};
 use project::{ModelConfig, Project};
 use tools::Parameter;
 
-use super::Found;
+use super::found::Found;
 use crate::preflight;
 
 /// The instructions, the tools and a card need about this much.
@@ -22,7 +22,7 @@ pub(super) async fn examine(project: &Project, config: &ModelConfig, roles: &str
     );
     if config.guided.unwrap_or(client.is_small()) {
         let works = format!("{roles}: {name} has a context of {tokens} tokens, and is guided");
-        let Err(error) = two_turns(&client, false).await else {
+        let Err(error) = two_calls(&client, false).await else {
             return Ok(Found::Good(works));
         };
         let mut plain = asking("Reply with the word done.");
@@ -32,7 +32,7 @@ pub(super) async fn examine(project: &Project, config: &ModelConfig, roles: &str
             "{works}; it cannot do a card that needs tools: {error:#}"
         )));
     }
-    two_turns(&client, true).await?;
+    two_calls(&client, true).await?;
     let works = format!("{roles}: {name} has a context of {tokens} tokens and makes tool calls");
     Ok(Found::Good(match client.is_context_assumed() {
         true => format!("{works}; the server gives no size, so set `context_tokens` if it differs"),
@@ -52,7 +52,7 @@ fn asking(text: &str) -> Request {
 }
 
 /// A server that cannot take back its own reply fails only on the second.
-async fn two_turns(client: &model::Client, needs_call: bool) -> Result<()> {
+async fn two_calls(client: &model::Client, needs_call: bool) -> Result<()> {
     let mut request = asking("Call the tool read_file with the path README.md.");
     let path = [Parameter::Text("path")];
     request.tools = vec![tools::tool("read_file", "Read a text file.", &path)];

@@ -7,7 +7,7 @@ use proto::Outcome;
 use suite::Task;
 use workspace::Workspace;
 
-use super::Eval;
+use super::setup::Eval;
 
 impl Eval<'_> {
     /// A task that is wrong, or whose toolchain is missing, would be counted against the model.

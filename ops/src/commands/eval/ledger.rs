@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use project::write_atomically;
 use suite::{Task, Trial};
 
-use super::{Arguments, Eval};
+use super::setup::{Arguments, Eval};
 
 const UNFINISHED: &str = "unfinished.json";
 const FINISHED: &str = "results.json";

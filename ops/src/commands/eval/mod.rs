@@ -2,62 +2,23 @@
 
 mod hidden;
 mod ledger;
+mod setup;
+mod stage;
 mod trial;
 mod view;
 
-use std::{num::NonZeroU32, path::Path, time::Duration};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use clap::Args;
-use project::{Config, Project, STOP_REASON};
-use proto::Phase;
+use project::Project;
 use suite::{Score, Suite, Task};
-use tokio_util::sync::CancellationToken;
 
 use crate::{output, preflight};
 use ledger::Ledger;
+pub(crate) use setup::Arguments;
+use setup::Eval;
 
-#[derive(Args)]
-pub(crate) struct Arguments {
-    /// all, a tag of the built-in tasks such as quick or python, or a folder of your own tasks
-    #[arg(default_value = "all")]
-    suite: String,
-    /// Only this task
-    #[arg(long = "task", value_name = "NAME")]
-    tasks: Vec<String>,
-    /// Try each task this many times
-    #[arg(long, value_name = "N", default_value = "1")]
-    repeat: NonZeroU32,
-    /// Start each run at research, prd or implement
-    #[arg(long, value_name = "PHASE", default_value = "research", value_parser = first_phase)]
-    from: Phase,
-    /// Stop a run that takes longer, and count it as failed
-    #[arg(long, value_name = "TIME", default_value = "20m", value_parser = humantime::parse_duration)]
-    time_limit: Duration,
-    /// Start again, and do not resume an interrupted suite
-    #[arg(long)]
-    fresh: bool,
-    /// Only see that each task's hidden tests fail at the start and pass on its solution
-    #[arg(long)]
-    dry_run: bool,
-}
-
-fn first_phase(name: &str) -> Result<Phase, &'static str> {
-    let phases = [Phase::Research, Phase::Prd, Phase::Implement];
-    let phase = Phase::from_name(name).filter(|phase| phases.contains(phase));
-    phase.ok_or("choose research, prd or implement")
-}
-
-/// What every run of the suite shares.
-struct Eval<'a> {
-    owners: &'a Project,
-    config: Config,
-    suite: Suite,
-    arguments: Arguments,
-    interrupted: CancellationToken,
-}
-
-pub(super) async fn eval(folder: &Path, arguments: Arguments, json: bool) -> Result<()> {
+pub(crate) async fn eval(folder: &Path, arguments: Arguments, json: bool) -> Result<()> {
     let owners = &Project::open_anywhere(folder).await?;
     let mut suite = Suite::named(&arguments.suite, folder)?;
     suite.narrow(&arguments.tasks)?;
@@ -87,33 +48,10 @@ pub(super) async fn eval(folder: &Path, arguments: Arguments, json: bool) -> Res
         time_limit_s: eval.arguments.time_limit.as_secs(),
         score: Score::of(ledger.close()?),
     };
-    match json {
-        true => output::json(&report)?,
-        false => say!("{report}"),
-    }
-    Ok(())
+    output::result(json, &report, &report)
 }
 
 impl Eval<'_> {
-    /// The models' names, once their servers have answered.
-    async fn models(&self) -> Result<Vec<String>> {
-        let mut names = Vec::new();
-        for (_, model) in preflight::distinct_models(&self.config) {
-            let client = preflight::model(self.owners, &model).await?;
-            names.push(client.name().to_owned());
-        }
-        names.dedup();
-        Ok(names)
-    }
-
-    /// Resolves with the reason to give the suite up.
-    async fn halted(&self) -> &'static str {
-        tokio::select! {
-            () = self.interrupted.cancelled() => "it was interrupted",
-            () = self.owners.until_stopped() => STOP_REASON,
-        }
-    }
-
     /// Every task has its first try before any has its second.
     async fn try_all(&self, ledger: &mut Ledger) -> Result<()> {
         let (tasks, repeats) = (&self.suite.tasks, self.arguments.repeat.get());

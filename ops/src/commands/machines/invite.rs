@@ -10,7 +10,7 @@ use serde_json::json;
 use url::Url;
 
 use super::invitation;
-use crate::{output, supervisor::gate};
+use crate::{output, supervisor::entrance};
 
 pub(super) fn invite(
     project: &Project,
@@ -43,10 +43,10 @@ pub(super) fn invite(
 /// The part of an invitation that says where to connect, and whom to trust there.
 fn way_in(project: &Project, config: &Config, address: Option<&str>) -> Result<Invitation> {
     if let Some(listen) = config.bus.listen {
-        gate::check_address(project.state(), listen)?;
+        entrance::check_address(project.state(), listen)?;
         return Ok(Invitation {
-            urls: vec![gate_url(listen, address)?],
-            certificate: gate::certificate(project.state())?,
+            urls: vec![entrance_url(listen, address)?],
+            certificate: entrance::certificate(project.state())?,
             server_name: PINNED_NAME.to_owned(),
             ..Invitation::default()
         });
@@ -82,7 +82,7 @@ fn way_in(project: &Project, config: &Config, address: Option<&str>) -> Result<I
     })
 }
 
-fn gate_url(listen: SocketAddr, address: Option<&str>) -> Result<String> {
+fn entrance_url(listen: SocketAddr, address: Option<&str>) -> Result<String> {
     let Some(address) = address else {
         ensure!(
             !listen.ip().is_unspecified(),

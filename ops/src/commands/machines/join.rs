@@ -6,7 +6,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use async_nats::ConnectErrorKind;
-use project::{CONFIG_FILE, Project, STOP_REASON};
+use project::{CONFIG_FILE, Project, STOP_REASON, Service};
 use proto::{Invitation, Role};
 
 use super::invitation;
@@ -30,7 +30,7 @@ pub(super) async fn join(folder: &Path, text: Option<String>) -> Result<()> {
         preflight::agent(&project, &config).await?;
     }
     let mut models = preflight::distinct_models(&config).into_iter();
-    if let Some((_, model)) = models.find(|(roles, _)| roles.contains(&Role::Builder.name())) {
+    if let Some((_, model)) = models.find(|(roles, _)| roles.contains(&Role::Builder)) {
         let reached = preflight::model(&project, &model).await;
         reached.context(
             "this machine needs a model; mend that and run `pushloop machine join` again",
@@ -43,7 +43,7 @@ pub(super) async fn join(folder: &Path, text: Option<String>) -> Result<()> {
     let urls = invitation.urls.join(", ");
     say!("Joined {urls} as {}. Ctrl-C ends it.", invitation.name);
     // In our place, which also takes the invitation out of the process list.
-    let mut builder = Command::new(supervisor::program("builder")?);
+    let mut builder = Command::new(supervisor::program(Service::Builder)?);
     builder.arg("-C").arg(project.root()).args(["--slot", "1"]);
     Err(builder.exec()).context("cannot start the builder")
 }

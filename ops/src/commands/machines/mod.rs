@@ -15,16 +15,6 @@ use serde_json::json;
 use crate::{output, supervisor::users};
 
 #[derive(Subcommand)]
-pub(crate) enum Command {
-    /// Let builders on other machines work the cards
-    #[command(subcommand)]
-    Machine(MachineCommand),
-    /// Use a NATS server of your own
-    #[command(subcommand)]
-    Bus(BusCommand),
-}
-
-#[derive(Subcommand)]
 pub(crate) enum MachineCommand {
     /// Print an invitation for one builder on another machine
     Invite {
@@ -51,25 +41,20 @@ pub(crate) enum BusCommand {
     Users,
 }
 
-pub(super) async fn dispatch(folder: &Path, command: Command, json: bool) -> Result<()> {
+pub(crate) async fn dispatch(folder: &Path, command: MachineCommand, json: bool) -> Result<()> {
     let project = async || Project::open(folder).await;
     match command {
-        Command::Machine(MachineCommand::Invite { name, address }) => {
+        MachineCommand::Invite { name, address } => {
             invite::invite(&project().await?, &name, address.as_deref(), json)
         }
-        Command::Machine(MachineCommand::List) => roster::list(&project().await?, json).await,
-        Command::Machine(MachineCommand::Revoke { name }) => {
-            roster::revoke(&project().await?, &name, json).await
-        }
-        Command::Machine(MachineCommand::Join { invitation }) => {
-            join::join(folder, invitation).await
-        }
-        Command::Bus(BusCommand::Users) => print_users(&project().await?, json),
+        MachineCommand::List => roster::list(&project().await?, json).await,
+        MachineCommand::Revoke { name } => roster::revoke(&project().await?, &name, json).await,
+        MachineCommand::Join { invitation } => join::join(folder, invitation).await,
     }
 }
 
 /// An account of its own keeps the project's subjects apart from all else on the server.
-fn print_users(project: &Project, json: bool) -> Result<()> {
+pub(crate) fn users(project: &Project, json: bool) -> Result<()> {
     let state = project.state();
     let mut all = users::of_roles(state, |role| state.outside_user(role))?;
     all.extend(users::of_machines(state)?);

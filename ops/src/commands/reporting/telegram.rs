@@ -2,16 +2,18 @@
 
 use std::{
     collections::BTreeMap,
-    io::{IsTerminal, stdin},
+    fs,
+    io::{ErrorKind, IsTerminal, stdin},
     time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
+use chat::TELEGRAM_TOKEN;
 use console::Term;
-use project::Project;
-use reporting::TOKEN_SECRET;
+use project::{CONFIG_FILE, Project};
 use serde_json::json;
 use telegram::Bot;
+use toml_edit::{DocumentMut, table, value};
 
 use crate::output;
 
@@ -27,18 +29,18 @@ struct Sender {
     update_id: i64,
 }
 
-pub(super) async fn connect(project: &Project, owner: Option<i64>, json: bool) -> Result<()> {
+pub(crate) async fn connect(project: &Project, owner: Option<i64>, json: bool) -> Result<()> {
     project.check_config()?;
-    if reporting::bot(project)?.is_none() && stdin().is_terminal() {
+    if chat::telegram_bot(project)?.is_none() && stdin().is_terminal() {
         let terminal = Term::stderr();
         terminal.write_str("Send /newbot to @BotFather, and paste the token here: ")?;
         project
             .state()
             .vault()
-            .set(TOKEN_SECRET, terminal.read_secure_line()?.trim())?;
+            .set(TELEGRAM_TOKEN, terminal.read_secure_line()?.trim())?;
     }
-    let bot = reporting::bot(project)?.with_context(|| {
-        format!("there is no bot token; get one from @BotFather, then run `pushloop secret set {TOKEN_SECRET}`")
+    let bot = chat::telegram_bot(project)?.with_context(|| {
+        format!("there is no bot token; get one from @BotFather, then run `pushloop secret set {TELEGRAM_TOKEN}`")
     })?;
     let username = text::one_line(&bot.username().await?, 64);
     eprintln!("Send any message to https://t.me/{username}. Waiting for it…");
@@ -46,19 +48,16 @@ pub(super) async fn connect(project: &Project, owner: Option<i64>, json: bool) -
     // Telegram then forgets the message, so that it does not become a card.
     bot.updates(Some(sender.update_id + 1), Duration::ZERO)
         .await?;
-    reporting::save_ids(project, sender.chat_id, sender.id)?;
+    save_ids(project, sender.chat_id, sender.id)?;
     if let Err(error) = bot.send(sender.chat_id, GREETING).await {
         warn!("the greeting was not sent: {error}");
     }
-    if json {
-        return output::json(&json!({"chat_id": sender.chat_id, "owner_id": sender.id}));
-    }
-    say!(
-        "Connected to {} (id {}), who alone can steer. The ids are in pushloop.toml.",
-        sender.name,
-        sender.id
+    let Sender { id, name, .. } = &sender;
+    let words = format!(
+        "Connected to {name} (id {id}), who alone can steer. The ids are in pushloop.toml."
     );
-    Ok(())
+    let data = json!({"chat_id": sender.chat_id, "owner_id": id});
+    output::result(json, data, words)
 }
 
 /// Anyone can write to a bot, so this never chooses between two people.
@@ -72,16 +71,13 @@ async fn first_sender(bot: &Bot, owner: Option<i64>) -> Result<Sender> {
                 && let Some((id, name)) = message.sender()
                 && owner.is_none_or(|owner| owner == id)
             {
-                let (name, chat_id) = (text::one_line(name, 64), message.chat_id());
-                senders.insert(
+                let sender = Sender {
                     id,
-                    Sender {
-                        id,
-                        name,
-                        chat_id,
-                        update_id: update.update_id,
-                    },
-                );
+                    name: text::one_line(name, 64),
+                    chat_id: message.chat_id(),
+                    update_id: update.update_id,
+                };
+                senders.insert(id, sender);
             }
         }
         if senders.len() > 1 {
@@ -97,4 +93,19 @@ async fn first_sender(bot: &Bot, owner: Option<i64>) -> Result<Sender> {
             return Ok(sender);
         }
     }
+}
+
+/// Puts the ids in `pushloop.toml`, and leaves the rest of it as it is.
+fn save_ids(project: &Project, chat_id: i64, owner_id: i64) -> Result<()> {
+    let path = project.root().join(CONFIG_FILE);
+    let text = match fs::read_to_string(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+        read => read?,
+    };
+    let mut config: DocumentMut = text.parse()?;
+    let telegram = config.entry("telegram").or_insert(table());
+    telegram["chat_id"] = value(chat_id);
+    telegram["owner_id"] = value(owner_id);
+    // In place, so that the file keeps its permissions and stays a link if it is one.
+    fs::write(&path, config.to_string()).with_context(|| format!("cannot write {}", path.display()))
 }

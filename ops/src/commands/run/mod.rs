@@ -1,5 +1,6 @@
 //! `pushloop run`: start a run, show it, and wait for its report.
 
+mod arguments;
 mod plan;
 mod rail;
 mod spec;
@@ -9,15 +10,13 @@ use std::{process::ExitCode, time::Duration};
 use anyhow::{Context, Result};
 use client::{Answer, Board, Events};
 use evidence::RunSummary;
-use project::{Config, Project, Wants};
-use proto::{Phase, Run, RunSpec};
+use project::{Config, Project, Service, Wants};
+use proto::{EventKind, Phase, Run, RunEvent, RunSpec};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::answer::{self, Prompt};
-use crate::{
-    cli::{ROLES, RunArgs},
-    output, preflight, session,
-};
+use crate::{output, preflight, session};
+pub(crate) use arguments::RunArgs;
 pub(super) use rail::Rail;
 pub(super) use spec::write_spec;
 
@@ -27,7 +26,7 @@ const EXIT_STOPPED: u8 = 4;
 const REPORT_LIMIT: Duration = Duration::from_secs(120);
 const INTERRUPT_LIMIT: Duration = Duration::from_secs(20);
 
-pub(super) async fn run(project: &Project, arguments: RunArgs, json: bool) -> Result<ExitCode> {
+pub(crate) async fn run(project: &Project, arguments: RunArgs, json: bool) -> Result<ExitCode> {
     let config = project.check_config()?;
     let spec = write_spec(project, &config, &arguments).await?;
     if arguments.dry_run {
@@ -73,15 +72,12 @@ async fn check(project: &Project, config: &Config, spec: &RunSpec) -> Result<()>
     Ok(())
 }
 
-/// Holds the services that a run needs.
+/// Keeps up the services that a run needs.
 pub(super) async fn with_roles<T>(
     project: &Project,
     work: impl AsyncFnOnce(&Board) -> Result<T>,
 ) -> Result<T> {
-    let wants = Wants {
-        roles: ROLES.map(String::from).into(),
-        backlog: false,
-    };
+    let wants = Wants::only(&Service::ROLES);
     session::with_services(project, &wants, None, work).await
 }
 
@@ -151,7 +147,7 @@ async fn follow(board: &Board, id: &str, events: &mut Events, rail: &mut Rail) -
             Some(question) => rail.line(&question),
             None => rail.show(&run, &event),
         }
-        if event.what == "reported" {
+        if event.is(EventKind::Run(RunEvent::Reported)) {
             return Ok(run);
         }
         if run.phase().is_final() {

@@ -32,7 +32,7 @@ pub(super) async fn print(
             ),
             Err(error) => format!("{error:#}"),
         };
-        models.push(format!("{}: {found}", roles.join(" and ")));
+        models.push(format!("{}: {found}", preflight::listed(&roles)));
     }
     if config.builder.has_agent() {
         let command = config.builder.agent.join(" ");

@@ -1,7 +1,7 @@
 //! A run's progress: a live rail under its steps on a terminal, and plain lines in a pipe.
 
 use console::{Term, style, truncate_str};
-use proto::{Event, Phase, Run};
+use proto::{CardEvent, Event, EventKind, Phase, Run, RunEvent};
 
 use crate::output;
 
@@ -42,10 +42,10 @@ impl Rail {
     pub(super) fn show(&mut self, run: &Run, event: &Event) {
         if let Some(news) = news(event) {
             let line = format!("{} {news}", output::clock(event.at));
-            match event.what.as_str() {
-                "step" if self.terminal.is_term() => self.line(&self.fit(&line)),
-                "step" => self.line(&format!("{line} [{}]", progress(run))),
-                _ => self.line(&line),
+            match event.is(EventKind::Card(CardEvent::Step)) {
+                true if self.terminal.is_term() => self.line(&self.fit(&line)),
+                true => self.line(&format!("{line} [{}]", progress(run))),
+                false => self.line(&line),
             }
         }
         if !self.terminal.is_term() {
@@ -54,7 +54,7 @@ impl Rail {
         let _ = self.terminal.clear_line();
         let rail = self.fit(&format!("{}   {}", phases(run), style(progress(run)).dim()));
         // The last rail stays on the screen.
-        self.drawn = event.what != "reported";
+        self.drawn = !event.is(EventKind::Run(RunEvent::Reported));
         let _ = self
             .terminal
             .write_str(&if self.drawn { rail } else { rail + "\n" });
@@ -77,22 +77,31 @@ fn news(event: &Event) -> Option<String> {
         .summary
         .split_once(": ")
         .map_or("", |(_, detail)| detail);
-    Some(match (event.entity.as_str(), event.what.as_str()) {
-        ("run", "trying") => format!("trying `{detail}` before any model call"),
-        ("run", "tried") => format!("  it {detail}"),
-        ("run", "started" | "reported") => return None,
-        ("run", phase) if Phase::from_name(phase).is_some_and(Phase::is_final) => return None,
-        ("card", "claimed") => format!("{} starts", event.actor),
-        ("card", "step") => format!(
-            "  {}",
-            detail.split_once(' ').map_or(detail, |(_, step)| step)
-        ),
-        ("run", phase) => format!("phase {phase}"),
-        ("card", "bounced") => format!("sent back: {detail}"),
-        ("card", "done") => "the gate holds".to_owned(),
-        ("card", "notice" | "released") => detail.to_owned(),
-        ("card", what @ ("approved" | "denied" | "resumed")) => format!("{what} {detail}"),
-        _ => return None,
+    match event.kind()? {
+        EventKind::Run(RunEvent::Trying) => {
+            Some(format!("trying `{detail}` before any model call"))
+        }
+        EventKind::Run(RunEvent::Tried) => Some(format!("  it {detail}")),
+        EventKind::Phase(phase) => (!phase.is_final()).then(|| format!("phase {phase}")),
+        EventKind::Card(what) => card_news(what, &event.actor, detail),
+        EventKind::Run(RunEvent::Started | RunEvent::Reported) => None,
+        EventKind::Charter(_) | EventKind::Note(_) => None,
+    }
+}
+
+fn card_news(what: CardEvent, actor: &str, detail: &str) -> Option<String> {
+    use CardEvent::*;
+    let step = detail.split_once(' ').map_or(detail, |(_, step)| step);
+    Some(match what {
+        Claimed => format!("{actor} starts"),
+        Step => format!("  {step}"),
+        Bounced => format!("sent back: {detail}"),
+        Done => "the gate holds".to_owned(),
+        Notice | Released => detail.to_owned(),
+        Approved | Denied | Resumed => format!("{what} {detail}"),
+        Added | Imported | Admitted | Override | Ready | Asked | Submitted | Accepted | Blocked
+        | Parked | Unblocked | Archived | Commented | Credential | Overspend | Reverting
+        | Reverted | Calibrating | Calibrated => return None,
     })
 }
 

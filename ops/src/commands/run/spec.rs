@@ -6,7 +6,8 @@ use project::{CHARTER_FILE, CONFIG_FILE, Config, Project, RUBRIC_FILE};
 use proto::{Conditions, Phase, Run, RunSpec, Texts};
 use repo::Store;
 
-use crate::{cli::RunArgs, session};
+use super::arguments::RunArgs;
+use crate::session;
 
 const SLUG_CHARS_MAX: usize = 40;
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::{Args, builder::PossibleValuesParser};
 use client::{Answer, Board, Events};
-use project::{CALIBRATE_LOCK, Config, Project, STOP_REASON, Wants};
-use proto::{Calibration, CardId, Role, Status};
+use project::{CALIBRATE_LOCK, Config, Project, STOP_REASON, Service, Wants};
+use proto::{Calibration, CardEvent, CardId, EventKind, Role, Status};
 use tokio::time::timeout;
 
 use super::score_view;
@@ -24,7 +24,7 @@ pub(crate) struct Arguments {
     faults: Vec<String>,
 }
 
-pub(super) async fn calibrate(project: &Project, arguments: Arguments, json: bool) -> Result<()> {
+pub(crate) async fn calibrate(project: &Project, arguments: Arguments, json: bool) -> Result<()> {
     let Arguments { mut models, faults } = arguments;
     check(project, &project.check_config()?, &models).await?;
     let _waiting = project
@@ -34,10 +34,7 @@ pub(super) async fn calibrate(project: &Project, arguments: Arguments, json: boo
     if models.is_empty() {
         models.push(String::new());
     }
-    let wants = Wants {
-        roles: [Role::Critic.to_string()].into(),
-        backlog: false,
-    };
+    let wants = Wants::only(&[Service::Critic]);
     let results = session::with_services(project, &wants, None, async |board| {
         let mut results: Vec<Calibration> = Vec::new();
         for candidate in models {
@@ -52,10 +49,8 @@ pub(super) async fn calibrate(project: &Project, arguments: Arguments, json: boo
         Ok(results)
     });
     let results = results.await?;
-    match json {
-        true => output::json(&score_view::to_json(&results))?,
-        false => say!("{}", score_view::text(&results)),
-    }
+    let data = score_view::to_json(&results);
+    output::result(json, data, score_view::text(&results))?;
     results.iter().try_for_each(check_is_whole)
 }
 
@@ -101,10 +96,10 @@ async fn follow(board: &Board, id: u64, events: &mut Events) -> Result<Calibrati
     let mut shown = 0;
     loop {
         let event = events.next().await?;
-        if event.card_id != id || event.what == "step" {
+        if event.card_id != id || event.is(EventKind::Card(CardEvent::Step)) {
             continue;
         }
-        if matches!(event.what.as_str(), "notice" | "asked") {
+        if let Some(EventKind::Card(CardEvent::Notice | CardEvent::Asked)) = event.kind() {
             warn!("{}", event.summary);
         }
         let job = board.card(id).await?.card.unwrap_or_default();

@@ -6,7 +6,7 @@ use project::Project;
 
 use crate::{output, session};
 
-pub(super) async fn explain(project: &Project, id: &str, json: bool) -> Result<()> {
+pub(crate) async fn explain(project: &Project, id: &str, json: bool) -> Result<()> {
     // The digest writes a card as `#12`.
     let id = id.trim().trim_start_matches('#');
     let explanation = session::with_board(project, async |board| match id.parse() {
@@ -14,9 +14,5 @@ pub(super) async fn explain(project: &Project, id: &str, json: bool) -> Result<(
         Err(_) => Ok(History::load(board, id).await?.explain()),
     });
     let explanation = explanation.await?;
-    if json {
-        return output::json(&explanation);
-    }
-    say!("{explanation}");
-    Ok(())
+    output::result(json, &explanation, &explanation)
 }

@@ -2,6 +2,7 @@
 
 use std::{
     fs,
+    io::ErrorKind,
     path::{Path, PathBuf},
 };
 
@@ -12,27 +13,24 @@ use proto::{BackupReport, BackupRequest};
 use repo::Store;
 use serde_json::json;
 
+use super::lock;
 use crate::output;
 
 pub(super) const DATABASE: &str = "board.db";
 pub(super) const STORE: &str = "repo.git";
 const DRAFT_PREFIX: &str = ".draft-";
 
-pub(super) async fn backup(project: &Project, to: Option<PathBuf>, json: bool) -> Result<()> {
+pub(crate) async fn backup(project: &Project, to: Option<PathBuf>, json: bool) -> Result<()> {
     let path = match to {
         Some(path) => std::path::absolute(path)?,
         None => project.state().backups().join(timestamp()),
     };
-    let report = super::in_turn(project, async |board| make(project, board, &path).await);
+    let report = lock::with_board(project, async |board| make(project, board, &path).await);
     let BackupReport { schema, cards } = report.await?;
-    if json {
-        return output::json(&json!({"path": path, "schema": schema, "cards": cards}));
-    }
-    say!(
-        "Backed up the board (schema {schema}, cards: {cards}) to {}",
-        path.display()
-    );
-    Ok(())
+    let shown = path.display();
+    let words = format!("Backed up the board (schema {schema}, cards: {cards}) to {shown}");
+    let data = json!({"path": path, "schema": schema, "cards": cards});
+    output::result(json, data, words)
 }
 
 /// Names that start with this sort by age.
@@ -72,34 +70,27 @@ pub(super) fn private_draft(parent: &Path) -> Result<tempfile::TempDir> {
         .tempdir_in(parent)?)
 }
 
-fn entries(state: &State) -> impl Iterator<Item = fs::DirEntry> {
-    fs::read_dir(state.backups())
-        .into_iter()
-        .flatten()
-        .flatten()
+/// What has such a name in the folder of backups, in the order of the names.
+fn named(state: &State, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>> {
+    let folder = state.backups();
+    let mut entries: Vec<fs::DirEntry> = match fs::read_dir(&folder).and_then(Iterator::collect) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        read => read.with_context(|| format!("cannot read {}", folder.display()))?,
+    };
+    entries.retain(|entry| is_wanted(&entry.file_name().to_string_lossy()));
+    entries.sort_by_key(fs::DirEntry::file_name);
+    Ok(entries.iter().map(fs::DirEntry::path).collect())
 }
 
 /// The backups in the state folder, oldest first.
-pub(super) fn list(state: &State) -> Vec<PathBuf> {
-    let dated = entries(state).filter(|entry| {
-        let name = entry.file_name();
-        name.as_encoded_bytes()
-            .first()
-            .is_some_and(u8::is_ascii_digit)
-    });
-    let mut backups: Vec<PathBuf> = dated.map(|entry| entry.path()).collect();
-    backups.sort();
-    backups
+pub(super) fn list(state: &State) -> Result<Vec<PathBuf>> {
+    named(state, |name| {
+        name.starts_with(|it: char| it.is_ascii_digit())
+    })
 }
 
 /// Removes what a backup or restore that was killed left behind.
 pub(super) fn remove_drafts(state: &State) -> Result<()> {
-    entries(state)
-        .filter(|entry| {
-            entry
-                .file_name()
-                .to_string_lossy()
-                .starts_with(DRAFT_PREFIX)
-        })
-        .try_for_each(|entry| repo::remove_tree(&entry.path()))
+    let drafts = named(state, |name| name.starts_with(DRAFT_PREFIX))?;
+    drafts.iter().try_for_each(|path| repo::remove_tree(path))
 }

@@ -4,16 +4,17 @@ use std::{fs, time::Duration};
 
 use anyhow::Result;
 use client::Board;
+use jiff::Timestamp;
 use project::{Project, State};
 use proto::Role;
 use tokio::time::{Instant, sleep};
 
-use super::{backup, gc};
+use super::{backup, gc, lock};
 
 const SUFFIX: &str = "-auto";
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 const RETRY_AFTER: Duration = Duration::from_secs(15 * 60);
-/// A board that does not answer for this long is down, and `restore` may be waiting its turn.
+/// A board that does not answer for this long is down, and `restore` may be waiting for the lock.
 const PATIENCE: Duration = Duration::from_secs(10 * 60);
 
 pub(crate) async fn keep_up(project: &Project) {
@@ -43,16 +44,15 @@ async fn do_if_due(project: &Project) -> Result<()> {
     }
     let (stamp, now) = (
         state.path().join("upkeep-at"),
-        jiff::Timestamp::now().as_millisecond(),
+        Timestamp::now().as_millisecond(),
     );
-    let last = fs::read_to_string(&stamp)
-        .ok()
-        .and_then(|text| text.parse().ok());
-    match last {
-        Some(last) if !is_due(last, now, project.config().backup.every) => return Ok(()),
-        Some(_) => back_up_and_collect(project).await?,
-        // A new project has nothing to back up yet.
-        None => {}
+    // A new project has no stamp, and nothing to back up yet. With a damaged one, it is due.
+    if stamp.try_exists()? {
+        let last = fs::read_to_string(&stamp).unwrap_or_default().parse();
+        if last.is_ok_and(|last| !is_due(last, now, project.config().backup.every)) {
+            return Ok(());
+        }
+        back_up_and_collect(project).await?;
     }
     project::write_atomically(&stamp, now.to_string().as_bytes())
 }
@@ -61,9 +61,9 @@ async fn back_up_and_collect(project: &Project) -> Result<()> {
     let (state, config) = (project.state(), project.config());
     let bus = proto::connect(&state.login(Role::Owner)?).await?;
     let board = Board::new(bus, Role::Owner, Some(PATIENCE));
-    // Wait for the board before taking the turn, which `restore` needs when the board is damaged.
+    // Wait for the board before taking the lock, which `restore` needs when the board is damaged.
     board.questions().await?;
-    let _turn = super::take_turn(state).await?;
+    let _lock = lock::take(state).await?;
     let mut backed_up = Ok(());
     if config.backup.keep > 0 {
         let path = state.backups().join(backup::timestamp() + SUFFIX);
@@ -78,7 +78,7 @@ async fn back_up_and_collect(project: &Project) -> Result<()> {
 
 /// The owner's own backups are never removed.
 fn keep_newest(state: &State, keep: usize) -> Result<()> {
-    let mut automatic = backup::list(state);
+    let mut automatic = backup::list(state)?;
     automatic.retain(|path| path.to_string_lossy().ends_with(SUFFIX));
     let mut old = automatic.iter().rev().skip(keep);
     old.try_for_each(|path| repo::remove_tree(path))

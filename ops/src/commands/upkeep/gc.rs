@@ -8,6 +8,7 @@ use project::{Project, State};
 use proto::CollectRequest;
 use serde::Serialize;
 
+use super::{backup, lock};
 use crate::output;
 
 /// So many fit in a message. The rest wait for the next collection.
@@ -22,8 +23,8 @@ pub(super) struct Removed {
     pinned_commits: usize,
 }
 
-pub(super) async fn gc(project: &Project, json: bool) -> Result<()> {
-    let removed = super::in_turn(project, async |board| {
+pub(crate) async fn gc(project: &Project, json: bool) -> Result<()> {
+    let removed = lock::with_board(project, async |board| {
         collect(project, board, Duration::ZERO).await
     });
     let removed = removed.await?;
@@ -46,7 +47,7 @@ pub(super) async fn collect(
     spare_for: Duration,
 ) -> Result<Removed> {
     let (state, store) = (project.state(), project.store().await?);
-    super::backup::remove_drafts(state)?;
+    backup::remove_drafts(state)?;
     // Locked before the board is asked, so that no work can start in one after its answer.
     let mut idle = lock_idle_slots(state, spare_for)?;
     let mut pinned_attempts = store.pinned_attempts().await?;

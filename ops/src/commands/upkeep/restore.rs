@@ -7,22 +7,22 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use project::{Project, State};
+use project::{Project, Service, State};
 use repo::Store;
 use serde_json::json;
-use tokio::{
-    process::Command,
-    time::{sleep, timeout},
-};
+use tokio::time::timeout;
 
-use super::backup::{self, DATABASE, STORE};
+use super::{
+    backup::{self, DATABASE, STORE},
+    lock,
+};
 use crate::{
     output,
     supervisor::{self, Endpoint, RESTORE_LOCK},
+    wait,
 };
 
 const STOP_LIMIT: Duration = Duration::from_secs(30);
-const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 /// The database goes first and comes last. In between, the board refuses to start without one.
 const REPLACED: [&str; 7] = [
@@ -35,18 +35,21 @@ const REPLACED: [&str; 7] = [
     "slots",
 ];
 
-pub(super) async fn restore(project: &Project, from: Option<PathBuf>, json: bool) -> Result<()> {
+pub(crate) async fn restore(project: &Project, from: Option<PathBuf>, json: bool) -> Result<()> {
     let state = project.state();
-    let from = from
-        .or_else(|| backup::list(state).pop())
-        .with_context(|| {
+    let from = match from {
+        Some(from) => std::path::absolute(from)?,
+        None => backup::list(state)?.pop().with_context(|| {
             let folder = state.backups();
             format!(
                 "there is no backup in {}; name one with `pushloop restore DIR`",
                 folder.display()
             )
-        })?;
-    let from = std::path::absolute(from)?;
+        })?,
+    };
+    for demand in state.live_demands() {
+        demand.context("nothing was changed, because a `pushloop run` may be going on")?;
+    }
     let is_running = state
         .demanded()
         .is_some_and(|wants| !wants.backlog && !wants.roles.is_empty());
@@ -54,7 +57,7 @@ pub(super) async fn restore(project: &Project, from: Option<PathBuf>, json: bool
         !is_running,
         "a `pushloop run` is going on; end it, then restore"
     );
-    let _turn = super::take_turn(state).await?;
+    let _lock = lock::take(state).await?;
     fs::create_dir_all(state.backups())?;
     let draft = backup::private_draft(&state.backups())?;
     prepare(&from, draft.path()).await.with_context(|| {
@@ -90,18 +93,7 @@ async fn prepare(from: &Path, draft: &Path) -> Result<()> {
     if from.join("board.db-wal").is_file() {
         fs::copy(from.join("board.db-wal"), draft.join("board.db-wal"))?;
     }
-    let mut board = Command::new(supervisor::program("board")?);
-    let checked = board
-        .arg("--ready-to-restore")
-        .arg(&database)
-        .output()
-        .await?;
-    let complaint = String::from_utf8_lossy(&checked.stderr);
-    ensure!(
-        checked.status.success(),
-        "{}",
-        complaint.trim_start_matches("error: ").trim()
-    );
+    supervisor::run_board("--ready-to-restore", &[&database]).await?;
     File::open(&database)?.sync_all()?;
     Store::copy(&from.join(STORE), &draft.join(STORE)).await
 }
@@ -110,16 +102,15 @@ async fn prepare(from: &Path, draft: &Path) -> Result<()> {
 async fn stop_services(state: &State) -> Result<[File; 2]> {
     let restoring = File::create(state.lock(RESTORE_LOCK))?;
     restoring.lock()?;
-    loop {
-        let running = Endpoint::read(state).unwrap_or_default();
-        if running.leaving == 0
-            && running.services.iter().all(|service| service.role == "bus")
-            && let Some(board) = state.try_lock("board-1")?
-        {
-            return Ok([board, restoring]);
+    let board = wait::until(|| {
+        let running = Endpoint::read(state)?.unwrap_or_default();
+        let is_bus_alone = running.services.iter().all(|it| it.role == Service::Bus);
+        match running.leaving == 0 && is_bus_alone {
+            true => state.try_lock("board-1"),
+            false => Ok(None),
         }
-        sleep(LOOK_EVERY).await;
-    }
+    });
+    Ok([board.await?, restoring])
 }
 
 fn swap(state: &State, draft: &Path, aside: &Path) -> Result<()> {

@@ -29,17 +29,13 @@ pub(crate) struct Arguments {
     network: bool,
 }
 
-pub(super) async fn replay(
+pub(crate) async fn replay(
     project: &Project,
     arguments: Arguments,
     json: bool,
 ) -> Result<ExitCode> {
-    let Arguments {
-        run,
-        until,
-        network,
-    } = arguments;
-    let recording = Recording::read(&find(project, &run)?)?;
+    let Arguments { until, network, .. } = arguments;
+    let recording = Recording::read(&find(project, &arguments.run)?)?;
     let steps = recording.run.steps().count();
     ensure!(
         until.is_none_or(|step| (1..=steps).contains(&step)),
@@ -59,10 +55,7 @@ pub(super) async fn replay(
     if let Some(step) = until.filter(|step| outcome.steps >= *step) {
         outcome.worktree = Some(stage.keep_worktree(&recording.run, step).await?);
     }
-    match json {
-        true => output::json(&outcome)?,
-        false => say!("{outcome}"),
-    }
+    output::result(json, &outcome, &outcome)?;
     Ok(ExitCode::from(u8::from(outcome.difference.is_some())))
 }
 

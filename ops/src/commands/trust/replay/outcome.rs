@@ -8,10 +8,17 @@ use serde::Serialize;
 use super::stage::Played;
 
 #[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Likeness {
+    Same,
+    Differs,
+    Paused,
+}
+
+#[derive(Serialize)]
 pub(super) struct Outcome {
     id: String,
-    /// `same`, `differs` or `paused`.
-    state: &'static str,
+    state: Likeness,
     /// How many of the run's steps were played.
     pub(super) steps: usize,
     /// Of the last work that was reviewed.
@@ -41,9 +48,9 @@ impl Outcome {
         Outcome {
             id: run.id.clone(),
             state: match (&difference, until) {
-                (Some(_), _) => "differs",
-                (None, Some(_)) => "paused",
-                (None, None) => "same",
+                (Some(_), _) => Likeness::Differs,
+                (None, Some(_)) => Likeness::Paused,
+                (None, None) => Likeness::Same,
             },
             steps: again.map_or(0, |again| again.steps().count()),
             tree: reviews.last().map(|review| review.tree.clone()),

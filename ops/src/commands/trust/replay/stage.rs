@@ -5,8 +5,8 @@ use std::{fs::File, path::PathBuf};
 use anyhow::{Context, Error, Result};
 use client::{Answer, Board, Events};
 use evidence::History;
-use project::{CONFIG_FILE, Config, Project, Wants, write_atomically};
-use proto::{Phase, Role, RunSpec};
+use project::{CONFIG_FILE, Config, Project, Service, Wants, write_atomically};
+use proto::{CardEvent, EventKind, Phase, Role, RunSpec};
 use replay::{Comparison, Conditions, RecordedRun, Recording, Script};
 use toml::{Table, toml};
 
@@ -71,12 +71,7 @@ impl Stage {
         until: Option<usize>,
         halted: impl Future<Output = Error>,
     ) -> Result<Played> {
-        let wants = Wants {
-            roles: [Role::Driver, Role::Builder, Role::Critic]
-                .map(|role| role.to_string())
-                .into(),
-            backlog: false,
-        };
+        let wants = Wants::only(&[Service::Driver, Service::Builder, Service::Critic]);
         self.configure(&recording.run.conditions)?;
         session::with_services(&self.project, &wants, None, async |board| {
             tokio::select! {
@@ -157,7 +152,8 @@ impl Stage {
     ) -> Result<PathBuf> {
         let mut attempts = run.attempts.iter();
         let attempt = attempts.find(|it| it.steps.iter().any(|it| it.index == step));
-        let name = match attempt.is_some_and(|it| it.role == Role::Critic.name()) {
+        let role = attempt.and_then(|attempt| Role::from_name(&attempt.role));
+        let name = match role == Some(Role::Critic) {
             true => "critic-1-scratch",
             false => "builder-1",
         };
@@ -204,17 +200,14 @@ async fn carry_out(board: &Board, spec: RunSpec) -> Result<()> {
     let mut run = board.rpc().start_run(spec).await.answer()?;
     while !run.phase().is_final() {
         let event = events.next().await?;
-        if event.what == "step" {
+        if event.is(EventKind::Card(CardEvent::Step)) {
             eprintln!("{}", event.summary);
             continue;
         }
         // A real run would wait and try again, and a replay has nothing to wait for.
-        if event.what == "released"
-            && board
-                .card(event.card_id)
-                .await?
-                .card
-                .is_some_and(|card| card.stalls > 0)
+        if event.is(EventKind::Card(CardEvent::Released))
+            && let Some(card) = board.card(event.card_id).await?.card
+            && card.stalls > 0
         {
             board
                 .end_run(run.id(), Phase::Blocked, &event.summary)

@@ -9,6 +9,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use nix::unistd::{self, User};
+use project::Service;
 
 use crate::supervisor;
 
@@ -126,8 +127,8 @@ impl Jobs {
         )
     }
 
-    pub(super) fn arguments<'a>(&'a self, role: &'a str) -> [&'a str; 5] {
-        [&self.program, "-C", &self.root, "serve", role]
+    pub(super) fn arguments(&self, role: Service) -> [String; 5] {
+        [&self.program, "-C", &self.root, "serve", &role.to_string()].map(String::from)
     }
 }
 

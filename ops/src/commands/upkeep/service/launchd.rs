@@ -4,12 +4,12 @@ use std::{fs, path::PathBuf, time::Duration};
 
 use anyhow::{Result, bail};
 use plist::{Dictionary, Value};
+use project::Service;
 use tokio::time::{Instant, sleep};
 
 use super::{
-    Definition,
     job::{Jobs, STOP_GRACE_SECONDS},
-    manage,
+    manager::{Definition, manage},
 };
 
 const RETRY_LIMIT: Duration = Duration::from_secs(STOP_GRACE_SECONDS as u64 + 5);
@@ -19,7 +19,7 @@ fn log_folder(jobs: &Jobs) -> PathBuf {
     jobs.home.join("Library/Logs")
 }
 
-pub(super) fn define(jobs: &Jobs, role: &'static str) -> Result<Definition> {
+pub(super) fn define(jobs: &Jobs, role: Service) -> Result<Definition> {
     let name = format!("pushloop.{}.{role}", jobs.id());
     let arguments = jobs.arguments(role).map(Value::from).to_vec();
     let environment = jobs

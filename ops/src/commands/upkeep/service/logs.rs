@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use project::State;
+use project::{Service, State};
 use serde_json::json;
 
 use crate::output;
@@ -41,13 +41,13 @@ impl Log {
 
 pub(super) async fn show(
     state: &State,
-    role: &str,
+    role: Service,
     lines: usize,
     follow: bool,
     json: bool,
 ) -> Result<()> {
     let slots = (2..=u8::MAX).map(|slot| format!("{role}-{slot}"));
-    let names = [State::service_lock(role), role.to_owned()]
+    let names = [role.installed_lock(), role.to_string()]
         .into_iter()
         .chain(slots);
     let logs = names.map(|name| Log {

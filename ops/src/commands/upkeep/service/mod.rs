@@ -3,6 +3,7 @@
 mod job;
 mod launchd;
 mod logs;
+mod manager;
 mod restart;
 mod systemd;
 
@@ -13,13 +14,12 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand, ValueEnum};
-use project::{Config, Project, State, Wants};
-use serde::Serialize;
+use project::{Config, Project, Service};
 use serde_json::json;
 
-use super::service_name;
-use crate::{cli::ROLES, output, preflight, supervisor};
+use crate::{output, preflight, supervisor, values::service_name};
 use job::Jobs;
+use manager::Definition;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -36,12 +36,12 @@ pub(crate) enum Command {
     /// Restart one service, installed or under `pushloop up`
     Restart {
         #[arg(value_parser = service_name())]
-        role: &'static str,
+        role: Service,
     },
     /// Show the end of a service's log
     Logs {
         #[arg(value_parser = service_name())]
-        role: &'static str,
+        role: Service,
         /// How many lines
         #[arg(short = 'n', long, value_name = "N", default_value_t = 100)]
         lines: usize,
@@ -84,26 +84,14 @@ impl Target {
     }
 }
 
-/// A file that tells launchd or systemd about one service.
-#[derive(Serialize)]
-struct Definition {
-    role: &'static str,
-    /// What the service manager calls it.
-    name: String,
-    path: PathBuf,
-    content: String,
-}
-
 impl Platform {
     fn definitions(self, jobs: &Jobs) -> Result<Vec<Definition>> {
         let define = match self {
             Platform::Launchd => launchd::define,
             Platform::Systemd => systemd::define,
         };
-        State::SERVICES
-            .into_iter()
-            .map(|role| define(jobs, role))
-            .collect()
+        let files = Service::INSTALLED.map(|role| define(jobs, role));
+        files.into_iter().collect()
     }
 
     fn check_present(self) -> Result<()> {
@@ -120,7 +108,7 @@ impl Platform {
     }
 }
 
-pub(super) async fn dispatch(folder: &Path, command: Command, json: bool) -> Result<()> {
+pub(crate) async fn dispatch(folder: &Path, command: Command, json: bool) -> Result<()> {
     let project = async || Project::open(folder).await;
     match command {
         Command::Install {
@@ -162,11 +150,7 @@ async fn print(folder: &Path, target: &Target, json: bool) -> Result<()> {
 /// A job that cannot work would be restarted for ever, so all that can be checked is, first.
 async fn check(folder: &Path, target: &Target) -> Result<()> {
     target.platform()?.check_present()?;
-    let wants = Wants {
-        roles: ROLES.map(String::from).into(),
-        backlog: true,
-    };
-    supervisor::check_programs(&Config::default(), &wants)?;
+    supervisor::check_programs(&Config::default(), Service::ROLES)?;
     if let Some(user) = &target.user {
         return job::check_account(folder, user);
     }
@@ -235,20 +219,5 @@ fn report(what: &str, files: &[Definition], json: bool) -> Result<()> {
     paths
         .iter()
         .for_each(|path| say!("{what} {}", path.display()));
-    Ok(())
-}
-
-/// Runs the service manager, and fails with its own words.
-async fn manage(program: &str, arguments: &[&str]) -> Result<()> {
-    let mut command = tokio::process::Command::new(program);
-    let output = command.args(arguments).output().await;
-    let output = output.with_context(|| format!("cannot start `{program}`"))?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(
-        output.status.success(),
-        "`{program} {}` failed: {}",
-        arguments.join(" "),
-        complaint.trim()
-    );
     Ok(())
 }

@@ -3,22 +3,25 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use project::Service;
 
 use super::{
-    Definition,
     job::{Jobs, STOP_GRACE_SECONDS},
-    manage,
+    manager::{Definition, manage},
 };
 
-pub(super) fn define(jobs: &Jobs, role: &'static str) -> Result<Definition> {
+pub(super) fn define(jobs: &Jobs, role: Service) -> Result<Definition> {
+    use Service::*;
     let unit = |role| format!("pushloop-{}-{role}.service", jobs.id());
     // They start in any order. This is for stopping, so that roles can hand their cards back.
     let after = match role {
-        "bus" => String::new(),
-        "board" => format!("After={}\n", unit("bus")),
-        _ => format!("After={}\n", unit("board")),
+        Bus => String::new(),
+        Board => format!("After={}\n", unit(Bus)),
+        Driver | Builder | Critic | Reporter | Entrance | Relay => {
+            format!("After={}\n", unit(Board))
+        }
     };
-    let [program, arguments @ ..] = jobs.arguments(role).map(quoted);
+    let [program, arguments @ ..] = jobs.arguments(role).map(|it| quoted(&it));
     // systemd expands variables in arguments, and nowhere else.
     let arguments = arguments.join(" ").replace('$', "$$");
     let environment: String = jobs

@@ -1,7 +1,7 @@
 //! The `nats-server` that other machines connect to, on `bus.listen` and only with TLS.
 //!
 //! It is a second server, whose only users are the machines and the relay. So the roles' own bus
-//! and passwords stay on loopback, and opening or closing the gate disturbs no work.
+//! and passwords stay on loopback, and opening or closing the entrance disturbs no work.
 
 use std::{
     fs,
@@ -10,17 +10,18 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use nix::{
-    sys::signal::{Signal, kill},
-    unistd::Pid,
-};
+use nix::sys::signal::Signal;
 use project::{PINNED_NAME, Project, State, write_atomically};
 use proto::Role;
 use serde_json::{Value, json};
 
-use super::{Endpoint, ask_to_end, users};
+use super::{
+    endpoint::Endpoint,
+    signals::{ask_to_end, signal},
+    users,
+};
 
-/// The gate's certificate in PEM, made on first use. It signs itself, and invitations pin it.
+/// The entrance's certificate in PEM, made on first use. It signs itself, and invitations pin it.
 pub(crate) fn certificate(state: &State) -> Result<String> {
     let path = state.gate_certificate();
     state.make_once(&path, || {
@@ -37,8 +38,8 @@ pub(crate) fn certificate(state: &State) -> Result<String> {
 /// Says now what the server would otherwise say only in its log.
 pub(crate) fn check_address(state: &State, listen: SocketAddr) -> Result<()> {
     match TcpListener::bind(listen) {
-        // While services run, it is most likely our own gate that has the port.
-        Err(error) if error.kind() == ErrorKind::AddrInUse && Endpoint::read(state).is_some() => Ok(()),
+        // While services run, it is most likely our own entrance that has the port.
+        Err(error) if error.kind() == ErrorKind::AddrInUse && Endpoint::read(state)?.is_some() => Ok(()),
         bound => bound.map(drop).with_context(|| {
             format!("set bus.listen to an address of this host with a free port; cannot listen on {listen}")
         }),
@@ -73,9 +74,7 @@ pub(super) fn configure(project: &Project, pid: Option<u32>) -> Result<()> {
     write_atomically(&state.gate_config(), &serde_json::to_vec_pretty(&new)?)?;
     match pid {
         // A reload cuts off the users that are gone, but cannot change the address.
-        Some(pid) if old["listen"] == new["listen"] => {
-            kill(Pid::from_raw(pid.cast_signed()), Signal::SIGHUP)?;
-        }
+        Some(pid) if old["listen"] == new["listen"] => signal(pid, Signal::SIGHUP)?,
         Some(pid) => ask_to_end(pid),
         None => {}
     }

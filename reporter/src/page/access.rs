@@ -1,13 +1,15 @@
 //! Who may use the page. Sandboxed commands can reach loopback, and so can any web site.
 
-use std::sync::Arc;
+use std::{fs, sync::Arc};
 
+use anyhow::Result;
 use axum::{
     extract::{Query, Request, State},
     http::{HeaderName, HeaderValue, Method, StatusCode, header},
     middleware::Next,
     response::{Html, IntoResponse, Response},
 };
+use project::write_atomically;
 use serde::Deserialize;
 
 use crate::view;
@@ -22,7 +24,19 @@ const SAFETY_HEADERS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-pub(super) struct Gate {
+/// Made on first use and kept, so that an open page outlives a restart.
+pub(super) fn token(state: &project::State) -> Result<String> {
+    let path = state.path().join("reporter/page-token");
+    let kept = fs::read_to_string(&path).unwrap_or_default();
+    if !kept.trim().is_empty() {
+        return Ok(kept.trim().to_owned());
+    }
+    let token = proto::random_hex(24);
+    write_atomically(&path, token.as_bytes())?;
+    Ok(token)
+}
+
+pub(super) struct Access {
     hosts: [String; 2],
     token: String,
     /// A browser sends a cookie to every port of a host, so a product under test on another port
@@ -30,9 +44,9 @@ pub(super) struct Gate {
     cookie: String,
 }
 
-impl Gate {
-    pub(super) fn new(port: u16, token: &str) -> Gate {
-        Gate {
+impl Access {
+    pub(super) fn new(port: u16, token: &str) -> Access {
+        Access {
             hosts: ["127.0.0.1", "localhost"].map(|host| format!("{host}:{port}")),
             token: token.to_owned(),
             cookie: format!(
@@ -56,17 +70,17 @@ fn is_same(offered: &str, secret: &str) -> bool {
 }
 
 pub(super) async fn check_source(
-    State(gate): State<Arc<Gate>>,
+    State(access): State<Arc<Access>>,
     request: Request,
     next: Next,
 ) -> Response {
     let host = text(&request, &header::HOST).unwrap_or_default();
-    let is_ours = gate.hosts.iter().any(|ours| ours == host)
+    let is_ours = access.hosts.iter().any(|ours| ours == host)
         && text(&request, &header::ORIGIN).is_none_or(|origin| origin == format!("http://{host}"));
     if !is_ours {
         let why = format!(
             "the page answers only to itself, at http://{}\n",
-            gate.hosts[0]
+            access.hosts[0]
         );
         return (StatusCode::FORBIDDEN, why).into_response();
     }
@@ -80,7 +94,7 @@ pub(super) async fn check_source(
 }
 
 pub(super) async fn check_token(
-    State(gate): State<Arc<Gate>>,
+    State(access): State<Arc<Access>>,
     request: Request,
     next: Next,
 ) -> Response {
@@ -89,14 +103,14 @@ pub(super) async fn check_token(
         token: String,
     }
     let in_url = Query::<InUrl>::try_from_uri(request.uri())
-        .is_ok_and(|query| is_same(&query.token, &gate.token));
+        .is_ok_and(|query| is_same(&query.token, &access.token));
     let bearer =
         text(&request, &header::AUTHORIZATION).and_then(|value| value.strip_prefix("Bearer "));
-    let has_token = in_url || bearer.is_some_and(|bearer| is_same(bearer, &gate.token));
+    let has_token = in_url || bearer.is_some_and(|bearer| is_same(bearer, &access.token));
     let mut cookies = text(&request, &header::COOKIE)
         .unwrap_or_default()
         .split(';');
-    let has_cookie = cookies.any(|cookie| is_same(cookie.trim(), &gate.cookie));
+    let has_cookie = cookies.any(|cookie| is_same(cookie.trim(), &access.cookie));
     match (request.method() == Method::GET, has_token, has_cookie) {
         (true, false, false) => {
             return (StatusCode::UNAUTHORIZED, Html(view::locked().into_string())).into_response();
@@ -111,7 +125,7 @@ pub(super) async fn check_token(
     let response = next.run(request).await;
     let cookie = format!(
         "{}; Path=/; HttpOnly; SameSite=Strict; Max-Age=2592000",
-        gate.cookie
+        access.cookie
     );
     (in_url.then_some([(header::SET_COOKIE, cookie)]), response).into_response()
 }

@@ -1,8 +1,9 @@
-use jiff::{Timestamp, tz::TimeZone};
+use chat::{ChannelKind, DAY, Outbox};
+use jiff::tz::TimeZone;
 use proto::*;
 use serde_json::json;
 
-use crate::{digest::fit, *};
+use crate::*;
 
 const NOW: i64 = 20_000 * DAY;
 
@@ -21,7 +22,7 @@ fn facts() -> Facts {
         ledger: Vec::new(),
         decisions: Vec::new(),
         outbox: Outbox::default(),
-        has_telegram: false,
+        channel: None,
     }
 }
 
@@ -51,60 +52,6 @@ fn measured(group: Group, name: &str, value: Option<f64>) -> Option<Measurement>
         standings: vec![standing],
         ..Measurement::default()
     })
-}
-
-/// The local times at which digests go out, for a reporter that looks at each of these times.
-fn turns(at: (i8, i8), looks: impl IntoIterator<Item = i64>) -> Vec<String> {
-    let zone = TimeZone::get("America/New_York").unwrap();
-    let (mut schedule, mut turns) = (Schedule::default(), Vec::new());
-    for now in looks {
-        schedule.began_at.get_or_insert(now);
-        if let Some(date) = schedule.due(now, &zone, at) {
-            schedule.last_date = date;
-            turns.push(local(now, &zone, "%d %H:%M"));
-        }
-    }
-    turns
-}
-
-fn millis(time: &str) -> i64 {
-    time.parse::<Timestamp>().unwrap().as_millisecond()
-}
-
-#[test]
-fn there_is_one_digest_for_each_local_date_across_both_clock_changes() {
-    let minutes_from =
-        |start| (0..3 * 24 * 60 - 90).map(move |minute| millis(start) + minute * 60_000);
-    let spring = |at| turns(at, minutes_from("2026-03-07T00:00-05:00"));
-    let autumn = |at| turns(at, minutes_from("2026-10-31T00:00-04:00"));
-    assert_eq!(spring((1, 30)), ["07 01:30", "08 01:30", "09 01:30"]);
-    assert_eq!(spring((2, 30)), ["07 02:30", "08 03:30", "09 02:30"]);
-    assert_eq!(spring((7, 45)), ["07 07:45", "08 07:45", "09 07:45"]);
-    assert_eq!(autumn((1, 30)), ["31 01:30", "01 01:30", "02 01:30"]);
-    assert_eq!(autumn((2, 30)), ["31 02:30", "01 02:30", "02 02:30"]);
-    assert_eq!(autumn((7, 45)), ["31 07:45", "01 07:45", "02 07:45"]);
-}
-
-#[test]
-fn days_of_sleep_cost_one_late_digest_and_a_first_start_or_a_clock_set_back_none() {
-    let noon = millis("2026-06-01T12:00-04:00");
-    let looks = [0, 1, 72, 71, 48, 73].map(|hours| noon + hours * HOUR);
-    assert_eq!(turns((7, 45), looks), ["04 12:00"]);
-}
-
-#[test]
-fn a_topic_interrupts_once_in_24_hours_counted_from_its_arrival() {
-    let mut outbox = Outbox::default();
-    let raise = |outbox: &mut Outbox, topic, hours| {
-        outbox.interrupt(topic, "news".into(), hours * HOUR, hours * HOUR);
-        outbox.waiting.len()
-    };
-    assert_eq!(raise(&mut outbox, Topic::Watchdog, 0), 1);
-    assert_eq!(raise(&mut outbox, Topic::Watchdog, 25), 1);
-    outbox.close(1, Some(7), 30 * HOUR);
-    assert_eq!(raise(&mut outbox, Topic::Watchdog, 53), 0);
-    assert_eq!(raise(&mut outbox, Topic::Credential, 53), 1);
-    assert_eq!(raise(&mut outbox, Topic::Watchdog, 54), 2);
 }
 
 #[test]
@@ -159,11 +106,9 @@ fn the_launch_brief_rides_digests_until_one_has_arrived() {
     let mut facts = facts();
     facts.charter.measurement = measured(Group::Gate, "The shop is up", None);
     facts.charter.gate_held_at = NOW - 3 * DAY;
-    facts
-        .outbox
-        .post(Topic::Digest, String::new(), NOW - 2 * DAY);
+
     assert!(digest(&facts).contains("Launch brief\n• The shop is up: it answered 200"));
-    facts.outbox.close(1, Some(7), NOW);
+    facts.outbox.told_until = Some(NOW - 2 * DAY);
     assert!(!digest(&facts).contains("Launch brief"));
 }
 
@@ -195,7 +140,7 @@ fn a_crowded_day_fits_one_message_and_keeps_every_section() {
 
     let text = digest(&facts);
 
-    assert!(telegram::units(&text) < telegram::MESSAGE_UNITS_MAX);
+    assert!(chat::units(&text) < ChannelKind::default().units_max());
     let rate = "Bounce rate: 40% (healthy 20–60%) · 3 by checks, 1 by the critic's model";
     for part in [
         "Shipped (500)\n•",
@@ -207,5 +152,4 @@ fn a_crowded_day_fits_one_message_and_keeps_every_section() {
     ] {
         assert!(text.contains(part), "{part} is not in:\n{text}");
     }
-    assert_eq!(fit("🎉🎉🎉", 4), "🎉…");
 }

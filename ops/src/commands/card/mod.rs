@@ -1,22 +1,20 @@
+mod arguments;
+pub(super) mod view;
+
 use anyhow::{Result, bail};
 use client::{Answer, Board, Wakeups};
-use project::{Project, Wants};
+use project::{Project, Service, Wants};
 use proto::{AddCommentRequest, AdmitRequest, Card, CardId, CardSpec, ListCardsRequest, Status};
 
-use super::card_view;
-use crate::{
-    cli::{AddArgs, AdmitArgs, CardCommand},
-    output, preflight, session,
-};
+use crate::{output, preflight, session};
+pub(crate) use arguments::CardCommand;
+use arguments::{AddArgs, AdmitArgs};
 
-pub(super) async fn card(project: &Project, command: CardCommand, json: bool) -> Result<()> {
+pub(crate) async fn card(project: &Project, command: CardCommand, json: bool) -> Result<()> {
     let work = async |board: &Board| act(project, board, &command, json).await;
     if matches!(command, CardCommand::Revert { .. }) {
         preflight::not_stopped(project)?;
-        let wants = Wants {
-            roles: ["critic".to_owned()].into(),
-            backlog: false,
-        };
+        let wants = Wants::only(&[Service::Critic]);
         return session::with_services(project, &wants, None, work).await;
     }
     session::with_board(project, work).await
@@ -29,7 +27,7 @@ async fn act(project: &Project, board: &Board, command: &CardCommand, json: bool
             let statuses = if open { &Status::OPEN[..] } else { &status };
             return list(board, statuses, json).await;
         }
-        CardCommand::Show { id } => return card_view::show(&board.card(id).await?, json),
+        CardCommand::Show { id } => return view::show(&board.card(id).await?, json),
         CardCommand::Add(arguments) => rpc.add_card(spec(project, *arguments)?).await.answer()?,
         CardCommand::Admit(arguments) => admit(board, arguments).await?,
         CardCommand::Unblock { id } => rpc.unblock(CardId { id }).await.answer()?,
@@ -43,15 +41,17 @@ async fn act(project: &Project, board: &Board, command: &CardCommand, json: bool
             board.card(id).await?.card.unwrap_or_default()
         }
     };
-    confirm(&card, json)
+    let title = text::one_line(&card.spec().title, 100);
+    let words = format!("Card {} is {}: {title}", card.id, card.status());
+    output::result(json, view::to_json(&card), words)
 }
 
 async fn admit(board: &Board, arguments: AdmitArgs) -> Result<Card> {
     let card = board.card(arguments.id).await?.card.unwrap_or_default();
     let imported = card.spec.unwrap_or_default();
-    let checks = arguments.checks.iter().map(|check| notation::parse(check));
+
     let spec = CardSpec {
-        checks: checks.collect::<Result<_, _>>()?,
+        checks: parse_checks(&arguments.checks)?,
         kind: arguments.kind.unwrap_or(imported.kind),
         pillar: arguments.pillar,
         may_change_tests: arguments.may_change_tests,
@@ -71,7 +71,7 @@ async fn list(board: &Board, statuses: &[Status], json: bool) -> Result<()> {
         statuses: statuses.iter().map(|&status| status.into()).collect(),
         ..ListCardsRequest::default()
     };
-    let mut listing = card_view::Listing::new(json);
+    let mut listing = view::Listing::new(json);
     loop {
         let page = board.rpc().list_cards(request.clone()).await.answer()?;
         let Some(last) = page.cards.last() else {
@@ -98,50 +98,28 @@ async fn revert(board: &Board, id: u64) -> Result<Card> {
 }
 
 fn spec(project: &Project, arguments: AddArgs) -> Result<CardSpec> {
-    let AddArgs {
-        title,
-        body,
-        kind,
-        checks,
-        parents,
-        priority,
-        pillar,
-        wait,
-        tags,
-        may_change_tests,
-    } = arguments;
     let now = jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system());
-    let not_before = wait.map(|wait| now.checked_add(wait)).transpose()?;
-    let checks = checks
-        .iter()
-        .map(|check| notation::parse(check))
-        .collect::<Result<_, _>>()?;
+    let not_before = arguments.wait.map(|wait| now.checked_add(wait));
+    let not_before = not_before.transpose()?;
     let masker = project.masker();
-    let (title, body) = (masker.mask(&title), masker.mask(&body));
     Ok(CardSpec {
-        title,
-        body,
-        kind,
-        checks,
-        parents,
-        priority,
-        tags,
-        pillar,
+        title: masker.mask(&arguments.title),
+        body: masker.mask(&arguments.body),
+        kind: arguments.kind,
+        checks: parse_checks(&arguments.checks)?,
+        parents: arguments.parents,
+        priority: arguments.priority,
+        tags: arguments.tags,
+        pillar: arguments.pillar,
         not_before: not_before.map_or(0, |time| time.timestamp().as_millisecond()),
-        may_change_tests,
+        may_change_tests: arguments.may_change_tests,
         ..Default::default()
     })
 }
 
-fn confirm(card: &Card, json: bool) -> Result<()> {
-    if json {
-        return output::json(&card_view::to_json(card));
-    }
-    say!(
-        "Card {} is {}: {}",
-        card.id,
-        card.status(),
-        text::one_line(&card.spec().title, 100)
-    );
-    Ok(())
+fn parse_checks(checks: &[String]) -> Result<Vec<proto::Check>> {
+    checks
+        .iter()
+        .map(|check| Ok(notation::parse(check)?))
+        .collect()
 }

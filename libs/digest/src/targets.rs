@@ -1,8 +1,9 @@
 //! The charter's own metrics, against its targets.
 
+use chat::DAY;
 use proto::{Group, MetricPoint, Target};
 
-use crate::{DAY, Facts, Metric};
+use crate::{Facts, Metric};
 
 pub(crate) fn charter_metrics(facts: &Facts) -> Vec<Metric> {
     let measured = facts.standings(Group::Metric);

@@ -1,13 +1,13 @@
 //! The texts that go to the owner's phone. They are plain, so nothing in them is markup.
 
+use chat::units;
 use proto::{CardBrief, Grade, Group, Status};
-use telegram::units;
 use text::one_line;
 
 use crate::{Facts, Metric, local, metrics, metrics::critic_is_soft};
 
-/// Leaves room under Telegram's limit for a note on a repeat.
-const UNITS_MAX: usize = 3_900;
+/// Left free under the channel's limit, for a note on a repeat.
+const SPARE_UNITS: usize = 196;
 const LINE_CHARS_MAX: usize = 140;
 const LINES_MAX: usize = 12;
 
@@ -96,7 +96,7 @@ pub fn digest(facts: &Facts) -> String {
     if critic_is_soft(facts) {
         opening.push(SOFT_CRITIC.to_owned());
     }
-    compose(&opening.join("\n\n"), sections)
+    compose(facts, &opening.join("\n\n"), sections)
 }
 
 /// The answer to `/status`.
@@ -120,7 +120,8 @@ pub fn status_text(facts: &Facts) -> String {
         Section::cards("🔍 In review", &review.cards, review.count),
         Section::new("📈 Metrics", metric_lines(facts)),
     ];
-    compose(&format!("{}\n\nCards: {counts}", heading(facts)), sections)
+    let opening = format!("{}\n\nCards: {counts}", heading(facts));
+    compose(facts, &opening, sections)
 }
 
 /// What holds and how that was seen, once the launch gate holds.
@@ -227,7 +228,8 @@ fn kind_lines(facts: &Facts) -> Vec<String> {
 }
 
 /// Shortens the longest section until all fit, so that none is lost from the end.
-fn compose(opening: &str, mut sections: Vec<Section>) -> String {
+fn compose(facts: &Facts, opening: &str, mut sections: Vec<Section>) -> String {
+    let units_max = facts.channel.unwrap_or_default().units_max() - SPARE_UNITS;
     sections.retain(|section| section.count > 0);
     loop {
         let parts: Vec<String> = sections.iter().map(Section::text).collect();
@@ -236,21 +238,8 @@ fn compose(opening: &str, mut sections: Vec<Section>) -> String {
             .iter_mut()
             .filter(|section| !section.lines.is_empty());
         match shortenable.max_by_key(|section| units(&section.text())) {
-            Some(longest) if units(&text) > UNITS_MAX => longest.lines.pop(),
+            Some(longest) if units(&text) > units_max => longest.lines.pop(),
             _ => return text.trim_end().to_owned(),
         };
     }
-}
-
-/// The text, cut between characters if it has more UTF-16 units than these.
-pub(crate) fn fit(text: &str, units_max: usize) -> String {
-    if units(text) <= units_max {
-        return text.to_owned();
-    }
-    let mut used = units("…");
-    let kept = text.chars().take_while(|character| {
-        used += character.len_utf16();
-        used <= units_max
-    });
-    kept.chain(['…']).collect()
 }

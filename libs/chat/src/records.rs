@@ -1,4 +1,4 @@
-//! The reporter's private files. They are not on the board, because the watchdog and `/stop`
+//! What the chat keeps on disk. It is not on the board, because the watchdog and `/stop`
 //! must work while the board is down.
 
 use std::{
@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use project::{State, write_atomically};
 use serde::{Serialize, de::DeserializeOwned};
 
-pub(crate) fn path(state: &State, name: &str) -> PathBuf {
+fn path(state: &State, name: &str) -> PathBuf {
     state.path().join("reporter").join(name)
 }
 

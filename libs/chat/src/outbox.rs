@@ -1,11 +1,11 @@
-//! What waits to be sent and what has been. Queueing a message and noting that it has had its
-//! turn are one write, so a crash neither loses nor repeats it.
+//! What waits to be sent and what has been. Queueing a message and noting that it is no longer
+//! owed are one write, so a crash neither loses nor repeats it.
 
 use std::{collections::BTreeMap, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{DAY, Record, Schedule};
+use crate::{DAY, Record, clock::Schedule};
 
 const HISTORY: i64 = 14 * DAY;
 const RETRY_SECONDS_MAX: u64 = 300;
@@ -23,7 +23,10 @@ pub enum Topic {
 
 impl Topic {
     pub fn interrupts(self) -> bool {
-        !matches!(self, Topic::Digest | Topic::Reply)
+        match self {
+            Topic::Overspend | Topic::Credential | Topic::Watchdog => true,
+            Topic::Digest | Topic::Reply => false,
+        }
     }
 }
 
@@ -35,7 +38,7 @@ pub struct Letter {
     pub written_at: i64,
     /// A send began and its outcome is not known.
     pub in_doubt: bool,
-    /// Telegram's id for it and the time. Without them it does not count as sent.
+    /// The channel's id for it and the time. Without them it does not count as sent.
     pub receipt: Option<(i64, i64)>,
 }
 
@@ -54,7 +57,7 @@ pub struct Outbox {
     failures: u32,
     last_id: u64,
     interrupted_at: BTreeMap<Topic, i64>,
-    /// A group that Telegram has given a new id: the old one, and the new.
+    /// A chat that the channel has given a new id: the old one, and the new.
     pub(crate) moved: Option<(i64, i64)>,
 }
 
@@ -94,7 +97,7 @@ impl Outbox {
         }
     }
 
-    /// When each message reached Telegram.
+    /// When each message reached the channel.
     pub fn sent_times(&self) -> impl Iterator<Item = i64> {
         self.closed
             .iter()
@@ -125,7 +128,7 @@ impl Outbox {
         (self.trouble, self.failures, self.retry_at) = (None, 0, 0);
     }
 
-    /// Waits as long as Telegram asked, or else twice as long as the last time.
+    /// Waits as long as the channel asked, or else twice as long as the last time.
     pub(crate) fn put_off(&mut self, trouble: String, asked: Option<Duration>, now: i64) {
         let seconds = 2_u64.saturating_pow(self.failures).min(RETRY_SECONDS_MAX);
         let pause = asked.unwrap_or(Duration::from_secs(seconds));

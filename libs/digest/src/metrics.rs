@@ -2,31 +2,15 @@
 
 use std::ops::RangeInclusive;
 
+use chat::{DAY, HOUR};
 use proto::Tally;
 use serde_json::{Map, Value, json};
 
-use crate::{DAY, Facts, HOUR, critic, span, targets};
+use crate::{Facts, Metric, critic, span, targets};
 
 const DONE_HEALTHY: RangeInclusive<u64> = 6..=20;
 const BOUNCE_HEALTHY: RangeInclusive<f64> = 0.2..=0.6;
 const IDLE_HEALTHY_BELOW: i64 = 6 * HOUR;
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Metric {
-    /// Its name in JSON and for Prometheus. A charter's own metrics have none.
-    pub key: Option<&'static str>,
-    pub label: String,
-    pub value: f64,
-    /// The value as people read it.
-    pub shown: String,
-    /// The healthy range or the target, in words.
-    pub aim: Option<String>,
-    /// Absent where there is nothing to judge it by yet.
-    pub healthy: Option<bool>,
-    pub note: Option<String>,
-    /// One figure a day, oldest first. A day that was not measured is a gap.
-    pub trend: Vec<Option<f64>>,
-}
 
 pub fn metrics(facts: &Facts) -> Vec<Metric> {
     let own = [
@@ -122,7 +106,7 @@ fn messages(facts: &Facts) -> Option<Metric> {
             .count()
     };
     let days = (0..facts.overview.days.len() as i64).rev();
-    facts.has_telegram.then(|| Metric {
+    facts.channel.map(|_| Metric {
         key: Some("messages_sent_24h"),
         label: "Messages in 24 h".to_owned(),
         value: sent_on(0) as f64,

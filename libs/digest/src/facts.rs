@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use chat::{ChannelKind, DAY, Outbox, Record, now};
 use client::{Answer, Board};
 use jiff::tz::TimeZone;
 use project::Project;
@@ -11,7 +12,7 @@ use proto::{
     ReadMetricRequest, ReadOverviewRequest, Standing, Status,
 };
 
-use crate::{DAY, Outbox, Record, now, zone};
+use crate::zone;
 
 const NOTES_READ: u32 = 30;
 
@@ -30,7 +31,7 @@ pub struct Facts {
     pub ledger: Vec<Note>,
     pub decisions: Vec<Note>,
     pub outbox: Outbox,
-    pub has_telegram: bool,
+    pub channel: Option<ChannelKind>,
 }
 
 impl Facts {
@@ -53,7 +54,7 @@ impl Facts {
             ledger: newest_notes(board, Book::Ledger).await?,
             decisions: newest_notes(board, Book::Decisions).await?,
             outbox,
-            has_telegram: config.telegram.chat_id.is_some(),
+            channel: ChannelKind::chosen(&config),
         };
         let names: Vec<String> = facts
             .standings(Group::Metric)

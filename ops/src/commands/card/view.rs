@@ -11,7 +11,7 @@ fn known(text: &str) -> Option<&str> {
     Some(text).filter(|text| !text.is_empty())
 }
 
-pub(super) fn to_json(card: &Card) -> Value {
+pub(crate) fn to_json(card: &Card) -> Value {
     let spec = card.spec();
     json!({
         "id": card.id,

@@ -1,0 +1,21 @@
+//! What the owner is told of the board, in the digest, on the page and by `pushloop status`.
+//!
+//! [`Facts`] is one reading of the board. Metrics and texts are pure functions of it.
+
+mod critic;
+mod facts;
+mod local_time;
+mod metric;
+mod metrics;
+mod page_address;
+mod targets;
+#[cfg(test)]
+mod tests;
+mod texts;
+
+pub use facts::Facts;
+pub use local_time::{local, span, zone};
+pub use metric::Metric;
+pub use metrics::{metrics, metrics_json, prometheus};
+pub use page_address::PageAddress;
+pub use texts::{digest, launch_brief, status_text};

@@ -1,0 +1,6 @@
+/// What a check found, short of a failure.
+pub(super) enum Found {
+    Good(String),
+    /// Work can go on, and this is what is lost.
+    Lacking(String),
+}

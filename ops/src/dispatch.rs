@@ -1,0 +1,63 @@
+//! Opens the project that a command needs, and calls the command.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::CommandFactory;
+use project::Project;
+
+use crate::{
+    cli::{Cli, Command},
+    commands::{upkeep::daily::keep_up, *},
+    output, supervisor,
+};
+
+pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
+    let (folder, json) = (cli.folder, cli.json);
+    let project = async || Project::open(&folder).await;
+    let either = async || Project::open_or_joined(&folder).await;
+    match cli.command {
+        Command::Run(arguments) => return run::run(&project().await?, arguments, json).await,
+        Command::Doctor => return doctor::doctor(&folder, json).await,
+        Command::Replay(given) => return trust::replay(&project().await?, given, json).await,
+        Command::Eval(arguments) => eval::eval(&folder, arguments, json).await?,
+        Command::Init { template } => init::init(&folder, &template, json).await?,
+        Command::Up { only } => up::up(&project().await?, &only, json).await?,
+        Command::Card(command) => card::card(&project().await?, command, json).await?,
+        Command::Import(source) => import::import(&project().await?, source, json).await?,
+        Command::Status => status::status(&project().await?, json).await?,
+        Command::Watch(filter) => watch::watch(&project().await?, &filter, json).await?,
+        Command::Tick => tick::tick(&project().await?, json).await?,
+        Command::Tell { text } => tick::tell(&project().await?, &text, json).await?,
+        Command::Stop => stop::stop(&either().await?, json)?,
+        Command::Resume => stop::resume(&either().await?, json)?,
+        Command::Approve { id } => answer::answer(&project().await?, id, true, json).await?,
+        Command::Deny { id } => answer::answer(&project().await?, id, false, json).await?,
+        Command::Secret(command) => secret::secret(&either().await?, command, json)?,
+        Command::Digest { send } => reporting::digest(&project().await?, send, json).await?,
+        Command::Telegram { owner } => reporting::connect(&project().await?, owner, json).await?,
+        Command::Explain { id } => trust::explain(&project().await?, &id, json).await?,
+        Command::Calibrate(given) => trust::calibrate(&project().await?, given, json).await?,
+        Command::Service(command) => upkeep::service::dispatch(&folder, command, json).await?,
+        Command::Backup { to } => upkeep::backup(&project().await?, to, json).await?,
+        Command::Restore { from } => upkeep::restore(&project().await?, from, json).await?,
+        Command::Gc => upkeep::gc(&project().await?, json).await?,
+        Command::Bus(machines::BusCommand::Users) => machines::users(&project().await?, json)?,
+        Command::Machine(command) => machines::dispatch(&folder, command, json).await?,
+        Command::Bench(arguments) => bench::bench(&arguments, json).await?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "pushloop", &mut script);
+            output::line(String::from_utf8_lossy(&script).trim_end());
+        }
+        Command::Serve { role } => {
+            let project = project().await?;
+            supervisor::serve(&project, role, keep_up(&project)).await?
+        }
+        Command::Supervise => {
+            let project = project().await?;
+            supervisor::supervise(&project, keep_up(&project)).await?
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
