@@ -4,11 +4,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::CommandFactory;
-use project::Project;
+use project::{Project, Service};
 
 use crate::{
     cli::{Cli, Command},
-    commands::{upkeep::daily::keep_up, *},
+    commands::*,
     output, supervisor,
 };
 
@@ -50,14 +50,12 @@ pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut Cli::command(), "pushloop", &mut script);
             output::line(String::from_utf8_lossy(&script).trim_end());
         }
-        Command::Serve { role } => {
-            let project = project().await?;
-            supervisor::serve(&project, role, keep_up(&project)).await?
-        }
-        Command::Supervise => {
-            let project = project().await?;
-            supervisor::supervise(&project, keep_up(&project)).await?
-        }
+        Command::Serve { role } => supervise(&project().await?, Some(role)).await?,
+        Command::Supervise => supervise(&project().await?, None).await?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+async fn supervise(project: &Project, installed: Option<Service>) -> Result<()> {
+    supervisor::supervise(project, installed, upkeep::daily::keep_up(project)).await
 }

@@ -9,6 +9,7 @@ mod dispatch;
 mod preflight;
 mod session;
 mod supervisor;
+mod throwaway;
 mod values;
 mod wait;
 

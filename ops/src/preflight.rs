@@ -52,6 +52,16 @@ pub(crate) async fn model(project: &Project, config: &ModelConfig) -> Result<mod
     })
 }
 
+/// The names of the builder's and the critic's models, once their servers have answered.
+pub(crate) async fn models(project: &Project, config: &Config) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for (_, wanted) in distinct_models(config) {
+        names.push(model(project, &wanted).await?.name().to_owned());
+    }
+    names.dedup();
+    Ok(names)
+}
+
 /// Where things are tried out. It is the caller's alone while the lock is kept.
 pub(crate) async fn workspace(project: &Project, config: &Config) -> Result<(Workspace, File)> {
     let lock = File::create(project.state().lock("doctor"))?;

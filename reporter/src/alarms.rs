@@ -27,19 +27,11 @@ pub(crate) async fn raise(board: &Board, project: &Project) -> Result<()> {
     Ok(())
 }
 
-/// An event's summary, less its headline.
-fn detail(alarm: &Alarm) -> &str {
-    alarm
-        .summary
-        .split_once(": ")
-        .map_or("", |(_, detail)| detail)
-}
-
 fn overspend(alarm: &Alarm) -> String {
     format!(
         "💸 Card #{} needs more money than the spend cap allows.\n\n{}\n\nTo allow it, raise the cap in CHARTER.md.",
         alarm.card_id,
-        detail(alarm)
+        digest::detail(&alarm.summary)
     )
 }
 
@@ -49,7 +41,7 @@ fn credential(alarm: &Alarm) -> String {
         "🔑 Card #{id} is blocked on a credential that the builder cannot get: {}\n\n\
          Store it with `pushloop secret set NAME`, add NAME to `sandbox.env_passthrough`, \
          then run `pushloop card unblock {id}`. Don't send it here.",
-        detail(alarm),
+        digest::detail(&alarm.summary),
         id = alarm.card_id,
     )
 }

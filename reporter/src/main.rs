@@ -6,7 +6,6 @@ mod chores;
 mod daily;
 mod exports;
 mod page;
-mod reviews;
 mod steering;
 mod switch;
 mod view;

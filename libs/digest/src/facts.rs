@@ -8,8 +8,8 @@ use client::{Answer, Board};
 use jiff::tz::TimeZone;
 use project::Project;
 use proto::{
-    Book, CharterState, Column, Empty, Group, ListNotesRequest, MetricPoint, Note, Overview,
-    ReadMetricRequest, ReadOverviewRequest, Standing, Status,
+    Book, CharterState, Column, Empty, Group, ListNotesRequest, ListReviewsRequest, MetricPoint,
+    Note, Overview, ReadMetricRequest, ReadOverviewRequest, Review, Standing, Status,
 };
 
 use crate::zone;
@@ -108,11 +108,19 @@ impl Facts {
     }
 }
 
-async fn newest_notes(board: &Board, book: Book) -> Result<Vec<Note>> {
+/// Oldest first.
+pub async fn newest_notes(board: &Board, book: Book) -> Result<Vec<Note>> {
     let request = ListNotesRequest {
         book: book.into(),
         after_id: 0,
         newest: NOTES_READ,
     };
     Ok(board.rpc().list_notes(request).await.answer()?.notes)
+}
+
+/// The critic's verdicts, oldest first.
+pub async fn newest_reviews(board: &Board, newest: u32) -> Result<Vec<Review>> {
+    let kind = String::new();
+    let request = ListReviewsRequest { kind, newest };
+    Ok(board.rpc().list_reviews(request).await.answer()?.reviews)
 }

@@ -8,14 +8,16 @@ mod local_time;
 mod metric;
 mod metrics;
 mod page_address;
+mod progress;
 mod targets;
 #[cfg(test)]
 mod tests;
 mod texts;
 
-pub use facts::Facts;
+pub use facts::{Facts, newest_notes, newest_reviews};
 pub use local_time::{local, span, zone};
 pub use metric::Metric;
 pub use metrics::{metrics, metrics_json, prometheus};
 pub use page_address::PageAddress;
-pub use texts::{digest, launch_brief, status_text};
+pub use progress::{Progress, progress, reached};
+pub use texts::{card_counts, detail, digest, launch_brief, status_text};

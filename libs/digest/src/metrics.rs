@@ -170,13 +170,9 @@ fn figures(facts: &Facts) -> Vec<(&'static str, f64)> {
         ("gate_checks", gate.map(|(_, all)| all as f64)),
     ];
     let tiles = metrics(facts).into_iter();
-    let tiles = tiles.filter_map(|metric| Some((metric.key?, metric.value)));
-    tiles
-        .chain(
-            more.into_iter()
-                .filter_map(|(key, value)| Some((key, value?))),
-        )
-        .collect()
+    let tiles = tiles.filter_map(|metric| Some((metric.key?, Some(metric.value))));
+    let all = tiles.chain(more);
+    all.filter_map(|(key, value)| Some((key, value?))).collect()
 }
 
 /// Each kind's bounces in the weeks that had a verdict on it.
@@ -195,15 +191,11 @@ fn weekly_bounces(facts: &Facts) -> impl Iterator<Item = (&str, &'static str, u6
 pub fn metrics_json(facts: &Facts) -> Map<String, Value> {
     let mut all = Map::new();
     for (key, value) in figures(facts) {
-        let is_whole = value.fract() == 0.0;
-        all.insert(
-            key.to_owned(),
-            if is_whole {
-                json!(value as u64)
-            } else {
-                json!(value)
-            },
-        );
+        let number = match value.fract() == 0.0 {
+            true => json!(value as u64),
+            false => json!(value),
+        };
+        all.insert(key.to_owned(), number);
     }
     for metric in targets::charter_metrics(facts) {
         all.entry("charter").or_insert(Value::Null)[&metric.label] =
@@ -217,37 +209,28 @@ pub fn metrics_json(facts: &Facts) -> Map<String, Value> {
 
 /// The same figures in Prometheus's text format.
 pub fn prometheus(facts: &Facts) -> String {
-    let mut text = String::new();
-    let mut gauge = |name: &str, samples: Vec<(String, f64)>| {
-        if !samples.is_empty() {
+    let (mut text, mut last_name) = (String::new(), "");
+    let mut sample = |name: &'static str, labels: &str, value: f64| {
+        if std::mem::replace(&mut last_name, name) != name {
             text += &format!("# TYPE pushloop_{name} gauge\n");
         }
-        for (labels, value) in samples {
-            text += &format!("pushloop_{name}{labels} {value}\n");
-        }
+        text += &format!("pushloop_{name}{labels} {value}\n");
     };
     for (key, value) in figures(facts) {
-        gauge(key, vec![(String::new(), value)]);
+        sample(key, "", value);
     }
-    let columns = facts.overview.columns.iter();
-    let columns = columns.map(|column| {
-        (
-            format!("{{status=\"{}\"}}", column.status()),
-            column.count as f64,
-        )
-    });
-    gauge("cards", columns.collect());
-    let charter = targets::charter_metrics(facts).into_iter();
-    let charter =
-        charter.map(|metric| (format!("{{name={}}}", label(&metric.label)), metric.value));
-    gauge("charter_metric", charter.collect());
-    let bounces = weekly_bounces(facts).map(|(kind, week, count)| {
-        (
-            format!("{{kind={},week=\"{week}\"}}", label(kind)),
-            count as f64,
-        )
-    });
-    gauge("bounces", bounces.collect());
+    for column in &facts.overview.columns {
+        let labels = format!("{{status=\"{}\"}}", column.status());
+        sample("cards", &labels, column.count as f64);
+    }
+    for metric in targets::charter_metrics(facts) {
+        let labels = format!("{{name={}}}", label(&metric.label));
+        sample("charter_metric", &labels, metric.value);
+    }
+    for (kind, week, count) in weekly_bounces(facts) {
+        let labels = format!("{{kind={},week=\"{week}\"}}", label(kind));
+        sample("bounces", &labels, count as f64);
+    }
     text
 }
 

@@ -38,11 +38,12 @@ impl Section {
 
     /// Cards of which there are `count` in all.
     fn cards(title: &str, cards: &[CardBrief], count: u64) -> Section {
-        let section = Section::new(&format!("{title} ({count})"), cards.iter().map(card_line));
-        Section {
-            count: count as usize,
-            ..section
-        }
+        Section::new(&format!("{title} ({count})"), cards.iter().map(card_line)).out_of(count)
+    }
+
+    fn out_of(mut self, count: u64) -> Section {
+        self.count = count as usize;
+        self
     }
 
     fn text(&self) -> String {
@@ -88,10 +89,7 @@ pub fn digest(facts: &Facts) -> String {
             "⏸ Parked until `pushloop card unblock ID`",
             parked.iter().map(stuck_line),
         ),
-        Section {
-            count: blocked.count as usize,
-            ..Section::new("⛔ Blocked", blocked.cards.iter().map(stuck_line))
-        },
+        Section::new("⛔ Blocked", blocked.cards.iter().map(stuck_line)).out_of(blocked.count),
     ]);
     if critic_is_soft(facts) {
         opening.push(SOFT_CRITIC.to_owned());
@@ -99,21 +97,18 @@ pub fn digest(facts: &Facts) -> String {
     compose(facts, &opening.join("\n\n"), sections)
 }
 
+/// Such as `2 ready, 1 done`.
+pub fn card_counts(columns: impl IntoIterator<Item = (Status, u64)>) -> String {
+    let filled = columns.into_iter().filter(|(_, count)| *count > 0);
+    let counts = filled.map(|(status, count)| format!("{count} {status}"));
+    let listed = counts.reduce(|all, next| format!("{all}, {next}"));
+    listed.unwrap_or_else(|| "none".to_owned())
+}
+
 /// The answer to `/status`.
 pub fn status_text(facts: &Facts) -> String {
-    let columns = facts
-        .overview
-        .columns
-        .iter()
-        .filter(|column| column.count > 0);
-    let counts: Vec<String> = columns
-        .map(|column| format!("{} {}", column.count, column.status()))
-        .collect();
-    let counts = if counts.is_empty() {
-        "none".to_owned()
-    } else {
-        counts.join(", ")
-    };
+    let columns = facts.overview.columns.iter();
+    let counts = card_counts(columns.map(|column| (column.status(), column.count)));
     let (running, review) = (facts.column(Status::Running), facts.column(Status::Review));
     let sections = vec![
         Section::cards("🔨 Running", &running.cards, running.count),
@@ -138,6 +133,11 @@ pub fn launch_brief(facts: &Facts) -> Option<String> {
         list(gate_lines(facts)),
         list(metric_lines(facts)),
     ))
+}
+
+/// An event's summary, less its headline.
+pub fn detail(summary: &str) -> &str {
+    summary.split_once(": ").map_or("", |(_, detail)| detail)
 }
 
 fn heading(facts: &Facts) -> String {

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use client::{Answer, Board};
+use client::{Answer, Board, Events};
 use project::Project;
 use proto::{AnswerRequest, CardEvent, Event, EventKind, Question};
 use serde_json::{Value, json};
@@ -96,8 +96,21 @@ impl Prompt {
         Ok(Some(format!("{text}\nAllow it? [y/N]")))
     }
 
+    /// Sends whatever answers are typed until the next event comes.
+    pub(super) async fn next_event(&mut self, board: &Board, events: &mut Events) -> Result<Event> {
+        loop {
+            let request = tokio::select! {
+                event = events.next() => return event,
+                typed = self.typed() => typed,
+            };
+            if let Err(refused) = board.rpc().answer(request).await.answer() {
+                warn!("{refused}");
+            }
+        }
+    }
+
     /// The next answer that is typed. It never comes where nobody is asked.
-    pub(super) async fn typed(&mut self) -> AnswerRequest {
+    async fn typed(&mut self) -> AnswerRequest {
         if let (Some(id), Some(typed)) = (self.asking, &mut self.typed)
             && let Some(line) = typed.recv().await
         {
@@ -108,12 +121,6 @@ impl Prompt {
             };
         }
         std::future::pending().await
-    }
-}
-
-pub(super) async fn send(board: &Board, request: AnswerRequest) {
-    if let Err(refused) = board.rpc().answer(request).await.answer() {
-        warn!("{refused}");
     }
 }
 

@@ -6,7 +6,7 @@ use digest::{Facts, PageAddress};
 use evidence::RunSummary;
 use project::{Project, STOP_REASON, Service};
 use proto::{CountCardsRequest, Role, Status};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
 use super::answer;
 use crate::{output, session, supervisor::Endpoint, wait};
@@ -33,15 +33,13 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
         .count_cards(CountCardsRequest::default())
         .await
         .answer()?;
-    let columns = Status::COLUMNS.map(|column| column.to_string());
-    let columns = columns.map(|name| (counts.by_status.get(&name).copied().unwrap_or(0), name));
+    let count = |status: Status| counts.by_status.get(&status.to_string()).copied();
+    let columns = Status::COLUMNS.map(|status| (status, count(status).unwrap_or(0)));
     let runs = board.unreported_runs().await?;
     let questions = answer::open_questions(board).await?;
     if json {
-        let cards: Map<String, Value> = columns
-            .into_iter()
-            .map(|(count, name)| (name, count.into()))
-            .collect();
+        let cards =
+            Map::from_iter(columns.map(|(status, count)| (status.to_string(), count.into())));
         let mut metrics = digest::metrics_json(&facts);
         metrics.insert("cards".to_owned(), cards.into());
         metrics.insert("cards_proved".to_owned(), counts.proved.into());
@@ -80,18 +78,7 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
     } else if !is_running(Service::Builder) {
         say!("          no builder is running; `pushloop up` works the cards");
     }
-    let filled = columns.iter().filter(|(count, _)| *count > 0);
-    let filled: Vec<String> = filled
-        .map(|(count, name)| format!("{count} {name}"))
-        .collect();
-    say!(
-        "Cards     {}",
-        if filled.is_empty() {
-            "none".to_owned()
-        } else {
-            filled.join(", ")
-        }
-    );
+    say!("Cards     {}", digest::card_counts(columns));
     for run in &runs {
         say!(
             "Run       {} in {}: {}",

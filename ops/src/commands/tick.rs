@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use charter::Charter;
 use client::{Answer, Board, Events};
 use project::{Project, Service, Wants};
-use proto::{Book, Empty, EventKind, ListNotesRequest, Note, TellRequest};
+use proto::{Book, Empty, EventKind, Note, TellRequest};
 use serde_json::json;
 
 use super::card::view::to_json;
@@ -22,14 +22,10 @@ pub(crate) async fn tell(project: &Project, text: &str, json: bool) -> Result<()
         Ok(board.rpc().tell(request).await.answer()?)
     });
     let card = card.await?;
-    if json {
-        return output::json(&to_json(&card));
-    }
-    say!(
-        "That is card {}. The driver reads it first at its next tick.",
-        card.id
-    );
-    if project.charter()?.is_none() {
+    let id = card.id;
+    let words = format!("That is card {id}. The driver reads it first at its next tick.");
+    output::result(json, to_json(&card), words)?;
+    if !json && project.charter()?.is_none() {
         warn!("there is no CHARTER.md, so the driver does not tick; `pushloop init` writes one");
     }
     Ok(())
@@ -71,12 +67,7 @@ async fn run_tick(project: &Project, board: &Board) -> Result<Note> {
         if !events.next().await?.is(EventKind::Note(Book::Ledger)) {
             continue;
         }
-        let request = ListNotesRequest {
-            book: Book::Ledger.into(),
-            newest: 5,
-            after_id: 0,
-        };
-        let notes = board.rpc().list_notes(request).await.answer()?.notes;
+        let notes = digest::newest_notes(board, Book::Ledger).await?;
         if let Some(line) = notes.into_iter().find(|line| line.card_id == tick.id) {
             // The reporter ends with this command, so it must write the line first.
             let is_there = |now: String| now != before && now.ends_with(&letters(&line.text));

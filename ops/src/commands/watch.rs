@@ -5,7 +5,7 @@ use project::{Project, Wants};
 use proto::Event;
 use serde_json::json;
 
-use super::answer::{self, Prompt};
+use super::answer::Prompt;
 use crate::{output, session};
 
 #[derive(Args, Default)]
@@ -67,13 +67,7 @@ async fn follow(
     *last_seen = Some(events.last_seq());
     let mut prompt = Prompt::default();
     loop {
-        let event = tokio::select! {
-            event = events.next() => event?,
-            typed = prompt.typed() => {
-                answer::send(board, typed).await;
-                continue;
-            }
-        };
+        let event = prompt.next_event(board, &mut events).await?;
         *last_seen = Some(event.seq);
         let wanted = filter.card.is_none_or(|card| card == event.card_id)
             && filter.run.as_ref().is_none_or(|run| *run == event.run_id);

@@ -14,7 +14,7 @@ mod scope;
 mod signals;
 pub(crate) mod users;
 
-use std::{collections::BTreeSet, fs::File, process::Stdio};
+use std::{collections::BTreeSet, process::Stdio};
 
 use anyhow::Result;
 use nix::unistd;
@@ -36,38 +36,25 @@ pub(crate) use signals::{ask_to_end, signal};
 /// While somebody holds this lock, nothing but the bus runs.
 pub(crate) const RESTORE_LOCK: &str = "restore";
 
-/// Runs what commands demand, until the last has ended or installed services take over.
-pub(crate) async fn supervise(project: &Project, upkeep: impl Future<Output = ()>) -> Result<()> {
-    match project.state().try_lock(&Scope::Demanded.name())? {
-        Some(lock) => run(project, Scope::Demanded, lock, upkeep).await,
-        None => Ok(()),
-    }
-}
-
-/// Runs one installed service, until it is told to end.
-pub(crate) async fn serve(
+/// Runs the `installed` service until it is told to end. With none, runs what commands demand,
+/// until the last has ended or installed services take over. `upkeep` goes on beside the board.
+pub(crate) async fn supervise(
     project: &Project,
-    service: Service,
-    upkeep: impl Future<Output = ()>,
-) -> Result<()> {
-    let (state, scope) = (project.state(), Scope::Installed(service));
-    unistd::dup2_stderr(open_log(state, &scope.name())?)?;
-    loop {
-        if let Some(lock) = state.try_lock(&scope.name())? {
-            return run(project, scope, lock, upkeep).await;
-        }
-        sleep(scope.look_every()).await;
-    }
-}
-
-/// `upkeep` goes on beside the board, so only in the supervisor that runs that.
-async fn run(
-    project: &Project,
-    scope: Scope,
-    lock: File,
+    installed: Option<Service>,
     upkeep: impl Future<Output = ()>,
 ) -> Result<()> {
     let state = project.state();
+    let scope = installed.map_or(Scope::Demanded, Scope::Installed);
+    if installed.is_some() {
+        unistd::dup2_stderr(open_log(state, &scope.name())?)?;
+    }
+    let lock = loop {
+        match state.try_lock(&scope.name())? {
+            Some(lock) => break lock,
+            None if installed.is_some() => sleep(scope.look_every()).await,
+            None => return Ok(()),
+        }
+    };
     // Away from the terminal: Ctrl-C is for the command, and no child may prompt.
     // launchd and systemd have done this already.
     if unistd::getpgrp() != unistd::getpid() {

@@ -13,7 +13,7 @@ use serde_json::json;
 use super::{books::Books, shelf::Shelf};
 use crate::{
     chores::{SECOND, repeat},
-    reviews, view,
+    view,
 };
 
 const INDEX: &str = "status/index.html";
@@ -63,7 +63,7 @@ async fn export_letters(project: &Project, shelf: &mut Shelf) -> Result<()> {
 
 /// Every five minutes, and after each verdict.
 async fn export_page(board: &Board, project: &Project, shelf: &mut Shelf) -> Result<()> {
-    let last_verdict = reviews::newest(board, 1).await?.pop();
+    let last_verdict = digest::newest_reviews(board, 1).await?.pop();
     let last_verdict_at = last_verdict.map_or(0, |review| review.at);
     let version = format!(
         "{} {last_verdict_at}",
@@ -73,7 +73,7 @@ async fn export_page(board: &Board, project: &Project, shelf: &mut Shelf) -> Res
         return Ok(());
     }
     let facts = Facts::gather(board, project).await?;
-    let reviews = reviews::newest(board, REVIEWS_MAX).await?;
+    let reviews = digest::newest_reviews(board, REVIEWS_MAX).await?;
     let page = view::snapshot(&facts, &reviews).into_string();
     shelf.put(INDEX, &version, &page).await?;
     let lines: String = reviews.iter().map(json_line).collect();

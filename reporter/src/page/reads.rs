@@ -14,10 +14,7 @@ use maud::Markup;
 use proto::{Artifact, ListCardsRequest};
 
 use super::state::Page;
-use crate::{
-    reviews,
-    view::{self, Frame, Work},
-};
+use crate::view::{self, Work};
 
 /// Older attempts are listed without their steps and outputs.
 const ATTEMPTS_READ: usize = 12;
@@ -26,23 +23,21 @@ const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 impl Page {
     /// Puts the content in the frame. Stop and Resume are there even if the board is not.
     async fn show(&self, content: impl Future<Output = Result<(String, Markup)>>) -> Response {
-        let mut frame = Frame::new(&self.project);
-        let shown = match self.board.questions().await {
-            Ok(questions) => {
-                frame.questions = questions;
-                content
-                    .await
-                    .map_err(|error| (StatusCode::NOT_FOUND, error))
-            }
-            Err(refused) => Err((StatusCode::SERVICE_UNAVAILABLE, refused.into())),
-        };
-        let (status, page) = match shown {
-            Ok((title, content)) => (StatusCode::OK, frame.around(&title, content)),
-            Err((status, error)) => (
-                status,
-                frame.around("Not available", view::trouble(&format!("{error:#}"))),
+        let (questions, shown) = match self.board.questions().await {
+            Ok(questions) => (
+                questions,
+                content.await.map_err(|it| (StatusCode::NOT_FOUND, it)),
+            ),
+            Err(refused) => (
+                Vec::new(),
+                Err((StatusCode::SERVICE_UNAVAILABLE, refused.into())),
             ),
         };
+        let (status, title, content) = match shown {
+            Ok((title, content)) => (StatusCode::OK, title, content),
+            Err((status, error)) => (status, "Not available".into(), view::trouble(&error)),
+        };
+        let page = view::frame(&self.project, &questions, &title, content);
         (status, Html(page.into_string())).into_response()
     }
 }
@@ -50,7 +45,7 @@ impl Page {
 pub(super) async fn home(State(page): State<Page>) -> Response {
     let content = async {
         let facts = Facts::gather(&page.board, &page.project).await?;
-        let reviews = reviews::newest(&page.board, view::VERDICTS_SHOWN as u32).await?;
+        let reviews = digest::newest_reviews(&page.board, view::VERDICTS_SHOWN as u32).await?;
         let mode = page.project.config().run.mode;
         Ok(("Overview".to_owned(), view::home(&facts, &reviews, mode)))
     };

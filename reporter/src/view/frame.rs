@@ -8,51 +8,38 @@ use text::printable;
 
 use super::{ICON, parts::empty};
 
-pub(crate) struct Frame {
-    name: String,
-    stopped: bool,
-    pub(crate) questions: Vec<Question>,
-}
-
-impl Frame {
-    pub(crate) fn new(project: &Project) -> Frame {
-        let name = project.root().file_name().unwrap_or_default();
-        Frame {
-            name: name.to_string_lossy().into_owned(),
-            stopped: project.is_stopped(),
-            questions: Vec::new(),
+pub(crate) fn frame(
+    project: &Project,
+    questions: &[Question],
+    title: &str,
+    content: Markup,
+) -> Markup {
+    let name = project.root().file_name().unwrap_or_default();
+    let (name, is_stopped) = (name.to_string_lossy(), project.is_stopped());
+    let open = questions.iter().filter(|it| it.approved.is_none());
+    let body = html! {
+        a.skip href="#content" { "Skip to the content" }
+        header.bar {
+            a.brand href="/" { (brand(&name)) }
+            span #link role="status" { "Connecting" }
+            div #switch data-live {
+                @if is_stopped {
+                    button.primary #kill data-post="/resume" { "Resume" }
+                } @else {
+                    button.danger #kill data-post="/stop" { "Stop" }
+                }
+            }
         }
-    }
-
-    pub(crate) fn around(&self, title: &str, content: Markup) -> Markup {
-        let open = self
-            .questions
-            .iter()
-            .filter(|question| question.approved.is_none());
-        let body = html! {
-            a.skip href="#content" { "Skip to the content" }
-            header.bar {
-                a.brand href="/" { (brand(&self.name)) }
-                span #link role="status" { "Connecting" }
-                div #switch data-live {
-                    @if self.stopped {
-                        button.primary #kill data-post="/resume" { "Resume" }
-                    } @else {
-                        button.danger #kill data-post="/stop" { "Stop" }
-                    }
-                }
+        main #content {
+            div #attention data-live aria-live="polite" {
+                @if is_stopped { (stopped()) }
+                @for waiting in open { (question(waiting)) }
             }
-            main #content {
-                div #attention data-live aria-live="polite" {
-                    @if self.stopped { (stopped()) }
-                    @for waiting in open { (question(waiting)) }
-                }
-                (content)
-            }
-            p #toast role="alert" {}
-        };
-        document(&format!("{title} · {}", self.name), served_assets(), body)
-    }
+            (content)
+        }
+        p #toast role="alert" {}
+    };
+    document(&format!("{title} · {name}"), served_assets(), body)
 }
 
 fn served_assets() -> Markup {
@@ -116,7 +103,8 @@ fn question(question: &Question) -> Markup {
     }
 }
 
-pub(crate) fn trouble(why: &str) -> Markup {
+pub(crate) fn trouble(error: &anyhow::Error) -> Markup {
+    let why = format!("{error:#}");
     html! { section.panel #trouble data-live { (empty("This cannot be shown", html! { (why) })) } }
 }
 

@@ -12,7 +12,7 @@ mod tiles;
 
 pub(crate) use attempt::Work;
 pub(crate) use card::card;
-pub(crate) use frame::{Frame, locked, trouble};
+pub(crate) use frame::{frame, locked, trouble};
 pub(crate) use home::{VERDICTS_SHOWN, home, snapshot};
 pub(crate) use run::run;
 

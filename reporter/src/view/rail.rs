@@ -1,8 +1,8 @@
 //! A run's five phases in a row.
 
+use digest::{Progress, progress};
 use maud::{Markup, html};
 use proto::{Phase, PhaseRecord, Run};
-use strum::Display;
 use text::one_line;
 
 use super::parts::{Links, empty, grade_badge, panel, phase_badge};
@@ -69,36 +69,8 @@ pub(super) fn phase_name(phase: Phase) -> &'static str {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Display)]
-#[strum(serialize_all = "lowercase")]
-enum Standing {
-    Skipped,
-    Passed,
-    Current,
-    Stopped,
-    Blocked,
-    Ahead,
-}
-
-fn standing(run: &Run, phase: Phase) -> Standing {
-    let reached = if run.phase().is_final() {
-        run.ended_in()
-    } else {
-        run.phase()
-    };
-    match run.phase() {
-        _ if phase < run.spec().from() => Standing::Skipped,
-        Phase::Done => Standing::Passed,
-        _ if phase < reached => Standing::Passed,
-        _ if phase > reached => Standing::Ahead,
-        Phase::Stopped => Standing::Stopped,
-        Phase::Blocked => Standing::Blocked,
-        _ => Standing::Current,
-    }
-}
-
 fn stop(run: &Run, record: &PhaseRecord, links: Links) -> Markup {
-    let (phase, standing) = (record.phase(), standing(run, record.phase()));
+    let (phase, standing) = (record.phase(), progress(run, record.phase()));
     let (spent, share) = (
         record.spent.unwrap_or_default(),
         record.budget.unwrap_or_default(),
@@ -107,10 +79,10 @@ fn stop(run: &Run, record: &PhaseRecord, links: Links) -> Markup {
         .to(format!("/runs/{}#{phase}", run.id()))
         .filter(|_| record.started_at != 0);
     html! {
-        li data-phase=(phase) data-standing=(standing) aria-current=[(standing == Standing::Current).then_some("step")] {
+        li data-phase=(phase) data-standing=(standing) aria-current=[(standing == Progress::Current).then_some("step")] {
             div.row {
                 strong.grow { (phase_name(phase)) }
-                @if standing != Standing::Ahead { span.standing { (standing) } }
+                @if standing != Progress::Ahead { span.standing { (standing) } }
             }
             progress value=(format!("{:.3}", spent.part_of(&share))) aria-label="Spent of share" {}
             div.row {

@@ -4,7 +4,7 @@ use std::{fs, time::Duration};
 
 use anyhow::{Context, Result};
 use client::Board;
-use project::{CHARTER_FILE, CONFIG_FILE, Project, Service, Wants};
+use project::{CHARTER_FILE, Project, Service, Wants};
 use proto::Role;
 use repo::{Edit, OwnerRepo, Store};
 use tempfile::TempDir;
@@ -14,7 +14,7 @@ use super::{figures::Figures, meter, script};
 use crate::{
     preflight, session,
     supervisor::{self, Endpoint},
-    wait,
+    throwaway, wait,
 };
 
 pub(super) const BRANCH: &str = "pushloop/work";
@@ -47,16 +47,14 @@ impl Rig {
         let root = folder.path().canonicalize()?;
         OwnerRepo::create(&root, BRANCH).await?;
         let project = Project::open(&root).await?;
-        let (repo, store) = (project.repo(), project.store().await?);
-        let empty = repo.head().await?.commit;
-        repo.copy_to(&store, &empty).await?;
         let files = script::sources().map(|(path, text)| Edit::Write {
             path,
             content: text.into_bytes(),
         });
-        let base = store.overlay(&empty, &files.collect::<Vec<_>>()).await?;
-        store.move_branch(BRANCH, None, &base).await?;
-        repo.copy_from(&store, BRANCH).await?;
+        let files = Vec::from_iter(files);
+        let base = async |store: &Store, empty: &_| store.overlay(empty, &files).await;
+        let base = throwaway::fill(&project, base).await?;
+        let store = project.store().await?;
         let rig = Rig {
             size,
             project,
@@ -72,8 +70,7 @@ impl Rig {
     pub(super) fn configure(&self, keys: &str) -> Result<()> {
         let ours = "bus.port = 0\npage.port = 0\nbudget.day.steps = 1_000_000_000\n\
                     budget.day.tokens = 1_000_000_000_000\n";
-        let path = self.project.root().join(CONFIG_FILE);
-        Ok(fs::write(path, format!("{ours}{keys}\n"))?)
+        throwaway::configure(&self.project, &format!("{ours}{keys}\n"))
     }
 
     pub(super) fn write_charter(&self) -> Result<()> {

@@ -71,16 +71,29 @@ async fn list(board: &Board, statuses: &[Status], json: bool) -> Result<()> {
         statuses: statuses.iter().map(|&status| status.into()).collect(),
         ..ListCardsRequest::default()
     };
-    let mut listing = view::Listing::new(json);
+    let mut is_empty = true;
     loop {
         let page = board.rpc().list_cards(request.clone()).await.answer()?;
-        let Some(last) = page.cards.last() else {
-            listing.end();
-            return Ok(());
-        };
+        let Some(last) = page.cards.last() else { break };
         request.after_id = last.id;
-        listing.print(&page.cards);
+        let mut text = String::new();
+        for card in &page.cards {
+            text += &match (json, is_empty) {
+                (true, true) => format!("[{}", view::to_json(card)),
+                (true, false) => format!(",{}", view::to_json(card)),
+                (false, _) => view::line(card),
+            };
+            is_empty = false;
+        }
+        output::part(&text);
     }
+    match (json, is_empty) {
+        (true, true) => say!("[]"),
+        (true, false) => say!("]"),
+        (false, true) => say!("No cards. Add one with `pushloop card add TITLE --check CMD`."),
+        (false, false) => {}
+    }
+    Ok(())
 }
 
 async fn revert(board: &Board, id: u64) -> Result<Card> {

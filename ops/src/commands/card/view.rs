@@ -53,44 +53,7 @@ pub(crate) fn to_json(card: &Card) -> Value {
     })
 }
 
-/// A list that is printed in parts. As JSON it is one array.
-pub(super) struct Listing {
-    json: bool,
-    is_empty: bool,
-}
-
-impl Listing {
-    pub(super) fn new(json: bool) -> Listing {
-        Listing {
-            json,
-            is_empty: true,
-        }
-    }
-
-    pub(super) fn print(&mut self, cards: &[Card]) {
-        let mut text = String::new();
-        for card in cards {
-            text += &match (self.json, self.is_empty) {
-                (true, true) => format!("[{}", to_json(card)),
-                (true, false) => format!(",{}", to_json(card)),
-                (false, _) => line(card),
-            };
-            self.is_empty = false;
-        }
-        output::part(&text);
-    }
-
-    pub(super) fn end(self) {
-        match (self.json, self.is_empty) {
-            (true, true) => say!("[]"),
-            (true, false) => say!("]"),
-            (false, true) => say!("No cards. Add one with `pushloop card add TITLE --check CMD`."),
-            (false, false) => {}
-        }
-    }
-}
-
-fn line(card: &Card) -> String {
+pub(super) fn line(card: &Card) -> String {
     let caveat = match card.grade() {
         Some(Grade::Unproved) => " (reviewed, not proved)",
         Some(Grade::Preserved) => " (preserved)",

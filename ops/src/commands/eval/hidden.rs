@@ -24,8 +24,8 @@ impl Eval<'_> {
     }
 
     async fn check(&self, task: &Task) -> Result<()> {
-        let stage = self.stage(task).await?;
-        let (project, start) = (&stage.project, &stage.start);
+        let (stage, start) = &self.stage(task).await?;
+        let project = &stage.project;
         let at_start = run(project, task, start).await?;
         ensure!(
             !passed(&at_start),

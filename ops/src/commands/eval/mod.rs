@@ -38,7 +38,7 @@ pub(crate) async fn eval(folder: &Path, arguments: Arguments, json: bool) -> Res
         eval.check_tasks(&eval.suite.tasks).await?;
         return view::checked(&eval.suite.tasks, json);
     }
-    let models = eval.models().await?;
+    let models = preflight::models(owners, &eval.config).await?;
     let mut ledger = Ledger::open(&eval, &models)?;
     eval.try_all(&mut ledger).await?;
     let report = view::Report {

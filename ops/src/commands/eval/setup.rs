@@ -2,14 +2,11 @@
 
 use std::{num::NonZeroU32, time::Duration};
 
-use anyhow::Result;
 use clap::Args;
 use project::{Config, Project, STOP_REASON};
 use proto::Phase;
 use suite::Suite;
 use tokio_util::sync::CancellationToken;
-
-use crate::preflight;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -51,17 +48,6 @@ pub(super) struct Eval<'a> {
 }
 
 impl Eval<'_> {
-    /// The models' names, once their servers have answered.
-    pub(super) async fn models(&self) -> Result<Vec<String>> {
-        let mut names = Vec::new();
-        for (_, model) in preflight::distinct_models(&self.config) {
-            let client = preflight::model(self.owners, &model).await?;
-            names.push(client.name().to_owned());
-        }
-        names.dedup();
-        Ok(names)
-    }
-
     /// Resolves with the reason to give the suite up.
     pub(super) async fn halted(&self) -> &'static str {
         tokio::select! {

@@ -3,29 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use project::{CONFIG_FILE, Project, write_atomically};
 use suite::Task;
 use toml::{Table, Value, toml};
 
 use super::setup::Eval;
+use crate::throwaway::{self, Throwaway};
 
 /// The tables that say how a model works. The rest are about the owner's own project.
 const TAKEN_OVER: [&str; 6] = ["model", "builder", "critic", "budget", "sandbox", "web"];
-
-/// A task's repository, with the owner's settings. Dropping it removes all of it.
-pub(super) struct Stage {
-    pub(super) project: Project,
-    pub(super) start: String,
-    folder: PathBuf,
-}
-
-impl Drop for Stage {
-    fn drop(&mut self) {
-        if let Err(error) = repo::remove_tree(&self.folder) {
-            warn!("{error:#}");
-        }
-    }
-}
 
 impl Eval<'_> {
     /// The throwaway project's `pushloop.toml`.
@@ -52,24 +37,14 @@ impl Eval<'_> {
         Ok(settings.to_string())
     }
 
-    pub(super) async fn stage(&self, task: &Task) -> Result<Stage> {
-        let folder = self.owners.state().path().join("eval/stage");
+    /// A task's repository with the owner's settings, and the commit that it starts at.
+    pub(super) async fn stage(&self, task: &Task) -> Result<(Throwaway, String)> {
         let secret = self.suite.folder.as_deref().into_iter();
         let secret = Vec::from_iter(secret.chain(task.hidden_folder()));
-        let mut stage = Stage {
-            project: self.owners.throwaway(&folder, &secret).await?,
-            start: String::new(),
-            folder,
-        };
-        let (repo, store) = (stage.project.repo(), stage.project.store().await?);
-        let empty = repo.head().await?;
-        repo.copy_to(&store, &empty.commit).await?;
-        stage.start = task.start(&store, &empty.commit).await?;
-        let branch = empty.branch.unwrap_or_default();
-        store.move_branch(&branch, None, &stage.start).await?;
-        repo.copy_from(&store, &branch).await?;
-        let settings = self.settings()?;
-        write_atomically(&repo.root().join(CONFIG_FILE), settings.as_bytes())?;
-        Ok(stage)
+        let stage = Throwaway::new(self.owners, "eval/stage", &secret).await?;
+        let start = async |store: &_, empty: &_| task.start(store, empty).await;
+        let start = throwaway::fill(&stage.project, start).await?;
+        throwaway::configure(&stage.project, &self.settings()?)?;
+        Ok((stage, start))
     }
 }

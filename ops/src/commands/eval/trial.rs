@@ -13,7 +13,10 @@ use proto::{ListCardsRequest, Phase, Run, Trouble};
 use suite::{Ending, Task, Trial};
 
 use super::{hidden, setup::Eval};
-use crate::commands::run::{self, Rail, RunArgs};
+use crate::{
+    commands::run::{self, Rail, RunArgs},
+    preflight,
+};
 
 const OUT_OF_TIME: &str = "its time limit was reached";
 const DETAIL_CHARS_MAX: usize = 300;
@@ -39,7 +42,7 @@ impl Eval<'_> {
         repeat: u32,
         evidence_dir: PathBuf,
     ) -> Result<Trial> {
-        let stage = self.stage(task).await?;
+        let (stage, _) = self.stage(task).await?;
         let project = &stage.project;
         self.lend_keys(project)?;
         let started = Instant::now();
@@ -122,7 +125,7 @@ impl Eval<'_> {
         if was_halted || cannot_start || trouble == Some(Trouble::Outage) {
             bail!("{}", run.reason);
         }
-        self.models().await.map(drop)
+        preflight::models(self.owners, &self.config).await.map(drop)
     }
 }
 

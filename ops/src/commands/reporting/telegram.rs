@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     fs,
-    io::{ErrorKind, IsTerminal, stdin},
+    io::{IsTerminal, stdin},
     time::Duration,
 };
 
@@ -98,11 +98,7 @@ async fn first_sender(bot: &Bot, owner: Option<i64>) -> Result<Sender> {
 /// Puts the ids in `pushloop.toml`, and leaves the rest of it as it is.
 fn save_ids(project: &Project, chat_id: i64, owner_id: i64) -> Result<()> {
     let path = project.root().join(CONFIG_FILE);
-    let text = match fs::read_to_string(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
-        read => read?,
-    };
-    let mut config: DocumentMut = text.parse()?;
+    let mut config: DocumentMut = project.config_text()?.parse()?;
     let telegram = config.entry("telegram").or_insert(table());
     telegram["chat_id"] = value(chat_id);
     telegram["owner_id"] = value(owner_id);

@@ -14,7 +14,7 @@ use project::{Config, Project, Service, Wants};
 use proto::{EventKind, Phase, Run, RunEvent, RunSpec};
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::answer::{self, Prompt};
+use super::answer::Prompt;
 use crate::{output, preflight, session};
 pub(crate) use arguments::RunArgs;
 pub(super) use rail::Rail;
@@ -59,9 +59,7 @@ async fn check(project: &Project, config: &Config, spec: &RunSpec) -> Result<()>
     preflight::not_stopped(project)?;
     preflight::machine(config).await?;
     if spec.from() != Phase::Ship {
-        for (_, model) in preflight::distinct_models(config) {
-            preflight::model(project, &model).await?;
-        }
+        preflight::models(project, config).await?;
         if config.builder.has_agent() {
             preflight::agent(project, config).await?;
         }
@@ -130,11 +128,7 @@ async fn follow(board: &Board, id: &str, events: &mut Events, rail: &mut Rail) -
     let mut report_due = None;
     loop {
         let event = tokio::select! {
-            event = events.next() => event?,
-            typed = prompt.typed() => {
-                answer::send(board, typed).await;
-                continue;
-            }
+            event = prompt.next_event(board, events) => event?,
             () = sleep_until(report_due.unwrap_or_else(Instant::now)), if report_due.is_some() => {
                 anyhow::bail!("run {id} ended, but its report was not written; `pushloop status` shows where the reporter's log is");
             }

@@ -1,6 +1,7 @@
 //! A run's progress: a live rail under its steps on a terminal, and plain lines in a pipe.
 
 use console::{Term, style, truncate_str};
+use digest::Progress;
 use proto::{CardEvent, Event, EventKind, Phase, Run, RunEvent};
 
 use crate::output;
@@ -44,7 +45,7 @@ impl Rail {
             let line = format!("{} {news}", output::clock(event.at));
             match event.is(EventKind::Card(CardEvent::Step)) {
                 true if self.terminal.is_term() => self.line(&self.fit(&line)),
-                true => self.line(&format!("{line} [{}]", progress(run))),
+                true => self.line(&format!("{line} [{}]", spending(run))),
                 false => self.line(&line),
             }
         }
@@ -52,7 +53,7 @@ impl Rail {
             return;
         }
         let _ = self.terminal.clear_line();
-        let rail = self.fit(&format!("{}   {}", phases(run), style(progress(run)).dim()));
+        let rail = self.fit(&format!("{}   {}", phases(run), style(spending(run)).dim()));
         // The last rail stays on the screen.
         self.drawn = !event.is(EventKind::Run(RunEvent::Reported));
         let _ = self
@@ -73,10 +74,7 @@ impl Rail {
 
 /// What the event means to someone who follows a run and does not care for card numbers.
 fn news(event: &Event) -> Option<String> {
-    let detail = event
-        .summary
-        .split_once(": ")
-        .map_or("", |(_, detail)| detail);
+    let detail = digest::detail(&event.summary);
     match event.kind()? {
         EventKind::Run(RunEvent::Trying) => {
             Some(format!("trying `{detail}` before any model call"))
@@ -105,28 +103,20 @@ fn card_news(what: CardEvent, actor: &str, detail: &str) -> Option<String> {
     })
 }
 
-fn current(run: &Run) -> Phase {
-    if run.phase().is_final() {
-        run.ended_in()
-    } else {
-        run.phase()
-    }
-}
-
 fn phases(run: &Run) -> String {
-    let stops = Phase::WORKING.map(|phase| match run.phase() {
-        _ if phase < run.spec().from() => style(format!("- {phase}")).dim(),
-        Phase::Done => style(format!("✓ {phase}")).green(),
-        _ if phase < current(run) => style(format!("✓ {phase}")).green(),
-        _ if phase > current(run) => style(format!("○ {phase}")).dim(),
-        Phase::Stopped | Phase::Blocked => style(format!("✗ {phase}")).red(),
-        _ => style(format!("● {phase}")).cyan().bold(),
+    let stops = Phase::WORKING.map(|phase| match digest::progress(run, phase) {
+        Progress::Skipped => style(format!("- {phase}")).dim(),
+        Progress::Passed => style(format!("✓ {phase}")).green(),
+        Progress::Ahead => style(format!("○ {phase}")).dim(),
+        Progress::Stopped | Progress::Blocked => style(format!("✗ {phase}")).red(),
+        Progress::Current => style(format!("● {phase}")).cyan().bold(),
     });
     stops.map(|stop| stop.to_string()).join(" ")
 }
 
-fn progress(run: &Run) -> String {
-    let record = run.record(current(run)).copied().unwrap_or_default();
+fn spending(run: &Run) -> String {
+    let record = run.record(digest::reached(run));
+    let record = record.copied().unwrap_or_default();
     let (spent, share) = (
         record.spent.unwrap_or_default(),
         record.budget.unwrap_or_default(),

@@ -73,12 +73,9 @@ pub(crate) async fn restore(project: &Project, from: Option<PathBuf>, json: bool
         .backups()
         .join(format!("replaced-{}", backup::timestamp()));
     swap(state, draft.path(), &aside)?;
-    if json {
-        return output::json(&json!({"restored": from, "replaced": aside}));
-    }
-    say!("Restored {}", from.display());
-    say!("What it replaced is in {}", aside.display());
-    Ok(())
+    let (new, old) = (from.display(), aside.display());
+    let words = format!("Restored {new}\nWhat it replaced is in {old}");
+    output::result(json, json!({"restored": from, "replaced": aside}), words)
 }
 
 /// Works on a copy, so the backup itself stays as it is.

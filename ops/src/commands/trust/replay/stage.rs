@@ -5,23 +5,24 @@ use std::{fs::File, path::PathBuf};
 use anyhow::{Context, Error, Result};
 use client::{Answer, Board, Events};
 use evidence::History;
-use project::{CONFIG_FILE, Config, Project, Service, Wants, write_atomically};
+use project::{Config, Project, Service, Wants, write_atomically};
 use proto::{CardEvent, EventKind, Phase, Role, RunSpec};
 use replay::{Comparison, Conditions, RecordedRun, Recording, Script};
 use toml::{Table, toml};
 
-use crate::{preflight, session};
+use crate::{
+    preflight, session,
+    throwaway::{self, Throwaway},
+};
 
 const BRANCH: &str = "replay";
 const COMMAND_TIMEOUT_MS_MAX: u64 = 3600 * 1000;
 
 pub(super) struct Stage {
-    project: Project,
+    own: Throwaway,
     /// The owner's toolchains, which is all that is taken from their config.
     readable: Vec<String>,
     network: bool,
-    folder: PathBuf,
-    is_kept: bool,
     _lock: File,
 }
 
@@ -45,16 +46,14 @@ impl Stage {
         let lock = lock
             .with_context(|| format!("run {id} is being replayed already; wait for that to end"))?;
         let readable = config.sandbox.read.iter().map(|path| owners.anchored(path));
-        let folder = owners.state().path().join("replays").join(id);
+
         let stage = Stage {
-            project: owners.throwaway(&folder, &[]).await?,
+            own: Throwaway::new(owners, &format!("replays/{id}"), &[]).await?,
             readable: readable.collect(),
             network,
-            folder,
-            is_kept: false,
             _lock: lock,
         };
-        let (store, base) = (stage.project.store().await?, &recording.run.base_commit);
+        let (store, base) = (stage.own.project.store().await?, &recording.run.base_commit);
         owners.repo().copy_to(&store, base).await.with_context(|| {
             format!(
                 "this repository lacks the commit {base} that the run started from; fetch it first"
@@ -73,7 +72,7 @@ impl Stage {
     ) -> Result<Played> {
         let wants = Wants::only(&[Service::Driver, Service::Builder, Service::Critic]);
         self.configure(&recording.run.conditions)?;
-        session::with_services(&self.project, &wants, None, async |board| {
+        session::with_services(&self.own.project, &wants, None, async |board| {
             tokio::select! {
                 played = self.play_all(board, recording, until) => played,
                 error = halted => Err(error),
@@ -105,7 +104,7 @@ impl Stage {
                 landed: landed.clone(),
             };
             write_atomically(
-                &Script::path(self.project.state().path()),
+                &Script::path(self.own.project.state().path()),
                 &serde_json::to_vec(&script)?,
             )?;
             self.configure(&run.conditions)?;
@@ -138,10 +137,7 @@ impl Stage {
             .into_iter()
             .filter_map(|(key, list)| Some((key.to_owned(), list.clone()?.into())));
         config.insert("checks".to_owned(), Table::from_iter(lists).into());
-        write_atomically(
-            &self.project.root().join(CONFIG_FILE),
-            config.to_string().as_bytes(),
-        )
+        throwaway::configure(&self.own.project, &config.to_string())
     }
 
     /// Spares the throwaway project, and returns the worktree in which this step was taken.
@@ -157,21 +153,11 @@ impl Stage {
             true => "critic-1-scratch",
             false => "builder-1",
         };
-        let path = self.project.state().workspace(name).join("tree");
+        let path = self.own.project.state().workspace(name).join("tree");
         // This puts `.git` back. A command could have aimed it at settings for the owner's git to obey.
-        self.project.store().await?.worktree(name, &path)?;
-        self.is_kept = true;
+        self.own.project.store().await?.worktree(name, &path)?;
+        self.own.is_kept = true;
         Ok(path)
-    }
-}
-
-impl Drop for Stage {
-    fn drop(&mut self) {
-        if !self.is_kept
-            && let Err(error) = repo::remove_tree(&self.folder)
-        {
-            warn!("{error:#}");
-        }
     }
 }
 

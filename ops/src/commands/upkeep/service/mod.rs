@@ -213,11 +213,6 @@ async fn uninstall(folder: &Path, target: &Target, json: bool) -> Result<()> {
 
 fn report(what: &str, files: &[Definition], json: bool) -> Result<()> {
     let paths: Vec<&PathBuf> = files.iter().map(|file| &file.path).collect();
-    if json {
-        return output::json(&json!({what: paths}));
-    }
-    paths
-        .iter()
-        .for_each(|path| say!("{what} {}", path.display()));
-    Ok(())
+    let lines = Vec::from_iter(paths.iter().map(|it| format!("{what} {}", it.display())));
+    output::result(json, json!({what: paths}), lines.join("\n"))
 }
