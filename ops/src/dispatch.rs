@@ -8,18 +8,19 @@ use project::{Project, Service};
 
 use crate::{
     cli::{Cli, Command},
-    commands::*,
+    commands::{digest, machines::*, telegram, trust::*, upkeep::*, *},
     output, supervisor,
 };
 
 pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
+    use MachineCommand::*;
     let (folder, json) = (cli.folder, cli.json);
     let project = async || Project::open(&folder).await;
     let either = async || Project::open_or_joined(&folder).await;
     match cli.command {
         Command::Run(arguments) => return run::run(&project().await?, arguments, json).await,
         Command::Doctor => return doctor::doctor(&folder, json).await,
-        Command::Replay(given) => return trust::replay(&project().await?, given, json).await,
+        Command::Replay(given) => return replay::replay(&project().await?, given, json).await,
         Command::Eval(arguments) => eval::eval(&folder, arguments, json).await?,
         Command::Init { template } => init::init(&folder, &template, json).await?,
         Command::Up { only } => up::up(&project().await?, &only, json).await?,
@@ -34,16 +35,21 @@ pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Approve { id } => answer::answer(&project().await?, id, true, json).await?,
         Command::Deny { id } => answer::answer(&project().await?, id, false, json).await?,
         Command::Secret(command) => secret::secret(&either().await?, command, json)?,
-        Command::Digest { send } => reporting::digest(&project().await?, send, json).await?,
-        Command::Telegram { owner } => reporting::connect(&project().await?, owner, json).await?,
-        Command::Explain { id } => trust::explain(&project().await?, &id, json).await?,
-        Command::Calibrate(given) => trust::calibrate(&project().await?, given, json).await?,
+        Command::Digest { send } => digest::digest(&project().await?, send, json).await?,
+        Command::Telegram { owner } => telegram::connect(&project().await?, owner, json).await?,
+        Command::Explain { id } => explain::explain(&project().await?, &id, json).await?,
+        Command::Calibrate(given) => calibrate::calibrate(&project().await?, given, json).await?,
         Command::Service(command) => upkeep::service::dispatch(&folder, command, json).await?,
-        Command::Backup { to } => upkeep::backup(&project().await?, to, json).await?,
-        Command::Restore { from } => upkeep::restore(&project().await?, from, json).await?,
-        Command::Gc => upkeep::gc(&project().await?, json).await?,
-        Command::Bus(machines::BusCommand::Users) => machines::users(&project().await?, json)?,
-        Command::Machine(command) => machines::dispatch(&folder, command, json).await?,
+        Command::Backup { to } => backup::backup(&project().await?, to, json).await?,
+        Command::Restore { from } => restore::restore(&project().await?, from, json).await?,
+        Command::Gc => gc::gc(&project().await?, json).await?,
+        Command::Bus(BusCommand::Users) => machines::users(&project().await?, json)?,
+        Command::Machine(Invite { name, address }) => {
+            invite::invite(&project().await?, &name, address.as_deref(), json)?
+        }
+        Command::Machine(List) => roster::list(&project().await?, json).await?,
+        Command::Machine(Revoke { name }) => roster::revoke(&project().await?, &name, json).await?,
+        Command::Machine(Join { invitation }) => join::join(&folder, invitation).await?,
         Command::Bench(arguments) => bench::bench(&arguments, json).await?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -57,5 +63,5 @@ pub(crate) async fn dispatch(cli: Cli) -> Result<ExitCode> {
 }
 
 async fn supervise(project: &Project, installed: Option<Service>) -> Result<()> {
-    supervisor::supervise(project, installed, upkeep::daily::keep_up(project)).await
+    supervisor::supervise(project, installed, daily::keep_up(project)).await
 }

@@ -4,7 +4,7 @@ use std::{fs::File, process::Stdio, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use client::Board;
-use project::{Project, Wants};
+use project::{Project, Service, Wants};
 use proto::{ReadEventsRequest, Role};
 use tokio::{
     process::{Child, Command},
@@ -29,6 +29,15 @@ pub(crate) async fn with_board<T>(
     work: impl AsyncFnOnce(&Board) -> Result<T>,
 ) -> Result<T> {
     with_services(project, &Wants::default(), Some(PATIENCE), work).await
+}
+
+/// Runs a command that needs these roles, and waits for the board however long that takes.
+pub(crate) async fn with_roles<T>(
+    project: &Project,
+    roles: &[Service],
+    work: impl AsyncFnOnce(&Board) -> Result<T>,
+) -> Result<T> {
+    with_services(project, &Wants::only(roles), None, work).await
 }
 
 pub(crate) async fn with_services<T>(

@@ -19,12 +19,8 @@ pub(crate) fn score(facts: &Facts) -> Score {
 
 pub(crate) fn catch_rate(facts: &Facts) -> Option<Metric> {
     let measured_at = facts.charter.calibration.as_ref()?.ended_at;
-    let Score {
-        caught,
-        wrongly_bounced,
-        no_verdict,
-        ..
-    } = score(facts);
+    let score = score(facts);
+    let (caught, wrongly_bounced) = (score.caught, score.wrongly_bounced);
     let (value, (low, high)) = caught.share().zip(caught.interval())?;
     let mut note = format!(
         "{} of {} faults ({:.0}–{:.0}%); {} of {} good cases bounced",
@@ -35,8 +31,8 @@ pub(crate) fn catch_rate(facts: &Facts) -> Option<Metric> {
         wrongly_bounced.count,
         wrongly_bounced.of
     );
-    if no_verdict.count > 0 {
-        note += &format!("; {} with no verdict", no_verdict.count);
+    if score.no_verdict.count > 0 {
+        note += &format!("; {} with no verdict", score.no_verdict.count);
     }
     // A critic that rejects everything catches everything.
     let is_fair = wrongly_bounced.share() <= Some(WRONGLY_BOUNCED_HEALTHY_TO);

@@ -43,7 +43,7 @@ impl Facts {
             .read_overview(ReadOverviewRequest { since })
             .await;
         let name = project.root().file_name().unwrap_or_default();
-        let mut facts = Facts {
+        let facts = Facts {
             name: text::one_line(&name.to_string_lossy(), 60),
             zone: zone(&config),
             stopped: project.is_stopped(),
@@ -56,19 +56,14 @@ impl Facts {
             outbox,
             channel: ChannelKind::chosen(&config),
         };
-        let names: Vec<String> = facts
-            .standings(Group::Metric)
-            .map(|metric| metric.name.clone())
-            .collect();
-        for name in names {
-            let request = ReadMetricRequest {
-                name: name.clone(),
-                since: now - 14 * DAY,
-            };
+        let mut points = BTreeMap::new();
+        for metric in facts.standings(Group::Metric) {
+            let (name, since) = (metric.name.clone(), now - 14 * DAY);
+            let request = ReadMetricRequest { name, since };
             let read = board.rpc().read_metric(request).await.answer()?;
-            facts.points.insert(name, read.points);
+            points.insert(metric.name.clone(), read.points);
         }
-        Ok(facts)
+        Ok(Facts { points, ..facts })
     }
 
     pub fn now(&self) -> i64 {

@@ -51,7 +51,12 @@ fn read_value(name: &str) -> Result<String> {
     if !io::stdin().is_terminal() {
         return io::read_to_string(io::stdin()).context("cannot read the value as text");
     }
+    ask(&format!("Value for {name}: "))
+}
+
+/// Reads a line at the terminal without showing it.
+pub(super) fn ask(prompt: &str) -> Result<String> {
     let terminal = Term::stderr();
-    terminal.write_str(&format!("Value for {name}: "))?;
+    terminal.write_str(prompt)?;
     Ok(terminal.read_secure_line()?)
 }

@@ -5,7 +5,7 @@ use std::{fs, time::Duration};
 use anyhow::{Context, Result, bail};
 use charter::Charter;
 use client::{Answer, Board, Events};
-use project::{Project, Service, Wants};
+use project::{Project, Service};
 use proto::{Book, Empty, EventKind, Note, TellRequest};
 use serde_json::json;
 
@@ -36,8 +36,8 @@ pub(crate) async fn tick(project: &Project, json: bool) -> Result<()> {
     project.repo().head().await?;
     check_charter(project)?
         .context("there is no CHARTER.md to tick on; `pushloop init` writes one")?;
-    let wants = Wants::only(&[Service::Driver, Service::Reporter]);
-    let line = session::with_services(project, &wants, None, async |board| {
+    let roles = [Service::Driver, Service::Reporter];
+    let line = session::with_roles(project, &roles, async |board| {
         let line = run_tick(project, board).await?;
         let state = board.rpc().get_charter_state(Empty {}).await.answer()?;
         Ok((line, state.last_tick_failed))

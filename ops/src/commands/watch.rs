@@ -36,50 +36,33 @@ pub(super) async fn demand_and_follow(
     let interrupted = service::on_termination()?;
     let mut after = filter.after;
     loop {
-        let served = session::with_services(project, wants, None, async |board| {
-            let followed = async {
-                let events = Events::follow(board, after).await?;
-                if let Some(greeting) = greeting.take() {
-                    say!("{greeting}");
+        let mut follow = async |board: &Board| {
+            let (mut events, mut prompt) = (Events::follow(board, after).await?, Prompt::default());
+            if let Some(greeting) = greeting.take() {
+                say!("{greeting}");
+            }
+            after = Some(events.last_seq());
+            loop {
+                let event = prompt.next_event(board, &mut events).await?;
+                after = Some(event.seq);
+                let wanted = filter.card.is_none_or(|card| card == event.card_id)
+                    && filter.run.as_ref().is_none_or(|run| *run == event.run_id);
+                if wanted && json {
+                    print_json(&event)?;
+                } else if wanted {
+                    let question = prompt.on_event(board, &event).await?;
+                    let news = question.unwrap_or(event.summary);
+                    say!("{} {news}", output::clock(event.at));
                 }
-                follow(board, events, filter, json, &mut after).await
-            };
-            interrupted
-                .run_until_cancelled(followed)
-                .await
-                .unwrap_or(Ok(()))
+            }
+        };
+        let served = session::with_services(project, wants, None, async |board| {
+            let followed = interrupted.run_until_cancelled(follow(board)).await;
+            followed.unwrap_or(Ok(()))
         });
         match served.await {
             Err(error) if error.is::<service::BusMoved>() => {}
             ended => return ended,
-        }
-    }
-}
-
-/// Prints events for ever, and puts questions to the terminal.
-async fn follow(
-    board: &Board,
-    mut events: Events,
-    filter: &WatchArgs,
-    json: bool,
-    last_seen: &mut Option<u64>,
-) -> Result<()> {
-    *last_seen = Some(events.last_seq());
-    let mut prompt = Prompt::default();
-    loop {
-        let event = prompt.next_event(board, &mut events).await?;
-        *last_seen = Some(event.seq);
-        let wanted = filter.card.is_none_or(|card| card == event.card_id)
-            && filter.run.as_ref().is_none_or(|run| *run == event.run_id);
-        if wanted && json {
-            print_json(&event)?;
-        } else if wanted {
-            let question = prompt.on_event(board, &event).await?;
-            say!(
-                "{} {}",
-                output::clock(event.at),
-                question.unwrap_or(event.summary)
-            );
         }
     }
 }

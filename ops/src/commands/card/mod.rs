@@ -3,7 +3,7 @@ pub(super) mod view;
 
 use anyhow::{Result, bail};
 use client::{Answer, Board, Wakeups};
-use project::{Project, Service, Wants};
+use project::{Project, Service};
 use proto::{AddCommentRequest, AdmitRequest, Card, CardId, CardSpec, ListCardsRequest, Status};
 
 use crate::{output, preflight, session};
@@ -14,8 +14,7 @@ pub(crate) async fn card(project: &Project, command: CardCommand, json: bool) ->
     let work = async |board: &Board| act(project, board, &command, json).await;
     if matches!(command, CardCommand::Revert { .. }) {
         preflight::not_stopped(project)?;
-        let wants = Wants::only(&[Service::Critic]);
-        return session::with_services(project, &wants, None, work).await;
+        return session::with_roles(project, &[Service::Critic], work).await;
     }
     session::with_board(project, work).await
 }

@@ -9,51 +9,35 @@ use anyhow::{Context, Result, bail};
 use checks::Toolchain;
 use project::{Config, Project, SandboxBackend};
 use proto::Outcome;
-use serde::Serialize;
-use strum::Display;
+use serde_json::{Value, json};
 
 use super::tick;
 use crate::{output, preflight, session};
 use found::Found;
 
-#[derive(Clone, Copy, PartialEq, Display, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-enum Health {
-    Ok,
-    Warn,
-    Fail,
-}
-
-#[derive(Serialize)]
-struct Line {
-    name: String,
-    status: Health,
-    detail: String,
-}
-
+#[derive(Default)]
 struct Doctor {
     json: bool,
-    lines: Vec<Line>,
+    lines: Vec<Value>,
+    has_failed: bool,
 }
 
 impl Doctor {
     fn note(&mut self, name: &str, result: Result<Found>) -> bool {
+        let is_passed = result.is_ok();
+        self.has_failed |= !is_passed;
         let (status, detail) = match result {
-            Ok(Found::Good(detail)) => (Health::Ok, detail),
-            Ok(Found::Lacking(detail)) => (Health::Warn, detail),
-            Err(error) => (Health::Fail, format!("{error:#}")),
+            Ok(Found::Good(detail)) => ("ok", detail),
+            Ok(Found::Lacking(detail)) => ("warn", detail),
+            Err(error) => ("fail", format!("{error:#}")),
         };
         let detail = text::one_line(&detail, 600);
         if !self.json {
             say!("{status:<5} {name:<8} {detail}");
         }
-        self.lines.push(Line {
-            name: name.to_owned(),
-            status,
-            detail,
-        });
-        status != Health::Fail
+        let line = json!({"name": name, "status": status, "detail": detail});
+        self.lines.push(line);
+        is_passed
     }
 
     async fn examine(&mut self, project: &Project) {
@@ -99,7 +83,7 @@ impl Doctor {
 pub(crate) async fn doctor(folder: &Path, json: bool) -> Result<ExitCode> {
     let mut doctor = Doctor {
         json,
-        lines: Vec::new(),
+        ..Doctor::default()
     };
     match Project::open(folder).await {
         Ok(project) => doctor.examine(&project).await,
@@ -108,8 +92,8 @@ pub(crate) async fn doctor(folder: &Path, json: bool) -> Result<ExitCode> {
     if json {
         output::json(&doctor.lines)?;
     }
-    let failed = doctor.lines.iter().any(|line| line.status == Health::Fail);
-    Ok(ExitCode::from(u8::from(failed)))
+
+    Ok(ExitCode::from(u8::from(doctor.has_failed)))
 }
 
 async fn bus(project: &Project) -> Result<Found> {
@@ -162,7 +146,7 @@ async fn tests(project: &Project, config: &Config) -> Result<Found> {
     }
     Ok(match observed.result.outcome() {
         Outcome::Passed => Found::Good(format!("`{command}` passes in the sandbox")),
-        _ => Found::Lacking(format!(
+        Outcome::Failed | Outcome::CouldNotRun | Outcome::Unspecified => Found::Lacking(format!(
             "`{command}` fails in the sandbox, so a run must mend it; if it passes outside, see \
              `sandbox.read` and `checks.setup`. It ended: {}",
             observed

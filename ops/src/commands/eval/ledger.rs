@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use project::write_atomically;
 use suite::{Task, Trial};
 
-use super::setup::{Arguments, Eval};
+use super::setup::Eval;
 
 const UNFINISHED: &str = "unfinished.json";
 const FINISHED: &str = "results.json";
@@ -19,13 +19,8 @@ pub(super) struct Ledger {
 impl Ledger {
     /// Runs are added only to those of the same tasks, models and settings.
     pub(super) fn open(eval: &Eval, models: &[String]) -> Result<Ledger> {
-        let Arguments {
-            repeat,
-            from,
-            time_limit,
-            fresh,
-            ..
-        } = eval.arguments;
+        let given = &eval.arguments;
+        let (repeat, from, time_limit) = (given.repeat, given.from, given.time_limit);
         let tasks = eval.suite.tasks.iter();
         let tasks = Vec::from_iter(tasks.map(|task| (&task.name, &task.source)));
         let version = env!("CARGO_PKG_VERSION");
@@ -35,7 +30,7 @@ impl Ledger {
         let numbered = |number: u32| root.join(format!("{}-{number}", &key[..8]));
         let earlier = (1..).take_while(|it| numbered(*it).exists()).count() as u32;
         let path = numbered(earlier).join(UNFINISHED);
-        if !fresh && path.exists() {
+        if !given.fresh && path.exists() {
             let trials = serde_json::from_slice(&fs::read(&path)?)
                 .with_context(|| format!("{} is damaged; add --fresh", path.display()))?;
             let folder = numbered(earlier);

@@ -8,14 +8,14 @@ use std::{
 
 use anyhow::{Result, bail};
 use client::Board;
-use project::Project;
+use project::{Project, Service};
 use proto::{ListCardsRequest, Phase, Run, Trouble};
 use suite::{Ending, Task, Trial};
 
 use super::{hidden, setup::Eval};
 use crate::{
     commands::run::{self, Rail, RunArgs},
-    preflight,
+    preflight, session,
 };
 
 const OUT_OF_TIME: &str = "its time limit was reached";
@@ -114,7 +114,7 @@ impl Eval<'_> {
             };
             Ok((run, work))
         };
-        run::with_roles(project, work).await
+        session::with_roles(project, &Service::ROLES, work).await
     }
 
     /// A run that was cut short, or had no server, says nothing about the model.

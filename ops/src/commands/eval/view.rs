@@ -70,12 +70,8 @@ fn row(formatter: &mut fmt::Formatter, name: &str, tally: &Tally) -> fmt::Result
 
 impl fmt::Display for Report<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Score {
-            total,
-            by_tag,
-            results,
-        } = &self.score;
-        for trial in results {
+        let (total, by_tag) = (&self.score.total, &self.score.by_tag);
+        for trial in &self.score.results {
             writeln!(formatter, "{}", line(trial))?;
             let Some(detail) = &trial.detail else {
                 continue;

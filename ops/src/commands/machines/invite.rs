@@ -12,7 +12,7 @@ use url::Url;
 use super::invitation;
 use crate::{output, supervisor::entrance};
 
-pub(super) fn invite(
+pub(crate) fn invite(
     project: &Project,
     name: &str,
     address: Option<&str>,

@@ -17,7 +17,7 @@ const TRY_EVERY: Duration = Duration::from_millis(500);
 /// A server needs a moment to learn of an invitation that was made just now.
 const REFUSALS_MAX: u32 = 4;
 
-pub(super) async fn join(folder: &Path, text: Option<String>) -> Result<()> {
+pub(crate) async fn join(folder: &Path, text: Option<String>) -> Result<()> {
     let text = match text.as_deref() {
         Some("-") => Some(io::read_to_string(io::stdin()).context("cannot read the invitation")?),
         _ => text,

@@ -1,11 +1,9 @@
 //! Builders on other machines, and a bus that pushloop does not run itself.
 
 mod invitation;
-mod invite;
-mod join;
-mod roster;
-
-use std::path::Path;
+pub(crate) mod invite;
+pub(crate) mod join;
+pub(crate) mod roster;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -39,18 +37,6 @@ pub(crate) enum MachineCommand {
 pub(crate) enum BusCommand {
     /// Print the account, users and permissions that the server in `bus.url` needs
     Users,
-}
-
-pub(crate) async fn dispatch(folder: &Path, command: MachineCommand, json: bool) -> Result<()> {
-    let project = async || Project::open(folder).await;
-    match command {
-        MachineCommand::Invite { name, address } => {
-            invite::invite(&project().await?, &name, address.as_deref(), json)
-        }
-        MachineCommand::List => roster::list(&project().await?, json).await,
-        MachineCommand::Revoke { name } => roster::revoke(&project().await?, &name, json).await,
-        MachineCommand::Join { invitation } => join::join(folder, invitation).await,
-    }
 }
 
 /// An account of its own keeps the project's subjects apart from all else on the server.

@@ -41,7 +41,7 @@ async fn line(project: &Project, board: &Board, machine: Machine) -> Result<Line
     })
 }
 
-pub(super) async fn list(project: &Project, json: bool) -> Result<()> {
+pub(crate) async fn list(project: &Project, json: bool) -> Result<()> {
     let mut lines = Vec::new();
     session::with_board(project, async |board| {
         for machine in project.state().machines()? {
@@ -69,7 +69,7 @@ pub(super) async fn list(project: &Project, json: bool) -> Result<()> {
     Ok(())
 }
 
-pub(super) async fn revoke(project: &Project, name: &str, json: bool) -> Result<()> {
+pub(crate) async fn revoke(project: &Project, name: &str, json: bool) -> Result<()> {
     let state = project.state();
     let machine = state
         .machines()?

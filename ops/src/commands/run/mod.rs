@@ -10,7 +10,7 @@ use std::{process::ExitCode, time::Duration};
 use anyhow::{Context, Result};
 use client::{Answer, Board, Events};
 use evidence::RunSummary;
-use project::{Config, Project, Service, Wants};
+use project::{Config, Project, Service};
 use proto::{EventKind, Phase, Run, RunEvent, RunSpec};
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -39,7 +39,7 @@ pub(crate) async fn run(project: &Project, arguments: RunArgs, json: bool) -> Re
         interrupted.cancelled().await;
         "it was interrupted"
     };
-    let run = with_roles(project, async |board| {
+    let run = session::with_roles(project, &Service::ROLES, async |board| {
         carry_out(project, board, spec, halted, Rail::new(json)).await
     });
     let run = run.await?;
@@ -68,15 +68,6 @@ async fn check(project: &Project, config: &Config, spec: &RunSpec) -> Result<()>
         warn!("gh is not installed, so the branch will be pushed and no pull request opened");
     }
     Ok(())
-}
-
-/// Keeps up the services that a run needs.
-pub(super) async fn with_roles<T>(
-    project: &Project,
-    work: impl AsyncFnOnce(&Board) -> Result<T>,
-) -> Result<T> {
-    let wants = Wants::only(&Service::ROLES);
-    session::with_services(project, &wants, None, work).await
 }
 
 /// Takes the run to its end and its report. `halted` gives a reason to stop it sooner.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::{Args, builder::PossibleValuesParser};
 use client::{Answer, Board, Events};
-use project::{CALIBRATE_LOCK, Config, Project, STOP_REASON, Service, Wants};
+use project::{CALIBRATE_LOCK, Config, Project, STOP_REASON, Service};
 use proto::{Calibration, CardEvent, CardId, EventKind, Role, Status};
 use tokio::time::timeout;
 
@@ -34,8 +34,7 @@ pub(crate) async fn calibrate(project: &Project, arguments: Arguments, json: boo
     if models.is_empty() {
         models.push(String::new());
     }
-    let wants = Wants::only(&[Service::Critic]);
-    let results = session::with_services(project, &wants, None, async |board| {
+    let results = session::with_roles(project, &[Service::Critic], async |board| {
         let mut results: Vec<Calibration> = Vec::new();
         for candidate in models {
             if results.iter().all(|result| result.abandoned.is_empty()) {

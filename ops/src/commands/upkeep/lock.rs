@@ -4,7 +4,7 @@ use std::fs::File;
 
 use anyhow::Result;
 use client::Board;
-use project::{Project, State, Wants};
+use project::{Project, State};
 
 use crate::{session, wait};
 
@@ -17,7 +17,7 @@ pub(super) async fn with_board<T>(
     project: &Project,
     work: impl AsyncFnOnce(&Board) -> Result<T>,
 ) -> Result<T> {
-    session::with_services(project, &Wants::default(), None, async |board| {
+    session::with_roles(project, &[], async |board| {
         let _lock = take(project.state()).await?;
         work(board).await
     })

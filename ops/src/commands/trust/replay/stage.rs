@@ -5,7 +5,7 @@ use std::{fs::File, path::PathBuf};
 use anyhow::{Context, Error, Result};
 use client::{Answer, Board, Events};
 use evidence::History;
-use project::{Config, Project, Service, Wants, write_atomically};
+use project::{Config, Project, Service, write_atomically};
 use proto::{CardEvent, EventKind, Phase, Role, RunSpec};
 use replay::{Comparison, Conditions, RecordedRun, Recording, Script};
 use toml::{Table, toml};
@@ -70,9 +70,9 @@ impl Stage {
         until: Option<usize>,
         halted: impl Future<Output = Error>,
     ) -> Result<Played> {
-        let wants = Wants::only(&[Service::Driver, Service::Builder, Service::Critic]);
+        let roles = [Service::Driver, Service::Builder, Service::Critic];
         self.configure(&recording.run.conditions)?;
-        session::with_services(&self.own.project, &wants, None, async |board| {
+        session::with_roles(&self.own.project, &roles, async |board| {
             tokio::select! {
                 played = self.play_all(board, recording, until) => played,
                 error = halted => Err(error),

@@ -11,9 +11,21 @@ use anyhow::{Result, ensure};
 use project::{Service, State};
 use serde_json::json;
 
-use crate::output;
+use crate::{output, values::service_name};
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[arg(value_parser = service_name())]
+    role: Service,
+    /// How many lines
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 100)]
+    lines: usize,
+    /// Go on printing what is added
+    #[arg(short, long)]
+    follow: bool,
+}
 
 struct Log {
     name: String,
@@ -39,13 +51,8 @@ impl Log {
     }
 }
 
-pub(super) async fn show(
-    state: &State,
-    role: Service,
-    lines: usize,
-    follow: bool,
-    json: bool,
-) -> Result<()> {
+pub(super) async fn show(state: &State, given: Arguments, json: bool) -> Result<()> {
+    let role = given.role;
     let slots = (2..=u8::MAX).map(|slot| format!("{role}-{slot}"));
     let names = [role.installed_lock(), role.to_string()]
         .into_iter()
@@ -61,7 +68,7 @@ pub(super) async fn show(
         "the {role} has not run yet, so it has no log; `pushloop up` starts it"
     );
     let is_one = logs.len() == 1;
-    let mut at_most = lines;
+    let mut at_most = given.lines;
     loop {
         for log in &mut logs {
             let news = log.news()?;
@@ -74,7 +81,7 @@ pub(super) async fn show(
                 }
             }
         }
-        if !follow {
+        if !given.follow {
             return Ok(());
         }
         at_most = usize::MAX;

@@ -39,16 +39,7 @@ pub(crate) enum Command {
         role: Service,
     },
     /// Show the end of a service's log
-    Logs {
-        #[arg(value_parser = service_name())]
-        role: Service,
-        /// How many lines
-        #[arg(short = 'n', long, value_name = "N", default_value_t = 100)]
-        lines: usize,
-        /// Go on printing what is added
-        #[arg(short, long)]
-        follow: bool,
-    },
+    Logs(logs::Arguments),
 }
 
 #[derive(Args)]
@@ -111,18 +102,11 @@ impl Platform {
 pub(crate) async fn dispatch(folder: &Path, command: Command, json: bool) -> Result<()> {
     let project = async || Project::open(folder).await;
     match command {
-        Command::Install {
-            target,
-            print: true,
-        } => print(folder, &target, json).await,
+        Command::Install { target, print } if print => show(folder, &target, json).await,
         Command::Install { target, .. } => install(folder, &target, json).await,
         Command::Uninstall(target) => uninstall(folder, &target, json).await,
         Command::Restart { role } => restart::restart(&project().await?, role, json).await,
-        Command::Logs {
-            role,
-            lines,
-            follow,
-        } => logs::show(project().await?.state(), role, lines, follow, json).await,
+        Command::Logs(given) => logs::show(project().await?.state(), given, json).await,
     }
 }
 
@@ -134,7 +118,7 @@ async fn jobs(folder: &Path, target: &Target) -> Result<Jobs> {
     }
 }
 
-async fn print(folder: &Path, target: &Target, json: bool) -> Result<()> {
+async fn show(folder: &Path, target: &Target, json: bool) -> Result<()> {
     let files = target
         .platform()?
         .definitions(&jobs(folder, target).await?)?;

@@ -9,12 +9,12 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use chat::TELEGRAM_TOKEN;
-use console::Term;
 use project::{CONFIG_FILE, Project};
 use serde_json::json;
 use telegram::Bot;
 use toml_edit::{DocumentMut, table, value};
 
+use super::secret;
 use crate::output;
 
 const POLL: Duration = Duration::from_secs(25);
@@ -32,12 +32,8 @@ struct Sender {
 pub(crate) async fn connect(project: &Project, owner: Option<i64>, json: bool) -> Result<()> {
     project.check_config()?;
     if chat::telegram_bot(project)?.is_none() && stdin().is_terminal() {
-        let terminal = Term::stderr();
-        terminal.write_str("Send /newbot to @BotFather, and paste the token here: ")?;
-        project
-            .state()
-            .vault()
-            .set(TELEGRAM_TOKEN, terminal.read_secure_line()?.trim())?;
+        let token = secret::ask("Send /newbot to @BotFather, and paste the token here: ")?;
+        project.state().vault().set(TELEGRAM_TOKEN, token.trim())?;
     }
     let bot = chat::telegram_bot(project)?.with_context(|| {
         format!("there is no bot token; get one from @BotFather, then run `pushloop secret set {TELEGRAM_TOKEN}`")

@@ -1,5 +1,0 @@
-mod digest;
-mod telegram;
-
-pub(crate) use digest::digest;
-pub(crate) use telegram::connect;
