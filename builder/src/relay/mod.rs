@@ -38,7 +38,7 @@ pub(crate) async fn serve(service: Service) -> Result<()> {
     let serving = async {
         let board = service::join_bus(|| state.login(Role::Builder)).await;
         let machines = match listen {
-            Some(address) => service::join_bus(|| state.gate_login(address)).await,
+            Some(address) => service::join_bus(|| state.entrance_login(address)).await,
             None => service.bus.clone(),
         };
         let relay = Relay {

@@ -99,20 +99,20 @@ impl State {
     }
 
     /// The config of the server that listens on `bus.listen`.
-    pub fn gate_config(&self) -> PathBuf {
+    pub fn entrance_config(&self) -> PathBuf {
         self.bus_file("gate.conf")
     }
 
-    pub fn gate_certificate(&self) -> PathBuf {
+    pub fn entrance_certificate(&self) -> PathBuf {
         self.bus_file("gate.crt")
     }
 
-    pub fn gate_key(&self) -> PathBuf {
+    pub fn entrance_key(&self) -> PathBuf {
         self.bus_file("gate.key")
     }
 
     /// The relay's login on that server.
-    pub fn gate_login(&self, mut address: SocketAddr) -> Result<Login> {
+    pub fn entrance_login(&self, mut address: SocketAddr) -> Result<Login> {
         if address.ip().is_unspecified() {
             address.set_ip(match address {
                 SocketAddr::V4(_) => Ipv4Addr::LOCALHOST.into(),
@@ -124,7 +124,7 @@ impl State {
             caller: Role::Relay.into(),
             user: Role::Relay.to_string(),
             password: self.password(Role::Relay)?,
-            certificate: Some(self.gate_certificate()),
+            certificate: Some(self.entrance_certificate()),
             server_name: Some(PINNED_NAME.to_owned()),
         })
     }

@@ -23,11 +23,11 @@ use super::{
 
 /// The entrance's certificate in PEM, made on first use. It signs itself, and invitations pin it.
 pub(crate) fn certificate(state: &State) -> Result<String> {
-    let path = state.gate_certificate();
+    let path = state.entrance_certificate();
     state.make_once(&path, || {
         let made = rcgen::generate_simple_self_signed([PINNED_NAME.to_owned()])?;
         write_atomically(
-            &state.gate_key(),
+            &state.entrance_key(),
             made.signing_key.serialize_pem().as_bytes(),
         )?;
         write_atomically(&path, made.cert.pem().as_bytes())
@@ -52,7 +52,7 @@ fn config(state: &State, listen: SocketAddr) -> Result<Value> {
     users.push(users::of_role(state, Role::Relay, Role::Relay.name())?);
     Ok(json!({
         "listen": listen.to_string(),
-        "tls": {"cert_file": state.gate_certificate(), "key_file": state.gate_key(), "timeout": 10},
+        "tls": {"cert_file": state.entrance_certificate(), "key_file": state.entrance_key(), "timeout": 10},
         "authorization": {"users": users, "timeout": 20},
     }))
 }
@@ -66,12 +66,12 @@ pub(super) fn configure(project: &Project, pid: Option<u32>) -> Result<()> {
         .listen
         .context("bus.listen is not set")?;
     let new = config(state, listen)?;
-    let old = fs::read(state.gate_config()).unwrap_or_default();
+    let old = fs::read(state.entrance_config()).unwrap_or_default();
     let old: Value = serde_json::from_slice(&old).unwrap_or_default();
     if old == new {
         return Ok(());
     }
-    write_atomically(&state.gate_config(), &serde_json::to_vec_pretty(&new)?)?;
+    write_atomically(&state.entrance_config(), &serde_json::to_vec_pretty(&new)?)?;
     match pid {
         // A reload cuts off the users that are gone, but cannot change the address.
         Some(pid) if old["listen"] == new["listen"] => signal(pid, Signal::SIGHUP)?,

@@ -40,7 +40,7 @@ pub(super) fn spawn(project: &Project, name: Name) -> Result<Child> {
         }
         Entrance => {
             entrance::configure(project, None)?;
-            command.arg("--config").arg(state.gate_config());
+            command.arg("--config").arg(state.entrance_config());
         }
         Board | Driver | Builder | Critic | Reporter | Relay => {
             command.args((name.service == Relay).then_some("relay"));
