@@ -2,7 +2,6 @@
 
 use anyhow::{Error, Result};
 use charter::{Grant, When};
-use client::Answer;
 use proto::{RequestSpendRequest, Step};
 use tools::{Arguments, Failure, Outcome};
 use worker::ActiveClaim;
@@ -46,7 +45,7 @@ impl<'a> CharterTools<'a> {
             usd: arguments.amount("usd")?,
             purpose: self.claim.masker.mask(arguments.text("purpose")?),
         };
-        let note = match self.claim.board.rpc().request_spend(request).await.answer() {
+        let note = match self.claim.board.request_spend(request).await {
             Ok(note) => note,
             Err(refused) if refused.is_stale() => return Err(Error::from(refused).into()),
             Err(refused) => return Err(Failure::Mistake(refused.to_string())),

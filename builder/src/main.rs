@@ -17,7 +17,6 @@ mod testing;
 use std::{env, process::ExitCode};
 
 use anyhow::Result;
-use client::Answer;
 use proto::{Caller, Phase, Role, Submission, SubmitRequest};
 use worker::ActiveClaim;
 
@@ -39,13 +38,11 @@ async fn do_card(claim: &ActiveClaim) -> Result<()> {
     if submission.is_some() {
         claim
             .board
-            .rpc()
             .submit(SubmitRequest {
                 token: claim.token,
                 submission,
             })
-            .await
-            .answer()?;
+            .await?;
     }
     Ok(())
 }

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use attempt::{Brief, numbered};
-use client::Answer;
 use proto::{ListReviewsRequest, Opening, Phase, check::Kind};
 use worker::ActiveClaim;
 use workspace::Workspace;
@@ -100,13 +99,7 @@ async fn task(claim: &ActiveClaim, start: &Start, room: usize) -> Result<Brief> 
         kind: card.spec().kind.clone(),
         newest: REVIEWS_LOOKED_AT,
     };
-    let reviews = claim
-        .board
-        .rpc()
-        .list_reviews(request)
-        .await
-        .answer()?
-        .reviews;
+    let reviews = claim.board.list_reviews(request).await?.reviews;
     task.add(
         "Faults that keep coming up in cards of this kind: avoid them",
         &numbered(&recurring::findings(&reviews), room / 10),

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use calibration::Pair;
 use checks::Records;
-use client::Answer;
 use project::{CALIBRATE_LOCK, Config};
 use proto::{
     Calibration, CardSpec, CaseReport, Cause, FinishCaseRequest, Judge, Judgement, Step,
@@ -53,7 +52,7 @@ pub(crate) async fn review_next_case(job: &ActiveClaim) -> Result<()> {
         token: job.token,
         report: Some(report),
     };
-    job.board.rpc().finish_case(request).await.answer()?;
+    job.board.finish_case(request).await?;
     Ok(())
 }
 

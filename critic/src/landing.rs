@@ -5,7 +5,6 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use client::Answer;
 use proto::{Cause, LandRequest, RecordVerdictRequest, Verdict};
 use repo::Store;
 use tokio::time::sleep;
@@ -20,7 +19,7 @@ pub(crate) async fn conclude(claim: &ActiveClaim, store: &Store, verdict: Verdic
         verdict: Some(verdict.clone()),
     };
     let _unstoppable = claim.unstoppable().await;
-    claim.board.rpc().record_verdict(request).await.answer()?;
+    claim.board.record_verdict(request).await?;
     if verdict.accept {
         land(claim, store, &verdict).await?;
     }
@@ -53,7 +52,7 @@ async fn land(claim: &ActiveClaim, store: &Store, verdict: &Verdict) -> Result<(
         token: claim.token,
         commit: candidate.clone(),
     };
-    claim.board.rpc().land(request).await.answer()?;
+    claim.board.land(request).await?;
     Ok(())
 }
 

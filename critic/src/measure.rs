@@ -3,9 +3,8 @@
 use agent::Journal;
 use anyhow::Result;
 use charter::{Charter, Grant, When};
-use client::Answer;
 use proto::{
-    Empty, ListCardsRequest, Measurement, Standing, Status, finish_job_request::Result as Report,
+    ListCardsRequest, Measurement, Standing, Status, finish_job_request::Result as Report,
 };
 use worker::ActiveClaim;
 use workspace::Workspace;
@@ -50,12 +49,7 @@ pub(crate) async fn measure(claim: &ActiveClaim) -> Result<()> {
 
 /// Runs the landing grants once for each new tip. Returns the commit that they last ran well on.
 async fn deploy(claim: &ActiveClaim, charter: Option<&Charter>, commit: &str) -> Result<String> {
-    let state = claim
-        .board
-        .rpc()
-        .get_charter_state(Empty {})
-        .await
-        .answer()?;
+    let state = claim.board.get_charter_state().await?;
     let deployed = state.measurement.unwrap_or_default().deployed_commit;
     let grants = charter.into_iter().flat_map(|charter| &charter.grants);
     let grants: Vec<&Grant> = grants.filter(|grant| grant.when == When::Landing).collect();
@@ -111,6 +105,6 @@ async fn has_landed_work(claim: &ActiveClaim) -> Result<bool> {
         newest: 20,
         ..ListCardsRequest::default()
     };
-    let done = claim.board.rpc().list_cards(request).await.answer()?.cards;
+    let done = claim.board.list_cards(request).await?.cards;
     Ok(done.iter().any(|card| card.branch == claim.card.branch))
 }

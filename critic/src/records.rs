@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use checks::{Observed, Records};
-use client::{Answer, Board};
+use client::Board;
 use proto::{Artifact, CheckResult, CountCardsRequest, Entry, Phase, Role, Step, Urls};
 use tools::CommonTool;
 use worker::ActiveClaim;
@@ -77,12 +77,10 @@ impl Records for BoardRecords {
     async fn fetched(&self, urls: &[String]) -> Result<Vec<String>> {
         Ok(self
             .board
-            .rpc()
             .find_fetched(Urls {
                 urls: urls.to_vec(),
             })
-            .await
-            .answer()?
+            .await?
             .urls)
     }
 
@@ -90,7 +88,7 @@ impl Records for BoardRecords {
         let request = CountCardsRequest {
             kind: kind.to_owned(),
         };
-        let proved = self.board.rpc().count_cards(request).await.answer()?.proved;
+        let proved = self.board.count_cards(request).await?.proved;
         Ok(u32::try_from(proved).unwrap_or(u32::MAX))
     }
 }

@@ -1,7 +1,7 @@
 //! Writes each run's cards, and ends the runs that cannot go on.
 
 use anyhow::Result;
-use client::{Answer, Board, Wakeups};
+use client::{Board, Wakeups};
 use project::{Project, STOP_REASON};
 use proto::{Phase, PlanRunRequest, Run};
 
@@ -39,7 +39,7 @@ async fn write_cards(board: &Board, run: &Run) -> Result<()> {
         run_id: run.id().to_owned(),
         cards: plan::cards(run),
     };
-    if let Err(refused) = board.rpc().plan_run(request).await.answer() {
+    if let Err(refused) = board.plan_run(request).await {
         board
             .end_run(run.id(), Phase::Blocked, &refused.to_string())
             .await?;

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use charter::{Charter, Loaded};
-use client::{Answer, Board, Wakeups};
+use client::{Board, Wakeups};
 use policy::Mode;
 use project::Project;
-use proto::{Calibration, Card, Empty, ListCardsRequest, Status};
+use proto::{Calibration, Card, ListCardsRequest, Status};
 
 use crate::rules::{
     calibrating,
@@ -51,11 +51,11 @@ impl Scheduler<'_> {
         let Some(charter) = self.charter() else {
             return Ok(());
         };
-        let mut rpc = self.board.rpc();
-        let state = rpc.get_charter_state(Empty {}).await.answer()?;
+        let rpc = &self.board;
+        let state = rpc.get_charter_state().await?;
         let terms = charter.terms();
         if state.terms.as_ref() != Some(&terms) {
-            rpc.adopt_terms(terms).await.answer()?;
+            rpc.adopt_terms(terms).await?;
         }
         if self.project.is_stopped() {
             return Ok(());
@@ -72,7 +72,7 @@ impl Scheduler<'_> {
         };
         if let Some(why) = schedule::due(&state, &moment) {
             tracing::info!("a tick is due: {why:?}");
-            rpc.open_tick(Empty {}).await.answer()?;
+            rpc.open_tick().await?;
         }
         self.starting = false;
         let config = self.project.config();
@@ -83,7 +83,7 @@ impl Scheduler<'_> {
                 follows: state.calibrated_at,
                 ..calibration::plan(&[])
             };
-            rpc.start_calibration(plan).await.answer()?;
+            rpc.start_calibration(plan).await?;
         }
         Ok(())
     }

@@ -53,6 +53,9 @@ pub(crate) async fn with_services<T>(
         }
         warn!("{error:#} (the last good config stays in force)");
     }
+    if let Some(notice) = project.config_notice() {
+        warn!("{notice}");
+    }
     supervisor::check_programs(&project.config(), wants.roles.clone())?;
     // The demand comes first. A supervisor that is about to leave then either sees it or is gone.
     let demand = state.demand(wants)?;
@@ -88,7 +91,7 @@ async fn reach_board(project: &Project) -> Result<async_nats::Client> {
             && let Ok(login) = state.login(Role::Owner)
             && let Ok(bus) = proto::connect(&login).await
         {
-            let mut probe = Board::new(bus.clone(), Role::Owner, Some(PING_PATIENCE)).rpc();
+            let probe = Board::new(bus.clone(), Role::Owner, Some(PING_PATIENCE));
             let answer = probe.read_events(ReadEventsRequest::default()).await;
             if answer.is_ok() {
                 return Ok(bus);

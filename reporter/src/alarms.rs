@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use chat::{DAY, Outbox, Record, Topic, now};
-use client::{Answer, Board};
+use client::Board;
 use project::Project;
-use proto::{Alarm, Empty};
+use proto::Alarm;
 
 pub(crate) async fn raise(board: &Board, project: &Project) -> Result<()> {
-    let alarms = board.rpc().read_alarms(Empty {}).await.answer()?;
+    let alarms = board.read_alarms().await?;
     let news = [
         alarms
             .overspend

@@ -7,7 +7,6 @@ mod daily;
 mod exports;
 mod page;
 mod steering;
-mod switch;
 mod view;
 mod watchdog;
 

@@ -4,19 +4,15 @@ use std::{collections::VecDeque, time::Duration};
 
 use anyhow::Result;
 use chat::{Cause, Channel, Cursor, Message, MessageId, Outbox, Record, Topic, now};
-use client::{Answer, Board};
+use client::Board;
 use digest::Facts;
 use project::Project;
 use proto::{IDEMPOTENCY_KEY, TellRequest};
 use serde::{Deserialize, Serialize};
 use strum::EnumString;
 use tokio::time::sleep;
-use tonic::Code;
 
-use crate::{
-    chores::{SECOND, repeat},
-    switch,
-};
+use crate::chores::{SECOND, repeat};
 
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(3);
 /// More than a channel delivers at once, and so more than it can deliver again.
@@ -109,10 +105,10 @@ async fn hear(board: &Board, project: &Project, Message { id, text }: Message) -
 /// Returns the reply.
 async fn obey(board: &Board, project: &Project, command: Command) -> String {
     let reply = match command {
-        Command::Stop => {
-            switch::stop(project).map(|()| "Stopped. Nothing works until /resume.".to_owned())
-        }
-        Command::Resume => switch::resume(project).map(|()| "Resumed.".to_owned()),
+        Command::Stop => project
+            .stop()
+            .map(|()| "Stopped. Nothing works until /resume.".to_owned()),
+        Command::Resume => project.resume().map(|_| "Resumed.".to_owned()),
         Command::Status => Facts::gather(board, project)
             .await
             .map(|facts| digest::status_text(&facts)),
@@ -135,15 +131,15 @@ pub(crate) async fn hand_over(board: &Board, project: &Project) -> Result<()> {
         // Boards hold keys of this form already, so it is the same for any channel.
         let key = format!("telegram.{chat_id}.{message_id}");
         request.metadata_mut().insert(IDEMPOTENCY_KEY, key.parse()?);
-        let refusal = match board.rpc().tell(request).await {
-            Err(status) if status.code() == Code::InvalidArgument => Some(status),
-            told => told.answer().map(|_| None)?,
+        let refusal = match board.tell(request).await {
+            Err(refused) if refused.is_invalid() => Some(refused),
+            told => told.map(|_| None)?,
         };
         Inbox::change(project.state(), |inbox| {
             inbox.waiting.retain(|(other, _)| *other != id)
         })?;
         if let Some(refusal) = refusal {
-            answer(project, format!("That made no card: {}", refusal.message()))?;
+            answer(project, format!("That made no card: {refusal}"))?;
         } else if let Some(channel) = Channel::open(project)?
             && let Err(error) = channel.nod(id).await
         {

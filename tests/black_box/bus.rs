@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use client::{Answer, Board, Events};
+use client::{Board, Events};
 use futures_util::{StreamExt, future::join_all};
 use nix::sys::signal::Signal;
 use prost::Message;
@@ -28,7 +28,7 @@ async fn claim(board: &Board, slot: usize) -> Option<Claim> {
         backlog: true,
         ..ClaimRequest::default()
     };
-    board.rpc().claim(request).await.answer().unwrap().claim
+    board.claim(request).await.unwrap().claim
 }
 
 async fn submit(board: &Board, token: u64) {
@@ -37,10 +37,8 @@ async fn submit(board: &Board, token: u64) {
         ..Submission::default()
     });
     board
-        .rpc()
         .submit(SubmitRequest { token, submission })
         .await
-        .answer()
         .unwrap();
 }
 
@@ -49,9 +47,9 @@ fn thirty_two_clients_race_for_two_hundred_cards_and_none_is_claimed_twice() {
     let world = calc::notes();
     let _up = world.up(&["--only", "board"]);
     let owner = world.board(Role::Owner);
-    block_on(join_all((0..200).map(|_| async {
-        owner.rpc().add_card(spec("card")).await.unwrap()
-    })));
+    block_on(join_all(
+        (0..200).map(|_| async { owner.add_card(spec("card")).await.unwrap() }),
+    ));
     let builders: Vec<Board> = (0..32).map(|_| world.board(Role::Builder)).collect();
 
     let racers = builders.iter().enumerate().map(|(slot, board)| async move {
@@ -85,9 +83,9 @@ fn a_write_is_retried_through_a_crash_and_happens_once_and_no_event_is_missed() 
     for (round, role) in ["board", "bus", "board"].into_iter().enumerate() {
         let pid = world.pid(role);
         let adding = (0..20).map(|number| {
-            let mut rpc = owner.rpc();
+            let rpc = &owner;
             async move {
-                let card = rpc.add_card(spec("card")).await.unwrap().into_inner();
+                let card = rpc.add_card(spec("card")).await.unwrap();
                 if number == round {
                     signal(pid, Signal::SIGKILL);
                 }
@@ -152,12 +150,7 @@ fn a_builders_credentials_cannot_record_a_verdict() {
         });
         let request = RecordVerdictRequest { token, verdict };
 
-        let refused = builder
-            .rpc()
-            .record_verdict(request.clone())
-            .await
-            .answer()
-            .unwrap_err();
+        let refused = builder.record_verdict(request.clone()).await.unwrap_err();
         assert_eq!(refused.to_string(), "the builder may not record a verdict");
 
         // And under the critic's name.

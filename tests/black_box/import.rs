@@ -2,7 +2,6 @@
 
 use std::{fs, os::unix::fs::PermissionsExt, path::PathBuf, process::Command};
 
-use client::Answer;
 use proto::{CountCardsRequest, ReadOverviewRequest, Role};
 use pushloop_tests::*;
 use serde_json::{Value, json};
@@ -101,11 +100,11 @@ fn a_board_comes_whole_and_once_and_its_files_are_untouched() {
         json!(["archived", null, null])
     );
     assert_has!(plan["comments"], "Last run: Planned", "Result: Gyms first");
-    let mut rpc = world.board(Role::Owner).rpc();
+    let rpc = world.board(Role::Owner);
     let overview = block_on(rpc.read_overview(ReadOverviewRequest::default()));
-    assert_eq!(overview.answer().unwrap().shipped_count, 0);
+    assert_eq!(overview.unwrap().shipped_count, 0);
     let counted = block_on(rpc.count_cards(CountCardsRequest::default()));
-    assert_eq!(counted.answer().unwrap().proved, 0);
+    assert_eq!(counted.unwrap().proved, 0);
 
     let cards = world.json(&["card", "list"]);
     assert_eq!(counts(&import(&world)), json!([0, 0, 0, 0, 3]));
@@ -155,10 +154,9 @@ fn the_owner_gives_checks_and_the_cards_are_then_done_in_order() {
     let counted = block_on(
         world
             .board(Role::Owner)
-            .rpc()
             .count_cards(CountCardsRequest { kind }),
     );
-    assert_eq!(counted.answer().unwrap().proved, 2);
+    assert_eq!(counted.unwrap().proved, 2);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Commits come from the first host, and go back to it, as bundles in the blob store.
 
 use anyhow::{Result, ensure};
-use client::Answer;
+use client::Refused;
 use proto::{DeliverRequest, FetchStartRequest, Receipt, relay_client::RelayClient};
 use repo::{Merge, Store};
 use worker::ActiveClaim;
@@ -17,7 +17,8 @@ pub(crate) async fn fetch_start(claim: &ActiveClaim, store: &Store) -> Result<St
         has: store.received().await?,
     };
     let mut relay = RelayClient::new(claim.board.transport());
-    let start = relay.fetch_start(request).await.answer()?;
+    let start = relay.fetch_start(request).await;
+    let start = start.map_err(Refused::from)?.into_inner();
     let mut bundle = Vec::new();
     for piece in &start.bundle {
         bundle.extend(claim.board.blob(piece).await?);
@@ -60,7 +61,8 @@ pub(crate) async fn deliver(
         commit: work.commit,
     };
     let mut relay = RelayClient::new(claim.board.transport());
-    let Receipt { commit, refusals } = relay.deliver(request).await.answer()?;
+    let receipt = relay.deliver(request).await.map_err(Refused::from)?;
+    let Receipt { commit, refusals } = receipt.into_inner();
     Ok(if refusals.is_empty() {
         Ok(commit)
     } else {

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use bytes::Bytes;
 use charter::Charter;
-use client::{Answer, Board};
+use client::Board;
 use prost::Message;
 use proto::*;
 use secrets::Masker;
@@ -134,7 +134,7 @@ impl Call<'_> {
 
     /// The claim that the board has given this machine.
     async fn current_claim(&self) -> Result<ActiveClaim> {
-        let found = self.board.rpc().find_claim(self.slot()).await.answer()?;
+        let found = self.board.find_claim(self.slot()).await?;
         let claim = found.claim.ok_or_else(ended)?;
         Ok(ActiveClaim::new(self.service, self.board, claim))
     }

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use charter::Charter;
-use client::Answer;
-use proto::{Card, CardSpec, Empty, ListCardsRequest, MakeMoveRequest, Status};
+use proto::{Card, CardSpec, ListCardsRequest, MakeMoveRequest, Status};
 use worker::ActiveClaim;
 
 use crate::rules::Facts;
@@ -21,15 +20,15 @@ pub(super) async fn read_facts(claim: &ActiveClaim, charter: &Charter) -> Result
             newest: HISTORY,
             ..ListCardsRequest::default()
         };
-        cards.extend(claim.board.rpc().list_cards(request).await.answer()?.cards);
+        cards.extend(claim.board.list_cards(request).await?.cards);
     }
     cards.retain(|card| card.run_id.is_empty());
     // A card that ended between two reads is in both, and the later reading is the true one.
     let cards: BTreeMap<u64, Card> = cards.into_iter().map(|card| (card.id, card)).collect();
-    let state = claim.board.rpc().get_charter_state(Empty {}).await;
+    let state = claim.board.get_charter_state().await;
     Ok(Facts {
         charter: charter.clone(),
-        state: state.answer()?,
+        state: state?,
         cards: cards.into_values().collect(),
         tick: claim.card.id,
         now: jiff::Timestamp::now().as_millisecond(),
@@ -48,5 +47,5 @@ pub(super) async fn make_move(
         replaces,
         overrides,
     };
-    Ok(claim.board.rpc().make_move(request).await.answer()?.cards)
+    Ok(claim.board.make_move(request).await?.cards)
 }

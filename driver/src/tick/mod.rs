@@ -10,7 +10,6 @@ mod step_cap;
 
 use anyhow::Result;
 use charter::{Charter, Loaded};
-use client::Answer;
 use proto::{Cause, Role, TickReport, finish, finish_job_request::Result as Report};
 use tools::{Access, Toolbox};
 use worker::ActiveClaim;
@@ -28,8 +27,8 @@ pub(crate) async fn run(claim: &ActiveClaim) -> Result<()> {
         let reason = "there is no CHARTER.md; `pushloop init` writes one";
         return claim.release(Cause::Failed, reason).await;
     };
-    let mut rpc = claim.board.rpc();
-    rpc.adopt_terms(charter.terms()).await.answer()?;
+    let rpc = &claim.board;
+    rpc.adopt_terms(charter.terms()).await?;
     let facts = read_facts(claim, &charter).await?;
     let is_resumed = !claim.board.transcript(claim.attempt.id).await?.is_empty();
     let without_model = match is_resumed {

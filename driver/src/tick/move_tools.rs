@@ -1,6 +1,6 @@
 //! The tools with which the driver's model changes the board.
 
-use client::{Answer, Refused};
+use client::Refused;
 use policy::Risk;
 use proto::{AddNoteRequest, AdmitRequest, Card, CardId, CardSpec, Status, finish::Kind};
 use serde_json::{Value, json};
@@ -172,8 +172,8 @@ impl<'a> MoveTools<'a> {
             spec: Some(imports::admit(&facts, card, spec)?),
             token: self.claim.token,
         };
-        let admitted = self.claim.board.rpc().admit(request).await;
-        let line = confirm(&facts, &admitted.answer().map_err(refused)?);
+        let admitted = self.claim.board.admit(request).await;
+        let line = confirm(&facts, &admitted.map_err(refused)?);
         Ok(seen(line + &next_steps(&self.facts().await?)))
     }
 
@@ -215,8 +215,8 @@ impl<'a> MoveTools<'a> {
         let facts = self.facts().await?;
         let card = moves::droppable(&facts, proposal::card_id(arguments)?)?;
         let id = card.id;
-        let archived = self.claim.board.rpc().archive(CardId { id }).await;
-        archived.answer().map_err(refused)?;
+        let archived = self.claim.board.archive(CardId { id }).await;
+        archived.map_err(refused)?;
         let mut text = format!(
             "Dropped card {id} \"{}\" on the owner's word.",
             card.spec().title
@@ -237,8 +237,8 @@ impl<'a> MoveTools<'a> {
             token: self.claim.token,
             text: self.claim.masker.mask(&text),
         };
-        let added = self.claim.board.rpc().add_decision(request).await;
-        added.answer().map(drop).map_err(refused)
+        let added = self.claim.board.add_decision(request).await;
+        added.map(drop).map_err(refused)
     }
 }
 

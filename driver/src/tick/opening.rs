@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use attempt::{Brief, numbered};
-use client::Answer;
 use proto::{Book, ListNotesRequest, Opening, Status};
 use text::{abridge, one_line};
 use worker::ActiveClaim;
@@ -77,7 +76,7 @@ async fn notes(claim: &ActiveClaim, book: Book, bytes: usize) -> Result<String> 
             4 * NOTES
         },
     };
-    let notes = claim.board.rpc().list_notes(request).await.answer()?.notes;
+    let notes = claim.board.list_notes(request).await?.notes;
     let newest_first = notes.iter().rev();
     let lines = newest_first.map(|note| format!("- {}\n", one_line(&note.text, bytes / 3)));
     let mut lines = board_view::fitting(lines, bytes);

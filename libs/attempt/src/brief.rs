@@ -1,7 +1,6 @@
 //! The parts of a first prompt that the builder and the critic share.
 
 use anyhow::Result;
-use client::Answer;
 use proto::{Book, ListNotesRequest, Phase};
 use repo::Store;
 use worker::ActiveClaim;
@@ -39,7 +38,7 @@ impl Brief {
                 newest: LEDGER_LINES,
                 after_id: 0,
             };
-            let notes = claim.board.rpc().list_notes(request).await.answer()?.notes;
+            let notes = claim.board.list_notes(request).await?.notes;
             let lines: String = notes
                 .iter()
                 .map(|note| format!("- {}\n", text::one_line(&note.text, 200)))

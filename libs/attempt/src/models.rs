@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use agent::{Climb, Models, Price, Rung};
-use client::Answer;
 use model::{Client, Error, Reply, Request, Settings};
 use project::{ModelConfig, Project};
 use proto::Token;
@@ -119,7 +118,7 @@ impl Models for Ladder<'_> {
         let token = Token {
             token: self.claim.token,
         };
-        self.claim.board.rpc().yield_turn(token).await.answer()?;
+        self.claim.board.yield_turn(token).await?;
         Ok(())
     }
 }

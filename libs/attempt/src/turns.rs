@@ -3,7 +3,6 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use anyhow::Result;
-use client::Answer;
 use model::Request;
 use project::ModelConfig;
 use proto::{PromptPart, TurnRequest};
@@ -22,8 +21,8 @@ pub async fn take_turn(
         concurrency: model.concurrency(),
         prompt: request.map(|it| parts(model, it)).unwrap_or_default(),
     };
-    let mut rpc = claim.board.rpc();
-    while !rpc.take_turn(turn.clone()).await.answer()?.granted {}
+    let rpc = &claim.board;
+    while !rpc.take_turn(turn.clone()).await?.granted {}
     Ok(())
 }
 

@@ -17,6 +17,11 @@ impl Refused {
         self.code == Code::Aborted
     }
 
+    /// No later try can fare better.
+    pub fn is_invalid(&self) -> bool {
+        self.code == Code::InvalidArgument
+    }
+
     /// The request was fine, and the board has moved on since the caller last looked.
     pub fn is_overtaken(&self) -> bool {
         self.code == Code::FailedPrecondition
@@ -29,20 +34,14 @@ impl From<Refused> for tonic::Status {
     }
 }
 
-type Result<T> = std::result::Result<T, Refused>;
+pub(crate) type Result<T> = std::result::Result<T, Refused>;
 
-/// Unwraps a gRPC reply, with an error that reads as a sentence.
-pub trait Answer<T> {
-    fn answer(self) -> Result<T>;
-}
-
-impl<T> Answer<T> for std::result::Result<tonic::Response<T>, tonic::Status> {
-    fn answer(self) -> Result<T> {
-        self.map(tonic::Response::into_inner)
-            .map_err(|status| Refused {
-                code: status.code(),
-                message: status.message().to_owned(),
-            })
+impl From<tonic::Status> for Refused {
+    fn from(status: tonic::Status) -> Self {
+        Refused {
+            code: status.code(),
+            message: status.message().to_owned(),
+        }
     }
 }
 
@@ -68,7 +67,7 @@ impl Board {
         }
     }
 
-    pub fn rpc(&self) -> BoardClient<Transport> {
+    pub(crate) fn rpc(&self) -> BoardClient<Transport> {
         BoardClient::new(self.transport())
     }
 
@@ -77,20 +76,17 @@ impl Board {
     }
 
     pub async fn card(&self, id: u64) -> Result<CardDetail> {
-        self.rpc().get_card(CardId { id }).await.answer()
+        self.get_card(CardId { id }).await
     }
 
     pub async fn run(&self, id: &str) -> Result<Run> {
-        self.rpc()
-            .get_run(RunId { id: id.to_owned() })
-            .await
-            .answer()
+        self.get_run(RunId { id: id.to_owned() }).await
     }
 
     pub async fn cards(&self, mut request: ListCardsRequest) -> Result<Vec<Card>> {
         let mut cards = Vec::new();
         loop {
-            let page = self.rpc().list_cards(request.clone()).await.answer()?.cards;
+            let page = self.list_cards(request.clone()).await?.cards;
             let Some(last) = page.last() else {
                 return Ok(cards);
             };
@@ -123,7 +119,7 @@ impl Board {
     async fn runs(&self, mut request: ListRunsRequest) -> Result<Vec<Run>> {
         let mut runs = Vec::new();
         loop {
-            let page = self.rpc().list_runs(request.clone()).await.answer()?.runs;
+            let page = self.list_runs(request.clone()).await?.runs;
             let Some(last) = page.last() else {
                 return Ok(runs);
             };
@@ -139,7 +135,7 @@ impl Board {
             phase: phase.into(),
             reason: reason.into(),
         };
-        match self.rpc().end_run(request).await.answer() {
+        match self.rpc().end_run(request).await.map_err(Refused::from) {
             Err(refused) if !refused.is_overtaken() => Err(refused),
             _ => Ok(()),
         }
@@ -152,7 +148,7 @@ impl Board {
                 attempt_id,
                 from: entries.len() as u32,
             };
-            let page = self.rpc().read_transcript(request).await.answer()?.entries;
+            let page = self.read_transcript(request).await?.entries;
             if page.is_empty() {
                 return Ok(entries);
             }
@@ -162,12 +158,7 @@ impl Board {
 
     /// The questions of live claims, answered or not.
     pub async fn questions(&self) -> Result<Vec<Question>> {
-        Ok(self
-            .rpc()
-            .list_questions(Empty {})
-            .await
-            .answer()?
-            .questions)
+        Ok(self.list_questions().await?.questions)
     }
 
     /// Returns the blob's hash.
@@ -181,7 +172,7 @@ impl Board {
                 offset: offset as u64,
                 data: content[offset..content.len().min(offset + BLOB_CHUNK_BYTES)].to_vec(),
             };
-            self.rpc().put_blob(chunk).await.answer()?;
+            self.rpc().put_blob(chunk).await?;
         }
         Ok(hash)
     }
@@ -193,7 +184,7 @@ impl Board {
                 hash: hash.to_owned(),
                 offset: content.len() as u64,
             };
-            let chunk = self.rpc().get_blob(request).await.answer()?;
+            let chunk = self.get_blob(request).await?;
             content.extend(chunk.data);
             if content.len() as u64 >= chunk.size {
                 return Ok(content);

@@ -9,7 +9,7 @@ use prost::Message;
 use proto::{Event, ReadEventsRequest, subject};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use crate::{Answer, Board};
+use crate::Board;
 
 /// Covers an event that was lost.
 const SLOW_POLL: Duration = Duration::from_secs(2);
@@ -27,11 +27,7 @@ impl Events {
     /// Starts after the given event, or after the newest one.
     pub async fn follow(board: &Board, after_seq: Option<u64>) -> Result<Events> {
         let hints = board.bus.subscribe(subject::ALL_EVENTS).await?;
-        let newest = board
-            .rpc()
-            .read_events(ReadEventsRequest::default())
-            .await
-            .answer()?;
+        let newest = board.read_events(ReadEventsRequest::default()).await?;
         let last_seq = after_seq.unwrap_or(newest.last_seq);
         let behind = last_seq < newest.last_seq;
         Ok(Events {
@@ -59,7 +55,7 @@ impl Events {
                 let request = ReadEventsRequest {
                     after_seq: Some(self.last_seq),
                 };
-                let page = self.board.rpc().read_events(request).await.answer()?;
+                let page = self.board.read_events(request).await?;
                 // A board that was restored from a backup has a shorter log.
                 self.last_seq = self.last_seq.min(page.last_seq);
                 self.behind = page

@@ -1,7 +1,8 @@
 //! The board as its callers see it: whole lists, whole blobs, and events in order.
 
 mod board;
+mod calls;
 mod events;
 
-pub use board::{Answer, Board, Refused};
+pub use board::{Board, Refused};
 pub use events::{Events, Wakeups};

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use chat::{ChannelKind, DAY, Outbox, Record, now};
-use client::{Answer, Board};
+use client::Board;
 use jiff::tz::TimeZone;
 use project::Project;
 use proto::{
-    Book, CharterState, Column, Empty, Group, ListNotesRequest, ListReviewsRequest, MetricPoint,
-    Note, Overview, ReadMetricRequest, ReadOverviewRequest, Review, Standing, Status,
+    Book, CharterState, Column, Group, ListNotesRequest, ListReviewsRequest, MetricPoint, Note,
+    Overview, ReadMetricRequest, ReadOverviewRequest, Review, Standing, Status,
 };
 
 use crate::zone;
@@ -38,18 +38,15 @@ impl Facts {
     pub async fn gather(board: &Board, project: &Project) -> Result<Facts> {
         let (config, outbox, now) = (project.config(), Outbox::read(project.state())?, now());
         let since = outbox.told_until.unwrap_or(now).min(now - DAY);
-        let overview = board
-            .rpc()
-            .read_overview(ReadOverviewRequest { since })
-            .await;
+        let overview = board.read_overview(ReadOverviewRequest { since }).await;
         let name = project.root().file_name().unwrap_or_default();
         let facts = Facts {
             name: text::one_line(&name.to_string_lossy(), 60),
             zone: zone(&config),
             stopped: project.is_stopped(),
             since,
-            overview: overview.answer()?,
-            charter: board.rpc().get_charter_state(Empty {}).await.answer()?,
+            overview: overview?,
+            charter: board.get_charter_state().await?,
             points: BTreeMap::new(),
             ledger: newest_notes(board, Book::Ledger).await?,
             decisions: newest_notes(board, Book::Decisions).await?,
@@ -60,7 +57,7 @@ impl Facts {
         for metric in facts.standings(Group::Metric) {
             let (name, since) = (metric.name.clone(), now - 14 * DAY);
             let request = ReadMetricRequest { name, since };
-            let read = board.rpc().read_metric(request).await.answer()?;
+            let read = board.read_metric(request).await?;
             points.insert(metric.name.clone(), read.points);
         }
         Ok(Facts { points, ..facts })
@@ -110,12 +107,12 @@ pub async fn newest_notes(board: &Board, book: Book) -> Result<Vec<Note>> {
         after_id: 0,
         newest: NOTES_READ,
     };
-    Ok(board.rpc().list_notes(request).await.answer()?.notes)
+    Ok(board.list_notes(request).await?.notes)
 }
 
 /// The critic's verdicts, oldest first.
 pub async fn newest_reviews(board: &Board, newest: u32) -> Result<Vec<Review>> {
     let kind = String::new();
     let request = ListReviewsRequest { kind, newest };
-    Ok(board.rpc().list_reviews(request).await.answer()?.reviews)
+    Ok(board.list_reviews(request).await?.reviews)
 }

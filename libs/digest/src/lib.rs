@@ -7,7 +7,6 @@ mod facts;
 mod local_time;
 mod metric;
 mod metrics;
-mod page_address;
 mod progress;
 mod targets;
 #[cfg(test)]
@@ -18,6 +17,5 @@ pub use facts::{Facts, newest_notes, newest_reviews};
 pub use local_time::{local, span, zone};
 pub use metric::Metric;
 pub use metrics::{metrics, metrics_json, prometheus};
-pub use page_address::PageAddress;
 pub use progress::{Progress, progress, reached};
 pub use texts::{card_counts, detail, digest, launch_brief, status_text};

@@ -1,7 +1,7 @@
 //! All that the board knows about one run.
 
 use anyhow::Result;
-use client::{Answer, Board};
+use client::Board;
 use proto::{
     Artifact, Attempt, Card, CountSetbacksRequest, Entry, ListCardsRequest, Phase, Run, Setback,
     SetbackCount, Verdict,
@@ -32,7 +32,7 @@ pub(crate) async fn week_of(board: &Board, setback: Option<&Setback>) -> Result<
         return Ok(SetbackCount::default());
     };
     let request = CountSetbacksRequest { trouble };
-    Ok(board.rpc().count_setbacks(request).await.answer()?)
+    Ok(board.count_setbacks(request).await?)
 }
 
 impl History {

@@ -1,19 +1,36 @@
 //! The kill switch. Every role watches the file itself, so it works with the board down.
 
 use std::{
+    fs,
     io::{self, ErrorKind},
     path::PathBuf,
     time::Duration,
 };
 
-use crate::Project;
+use anyhow::{Context, Result};
+
+use crate::{Project, write_export};
 
 pub const STOP_REASON: &str = "the kill switch is on (.pushloop/STOP); `pushloop resume` lifts it";
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
 impl Project {
-    pub fn stop_file(&self) -> PathBuf {
+    pub fn stop(&self) -> Result<()> {
+        write_export(&self.stop_file(), b"")
+    }
+
+    /// Whether the switch was on.
+    pub fn resume(&self) -> Result<bool> {
+        match fs::remove_file(self.stop_file()) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+            removed => removed
+                .map(|()| true)
+                .context("cannot remove .pushloop/STOP"),
+        }
+    }
+
+    fn stop_file(&self) -> PathBuf {
         self.exports().join("STOP")
     }
 

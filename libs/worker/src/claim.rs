@@ -4,7 +4,7 @@ use std::{cell::Cell, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use charter::Charter;
-use client::{Answer, Board, Wakeups};
+use client::{Board, Wakeups};
 use policy::{Decision, Mode};
 use project::{Config, Project};
 use proto::{
@@ -155,7 +155,7 @@ impl ActiveClaim {
             reason,
             missing_credential,
         };
-        self.board.rpc().release(request).await.answer()?;
+        self.board.release(request).await?;
         Ok(())
     }
 
@@ -164,7 +164,7 @@ impl ActiveClaim {
             token: self.token,
             result: Some(result),
         };
-        self.board.rpc().finish_job(request).await.answer()?;
+        self.board.finish_job(request).await?;
         Ok(())
     }
 
@@ -205,7 +205,7 @@ impl ActiveClaim {
             arguments: text::abridge(&self.masker.mask(arguments), QUESTION_BYTES_MAX),
             why: self.masker.mask(why),
         };
-        let id = self.board.rpc().ask(request).await.answer()?.id;
+        let id = self.board.ask(request).await?.id;
         let answer = async {
             loop {
                 wakeups.wait().await;

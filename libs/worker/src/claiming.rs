@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use client::{Answer, Board, Refused, Wakeups};
+use client::{Board, Refused, Wakeups};
 use project::{Config, STOP_REASON};
 use proto::{Caller, Cause, Claim, ClaimRequest, Role, Token};
 use service::Service;
@@ -91,13 +91,7 @@ async fn next_claim(
             landings_only,
             holds_attempt: project.state().attempt_in(&service.slot),
         };
-        match board
-            .rpc()
-            .claim(request)
-            .await
-            .answer()
-            .map(|response| response.claim)
-        {
+        match board.claim(request).await.map(|response| response.claim) {
             Ok(Some(claim)) => return claim,
             Ok(None) => {}
             Err(refused) => tracing::error!("could not claim: {refused}"),
@@ -146,12 +140,7 @@ async fn attend(
 async fn until_claim_is_lost(claim: &ActiveClaim) {
     loop {
         sleep(claim.heartbeat).await;
-        let beat = claim
-            .board
-            .rpc()
-            .heartbeat(Token { token: claim.token })
-            .await
-            .answer();
+        let beat = claim.board.heartbeat(Token { token: claim.token }).await;
         if beat.is_err_and(|refused| refused.is_stale()) {
             return;
         }

@@ -2,7 +2,6 @@
 
 use agent::Journal;
 use anyhow::Result;
-use client::Answer;
 use proto::{
     AppendRequest, Entry, NotifyRequest, Reservation, ReserveRequest, Spend, Token, entry::Kind,
     finish,
@@ -23,7 +22,7 @@ impl Journal for ActiveClaim {
             token: self.token,
             entry: Some(entry.clone()),
         };
-        self.board.rpc().append(request).await.answer()?;
+        self.board.append(request).await?;
         Ok(entry)
     }
 
@@ -36,15 +35,11 @@ impl Journal for ActiveClaim {
             token: self.token,
             worst_case: Some(worst_case),
         };
-        Ok(self.board.rpc().reserve(request).await.answer()?)
+        Ok(self.board.reserve(request).await?)
     }
 
     async fn refund(&self) -> Result<()> {
-        self.board
-            .rpc()
-            .refund(Token { token: self.token })
-            .await
-            .answer()?;
+        self.board.refund(Token { token: self.token }).await?;
         Ok(())
     }
 
@@ -53,7 +48,7 @@ impl Journal for ActiveClaim {
             card_id: self.card.id,
             text: self.masker.mask(text),
         };
-        self.board.rpc().notify(request).await.answer()?;
+        self.board.notify(request).await?;
         Ok(())
     }
 }

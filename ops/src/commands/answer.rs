@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use client::{Answer, Board, Events};
+use client::{Board, Events};
 use project::Project;
 use proto::{AnswerRequest, CardEvent, Event, EventKind, Question};
 use serde_json::{Value, json};
@@ -30,7 +30,7 @@ pub(crate) async fn answer(
             }
         };
         let request = AnswerRequest { id, approve };
-        Ok(board.rpc().answer(request).await.answer()?)
+        Ok(board.answer(request).await?)
     });
     let question = question.await?;
     let verb = if approve { "Approved" } else { "Denied" };
@@ -103,7 +103,7 @@ impl Prompt {
                 event = events.next() => return event,
                 typed = self.typed() => typed,
             };
-            if let Err(refused) = board.rpc().answer(request).await.answer() {
+            if let Err(refused) = board.answer(request).await {
                 warn!("{refused}");
             }
         }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Subcommand;
-use client::{Answer, Board};
+use client::Board;
 use project::Project;
 use prost::Message;
 use proto::{ForeignBoard, ForeignCard, Imported};
@@ -82,7 +82,7 @@ async fn send(board: &Board, card: &ForeignCard) -> Result<Imported> {
             parents: card.parents.clone(),
             comments: comments.to_vec(),
         };
-        board.rpc().import_card(part).await.answer()
+        board.import_card(part).await
     };
     let mut imported = send_with(parts.next().unwrap_or_default()).await?;
     for comments in parts {

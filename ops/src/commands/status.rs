@@ -1,10 +1,10 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use client::{Answer, Board};
-use digest::{Facts, PageAddress};
+use client::Board;
+use digest::Facts;
 use evidence::RunSummary;
-use project::{Project, STOP_REASON, Service};
+use project::{PageAddress, Project, STOP_REASON, Service};
 use proto::{CountCardsRequest, Role, Status};
 use serde_json::{Map, json};
 
@@ -28,11 +28,7 @@ async fn show(project: &Project, board: &Board, json: bool) -> Result<()> {
         "://",
         &format!("://{}:{}@", observer.user, observer.password),
     );
-    let counts = board
-        .rpc()
-        .count_cards(CountCardsRequest::default())
-        .await
-        .answer()?;
+    let counts = board.count_cards(CountCardsRequest::default()).await?;
     let count = |status: Status| counts.by_status.get(&status.to_string()).copied();
     let columns = Status::COLUMNS.map(|status| (status, count(status).unwrap_or(0)));
     let runs = board.unreported_runs().await?;

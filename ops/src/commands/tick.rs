@@ -4,9 +4,9 @@ use std::{fs, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use charter::Charter;
-use client::{Answer, Board, Events};
+use client::{Board, Events};
 use project::{Project, Service};
-use proto::{Book, Empty, EventKind, Note, TellRequest};
+use proto::{Book, EventKind, Note, TellRequest};
 use serde_json::json;
 
 use super::card::view::to_json;
@@ -18,9 +18,7 @@ pub(crate) async fn tell(project: &Project, text: &str, json: bool) -> Result<()
     let request = TellRequest {
         text: project.masker().mask(text),
     };
-    let card = session::with_board(project, async |board| {
-        Ok(board.rpc().tell(request).await.answer()?)
-    });
+    let card = session::with_board(project, async |board| Ok(board.tell(request).await?));
     let card = card.await?;
     let id = card.id;
     let words = format!("That is card {id}. The driver reads it first at its next tick.");
@@ -39,7 +37,7 @@ pub(crate) async fn tick(project: &Project, json: bool) -> Result<()> {
     let roles = [Service::Driver, Service::Reporter];
     let line = session::with_roles(project, &roles, async |board| {
         let line = run_tick(project, board).await?;
-        let state = board.rpc().get_charter_state(Empty {}).await.answer()?;
+        let state = board.get_charter_state().await?;
         Ok((line, state.last_tick_failed))
     });
     let (line, failed) = line.await?;
@@ -62,7 +60,7 @@ pub(super) fn check_charter(project: &Project) -> Result<Option<Charter>> {
 async fn run_tick(project: &Project, board: &Board) -> Result<Note> {
     let mut events = Events::follow(board, None).await?;
     let before = exported(project);
-    let tick = board.rpc().open_tick(Empty {}).await.answer()?;
+    let tick = board.open_tick().await?;
     loop {
         if !events.next().await?.is(EventKind::Note(Book::Ledger)) {
             continue;

@@ -49,8 +49,11 @@ pub(super) fn spawn(project: &Project, name: Name) -> Result<Child> {
         }
     }
     // An installed service has no shell to take it from, and a daemon has no keychain.
-    if let Ok(Some(token)) = state.vault().get("GH_TOKEN") {
-        command.env("GH_TOKEN", token);
+    match state.vault().get("GH_TOKEN") {
+        Ok(token) => {
+            command.envs(token.map(|token| ("GH_TOKEN", token)));
+        }
+        Err(error) => tracing::warn!("the {name} gets no GH_TOKEN: {error}"),
     }
     command.stdin(Stdio::null()).stdout(Stdio::null());
     let started = command.stderr(open_log(state, &name.to_string())?).spawn();

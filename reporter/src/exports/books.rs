@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use client::{Answer, Board};
-use proto::{Book, Empty, ListNotesRequest};
+use client::Board;
+use proto::{Book, ListNotesRequest};
 
 use super::shelf::Shelf;
 
@@ -22,7 +22,7 @@ struct Copy {
 
 impl Books {
     pub(super) async fn export(&mut self, board: &Board, shelf: &mut Shelf) -> Result<()> {
-        let charter = board.rpc().get_charter_state(Empty {}).await.answer()?;
+        let charter = board.get_charter_state().await?;
         let blob = charter.product_blob;
         if !blob.is_empty() && shelf.lacks(SNAPSHOT, &blob) {
             let content = board.blob(&blob).await?;
@@ -66,7 +66,7 @@ impl Copy {
                 after_id: self.last_id,
                 newest: 0,
             };
-            let notes = board.rpc().list_notes(request).await.answer()?.notes;
+            let notes = board.list_notes(request).await?.notes;
             if notes.is_empty() {
                 return Ok(());
             }

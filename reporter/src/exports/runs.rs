@@ -1,7 +1,7 @@
 //! A run's evidence folder, and `runs.jsonl`. Both can be written again from the board.
 
 use anyhow::Result;
-use client::{Answer, Board};
+use client::Board;
 use evidence::{History, RunSummary};
 use project::{Project, write_export};
 use proto::{Phase, RunId};
@@ -17,12 +17,10 @@ pub(crate) async fn export_ended(board: &Board, project: &Project) -> Result<()>
             write_folder(board, project, run.id()).await?;
             write_index(board, project).await?;
             board
-                .rpc()
                 .mark_reported(RunId {
                     id: run.id().to_owned(),
                 })
-                .await
-                .answer()?;
+                .await?;
         }
     }
     Ok(())

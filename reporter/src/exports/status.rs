@@ -4,10 +4,10 @@ use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::Result;
 use chat::{Outbox, Record, Topic, now};
-use client::{Answer, Board};
+use client::Board;
 use digest::{Facts, local};
 use project::Project;
-use proto::{Book, Empty, Judge, Review};
+use proto::{Book, Judge, Review};
 use serde_json::json;
 
 use super::{books::Books, shelf::Shelf};
@@ -81,7 +81,7 @@ async fn export_page(board: &Board, project: &Project, shelf: &mut Shelf) -> Res
 }
 
 async fn export_brief(board: &Board, project: &Project, shelf: &mut Shelf) -> Result<()> {
-    let charter = board.rpc().get_charter_state(Empty {}).await.answer()?;
+    let charter = board.get_charter_state().await?;
     let version = charter
         .measurement
         .map_or(0, |measurement| measurement.at)

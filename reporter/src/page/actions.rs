@@ -14,14 +14,14 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Response},
 };
-use client::{Answer, Board};
+use client::Board;
 use policy::Mode;
 use proto::{AnswerRequest, Role};
 use serde::Deserialize;
 use tokio::{process::Command, sync::Mutex, time::sleep};
 
 use super::state::Page;
-use crate::{chores::PATIENCE, switch};
+use crate::chores::PATIENCE;
 
 /// The last start's output is in one file, so there is one start at a time.
 static STARTING: Mutex<()> = Mutex::const_new(());
@@ -98,11 +98,11 @@ pub(super) async fn start(
 }
 
 pub(super) async fn stop(State(page): State<Page>) -> Result<(), Refusal> {
-    Ok(switch::stop(&page.project)?)
+    Ok(page.project.stop()?)
 }
 
 pub(super) async fn resume(State(page): State<Page>) -> Result<(), Refusal> {
-    Ok(switch::resume(&page.project)?)
+    Ok(page.project.resume().map(drop)?)
 }
 
 #[derive(Deserialize)]
@@ -122,7 +122,7 @@ pub(super) async fn answer(
         Choice::Approve => true,
         Choice::Deny => false,
     };
-    let mut rpc = Board::new(bus, Role::Owner, Some(PATIENCE)).rpc();
-    rpc.answer(AnswerRequest { id, approve }).await.answer()?;
+    let rpc = Board::new(bus, Role::Owner, Some(PATIENCE));
+    rpc.answer(AnswerRequest { id, approve }).await?;
     Ok(())
 }

@@ -16,8 +16,7 @@ use axum::{
     routing::{get, post},
 };
 use client::Board;
-use digest::PageAddress;
-use project::Project;
+use project::{PageAddress, Project};
 use tokio::net::TcpListener;
 
 use crate::view;

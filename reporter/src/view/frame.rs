@@ -1,4 +1,4 @@
-//! What surrounds every view: the top bar, the kill switch, and questions that wait.
+//! What surrounds every view: the top bar, the kill and questions that wait.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use project::Project;

@@ -4,8 +4,7 @@ mod journey;
 mod runaway;
 mod ticks;
 
-use client::Answer;
-use proto::{Book, CharterState, Empty, ListNotesRequest, Role};
+use proto::{Book, CharterState, ListNotesRequest, Role};
 use pushloop_tests::*;
 use serde_json::{Value, json};
 
@@ -37,8 +36,8 @@ fn book(world: &World, book: Book) -> Vec<String> {
         book: book.into(),
         ..ListNotesRequest::default()
     };
-    let notes = block_on(world.board(Role::Owner).rpc().list_notes(request));
-    let notes = notes.answer().unwrap().notes.into_iter();
+    let notes = block_on(world.board(Role::Owner).list_notes(request));
+    let notes = notes.unwrap().notes.into_iter();
     notes.map(|note| note.text).collect()
 }
 
@@ -50,8 +49,8 @@ fn ledger_of(world: &World, lines: usize) -> Vec<String> {
 }
 
 fn state(world: &World) -> CharterState {
-    let state = block_on(world.board(Role::Owner).rpc().get_charter_state(Empty {}));
-    state.answer().unwrap()
+    let state = block_on(world.board(Role::Owner).get_charter_state());
+    state.unwrap()
 }
 
 fn cards(world: &World) -> Vec<Value> {

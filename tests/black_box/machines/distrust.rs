@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use client::{Answer, Board};
+use client::Board;
 use futures_util::{FutureExt, StreamExt};
 use prost::Message;
 use proto::{relay_client::RelayClient, *};
@@ -54,13 +54,13 @@ fn claim(board: &Board) -> Claim {
         backlog: true,
         ..ClaimRequest::default()
     };
-    let answer = block_on(board.rpc().claim(request)).answer();
+    let answer = block_on(board.claim(request));
     answer.unwrap().claim.unwrap()
 }
 
 #[track_caller]
-fn refusal<T: std::fmt::Debug>(call: impl Future<Output = impl Answer<T>>) -> String {
-    block_on(call).answer().unwrap_err().to_string()
+fn refusal<T: std::fmt::Debug>(call: impl Future<Output = Result<T, client::Refused>>) -> String {
+    block_on(call).unwrap_err().to_string()
 }
 
 #[test]
@@ -96,24 +96,24 @@ fn a_credential_acts_only_as_its_own_builder() {
             text: "forged".into(),
         };
         for said in [
-            refusal(board.rpc().heartbeat(Token { token })),
-            refusal(board.rpc().release(blocking(token))),
-            refusal(board.rpc().append(AppendRequest { token, entry: None })),
-            refusal(board.rpc().read_transcript(ReadTranscriptRequest {
+            refusal(board.heartbeat(Token { token })),
+            refusal(board.release(blocking(token))),
+            refusal(board.append(AppendRequest { token, entry: None })),
+            refusal(board.read_transcript(ReadTranscriptRequest {
                 attempt_id,
                 from: 0,
             })),
-            refusal(board.rpc().notify(notice)),
+            refusal(board.notify(notice)),
         ] {
             assert_has!(said, "not this machine's");
         }
     }
     for said in [
-        refusal(board.rpc().get_card(CardId { id: 1 })),
-        refusal(board.rpc().add_card(CardSpec::default())),
-        refusal(board.rpc().read_events(ReadEventsRequest::default())),
-        refusal(board.rpc().find_claim(Slot::of_machine("other"))),
-        refusal(board.rpc().backup(BackupRequest::default())),
+        refusal(board.get_card(CardId { id: 1 })),
+        refusal(board.add_card(CardSpec::default())),
+        refusal(board.read_events(ReadEventsRequest::default())),
+        refusal(board.find_claim(Slot::of_machine("other"))),
+        refusal(board.backup(BackupRequest::default())),
     ] {
         assert_has!(said, "another machine may not call");
     }
@@ -125,7 +125,7 @@ fn a_credential_acts_only_as_its_own_builder() {
     block_on(bus.publish_with_reply(others.rpc("Release"), inbox, forged)).unwrap();
     // One connection keeps its order, so by this answer the forgery has had its turn.
     let same = Board::new(bus, login(&world, "gpu").caller, None);
-    block_on(same.rpc().heartbeat(Token { token: own.token })).unwrap();
+    block_on(same.heartbeat(Token { token: own.token })).unwrap();
     assert_eq!(world.card(&id)["status"], "running");
     assert!(overheard.next().now_or_never().flatten().is_none());
 }
@@ -147,16 +147,16 @@ fn its_word_is_not_taken_for_a_citation_or_a_cost() {
         fetched: urls.clone(),
         ..Step::default()
     };
-    block_on(board.rpc().append(append(entry::Kind::Step(step)))).unwrap();
+    block_on(board.append(append(entry::Kind::Step(step)))).unwrap();
     let refund = Reply {
         cost_usd: Some(-100.0),
         ..Reply::default()
     };
-    let said = refusal(board.rpc().append(append(entry::Kind::Reply(refund))));
+    let said = refusal(board.append(append(entry::Kind::Reply(refund))));
 
     assert_has!(said, "between 0 and 100 USD");
-    let known = block_on(world.board(Role::Critic).rpc().find_fetched(Urls { urls }));
-    assert_eq!(known.answer().unwrap().urls, [world.site.url("/guide")]);
+    let known = block_on(world.board(Role::Critic).find_fetched(Urls { urls }));
+    assert_eq!(known.unwrap().urls, [world.site.url("/guide")]);
 }
 
 /// Runs a script in a fresh clone. It leaves a bundle in `../out`, and prints the commit.
@@ -205,8 +205,8 @@ fn what_comes_back_meets_the_commit_guard_on_the_first_host() {
     let mut relay = RelayClient::new(board.transport());
     let has = vec!["--all".into(), "f".repeat(40)];
     let start = block_on(relay.fetch_start(FetchStartRequest { token, has }))
-        .answer()
-        .unwrap();
+        .unwrap()
+        .into_inner();
     let mut deliver = |(bundle, commit): (Vec<u8>, String)| {
         let bundle = block_on(board.put_blob(&bundle)).unwrap();
         block_on(relay.deliver(DeliverRequest {
@@ -214,8 +214,8 @@ fn what_comes_back_meets_the_commit_guard_on_the_first_host() {
             bundle,
             commit,
         }))
-        .answer()
         .unwrap()
+        .into_inner()
     };
     let objects = || {
         store_git(
@@ -301,12 +301,9 @@ fn what_comes_back_meets_the_commit_guard_on_the_first_host() {
         SubmitRequest { token, submission }
     };
     for unguarded in [their_commit, start.commit] {
-        assert_has!(
-            refusal(board.rpc().submit(submit(unguarded))),
-            "commit guard"
-        );
+        assert_has!(refusal(board.submit(submit(unguarded))), "commit guard");
     }
-    block_on(board.rpc().submit(submit(admitted))).unwrap();
+    block_on(board.submit(submit(admitted))).unwrap();
     assert_eq!(world.card(&id)["status"], "review");
 
     // Sent back, it now conflicts with the owner's work, and is delivered with the markers in.
@@ -318,20 +315,20 @@ fn what_comes_back_meets_the_commit_guard_on_the_first_host() {
             ..Verdict::default()
         }),
     };
-    block_on(critic.rpc().record_verdict(rejection)).unwrap();
+    block_on(critic.record_verdict(rejection)).unwrap();
     world.commit(&[("a", "the owner's")]);
     let token = claim(&board).token;
     let start = block_on(relay.fetch_start(FetchStartRequest {
         token,
         has: Vec::new(),
     }));
-    let start = start.answer().unwrap();
+    let start = start.unwrap().into_inner();
     let untouched = DeliverRequest {
         token,
         bundle: start.bundle[0].clone(),
         commit: start.commit,
     };
-    let receipt = block_on(relay.deliver(untouched)).answer().unwrap();
+    let receipt = block_on(relay.deliver(untouched)).unwrap().into_inner();
     assert_eq!(
         receipt.refusals,
         ["a still has conflict markers; resolve them"]

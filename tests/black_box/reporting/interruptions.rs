@@ -12,7 +12,7 @@ fn hit_both_walls(world: &World) {
             usd: 80.0,
             purpose: "a domain".into(),
         };
-        builder.rpc().request_spend(request).await.unwrap();
+        builder.request_spend(request).await.unwrap();
         let release = ReleaseRequest {
             token,
             cause: Cause::Blocked.into(),
@@ -20,7 +20,7 @@ fn hit_both_walls(world: &World) {
             missing_credential: "PAY_KEY".into(),
             ..ReleaseRequest::default()
         };
-        builder.rpc().release(release).await.unwrap();
+        builder.release(release).await.unwrap();
     });
 }
 

@@ -8,7 +8,6 @@ mod steering;
 
 use std::fs;
 
-use client::Answer;
 use nix::sys::signal::Signal;
 use proto::{finish_job_request::Result as Report, *};
 use pushloop_tests::*;
@@ -73,27 +72,18 @@ async fn claim(board: &client::Board) -> u64 {
         backlog: true,
         ..ClaimRequest::default()
     };
-    board
-        .rpc()
-        .claim(request)
-        .await
-        .answer()
-        .unwrap()
-        .claim
-        .unwrap()
-        .token
+    board.claim(request).await.unwrap().claim.unwrap().token
 }
 
 /// Leaves on the board what a tick and the measurement after it would.
 fn tick(world: &World, terms: Terms, note: &str, decisions: &[String], standings: Vec<Standing>) {
     let (driver, critic) = (world.board(Role::Driver), world.board(Role::Critic));
     block_on(async {
-        driver.rpc().adopt_terms(terms).await.unwrap();
-        driver.rpc().open_tick(Empty {}).await.unwrap();
+        driver.adopt_terms(terms).await.unwrap();
+        driver.open_tick().await.unwrap();
         let token = claim(&driver).await;
         for text in decisions.iter().cloned() {
             driver
-                .rpc()
                 .add_decision(AddNoteRequest { token, text })
                 .await
                 .unwrap();
@@ -105,7 +95,6 @@ fn tick(world: &World, terms: Terms, note: &str, decisions: &[String], standings
             product_blob,
         }));
         driver
-            .rpc()
             .finish_job(FinishJobRequest { token, result })
             .await
             .unwrap();
@@ -115,7 +104,6 @@ fn tick(world: &World, terms: Terms, note: &str, decisions: &[String], standings
         }));
         let token = claim(&critic).await;
         critic
-            .rpc()
             .finish_job(FinishJobRequest { token, result })
             .await
             .unwrap();

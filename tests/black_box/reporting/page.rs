@@ -218,7 +218,6 @@ fn a_cards_screenshot_is_shown_and_its_question_can_be_denied() {
             kind: Some(entry::Kind::Step(step)),
         });
         builder
-            .rpc()
             .append(AppendRequest { token, entry })
             .await
             .unwrap();
@@ -228,7 +227,7 @@ fn a_cards_screenshot_is_shown_and_its_question_can_be_denied() {
             arguments: HOSTILE.into(),
             why: String::new(),
         };
-        builder.rpc().ask(ask).await.unwrap();
+        builder.ask(ask).await.unwrap();
     });
 
     let mut browser = Browser::open(&page_url(&world).replace("/?", "/cards/1?"));

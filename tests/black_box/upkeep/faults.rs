@@ -156,10 +156,7 @@ fn a_night_asleep_and_a_clock_set_back_cost_nothing() {
             not_before: now + hours * 3_600_000,
             ..Default::default()
         };
-        block_on(owner.rpc().add_card(spec))
-            .unwrap()
-            .into_inner()
-            .id
+        block_on(owner.add_card(spec)).unwrap().id
     };
     let later = sweep_at(7).to_string();
 

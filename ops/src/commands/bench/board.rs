@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use client::{Answer, Board};
+use client::Board;
 use project::{Service, Wants};
 use proto::{
     CardSpec, CheckResult, Claim, Judge, LandRequest, NotifyRequest, Outcome, RecordVerdictRequest,
@@ -81,10 +81,10 @@ impl Client {
             results: results.collect(),
             ..Verdict::default()
         });
-        let (token, commit, mut rpc) = (review.token, COMMIT.to_owned(), self.critic.rpc());
+        let (token, commit, rpc) = (review.token, COMMIT.to_owned(), &self.critic);
         let verdict = RecordVerdictRequest { token, verdict };
-        rpc.record_verdict(verdict).await.answer()?;
-        rpc.land(LandRequest { token, commit }).await.answer()?;
+        rpc.record_verdict(verdict).await?;
+        rpc.land(LandRequest { token, commit }).await?;
         Ok(())
     }
 }
@@ -109,7 +109,7 @@ pub(super) async fn fill(rig: &Rig, cards: u32) -> Result<()> {
                 card_id: 1,
                 text: "A line in the log.".to_owned(),
             };
-            client.builder.rpc().notify(note).await.answer()?;
+            client.builder.notify(note).await?;
         }
         Ok(())
     };

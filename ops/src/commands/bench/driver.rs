@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use client::{Answer, Events};
+use client::Events;
 use project::{Service, Wants};
-use proto::{Book, Empty, EventKind};
+use proto::{Book, EventKind};
 
 use super::{figures::Figures, load, rig::Rig, stand_in::StandIn};
 
@@ -16,7 +16,7 @@ pub(super) async fn bench(rig: &Rig) -> Result<Figures> {
     rig.with(wants, async |owner| {
         let tick = async |events: &mut Events, _| {
             let asked = Instant::now();
-            owner.rpc().open_tick(Empty {}).await.answer()?;
+            owner.open_tick().await?;
             load::until_card(events, EventKind::Note(Book::Ledger), |_| true).await?;
             Ok(asked.elapsed())
         };
@@ -26,7 +26,7 @@ pub(super) async fn bench(rig: &Rig) -> Result<Figures> {
         let ticks = load::share(&mut clients, rig.size.cards, tick);
         let (ticks, mut figures) = rig.measure(&[Service::Driver], ticks).await?;
         let asked = model.visits().await.len().saturating_sub(1);
-        let state = owner.rpc().get_charter_state(Empty {}).await.answer()?;
+        let state = owner.get_charter_state().await?;
         ensure!(
             asked == ticks.len() && !state.last_tick_failed,
             "the model decided {asked} of {} ticks",

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use anyhow::{Context, Result, bail, ensure};
-use client::{Answer, Board, Events};
+use client::{Board, Events};
 use futures_util::future::try_join_all;
 use proto::{
     Card, CardEvent, CardSpec, Check, Claim, ClaimRequest, CountCardsRequest, EventKind, Status,
@@ -51,7 +51,7 @@ pub(super) fn card(number: u32) -> CardSpec {
 }
 
 pub(super) async fn add(owner: &Board, spec: CardSpec) -> Result<Card> {
-    Ok(owner.rpc().add_card(spec).await.answer()?)
+    Ok(owner.add_card(spec).await?)
 }
 
 pub(super) async fn claim(worker: &Board, slot: &str) -> Result<Option<Claim>> {
@@ -60,7 +60,7 @@ pub(super) async fn claim(worker: &Board, slot: &str) -> Result<Option<Claim>> {
         backlog: true,
         ..ClaimRequest::default()
     };
-    Ok(worker.rpc().claim(request).await.answer()?.claim)
+    Ok(worker.claim(request).await?.claim)
 }
 
 pub(super) async fn submit(builder: &Board, token: u64, commit: &str) -> Result<()> {
@@ -70,7 +70,7 @@ pub(super) async fn submit(builder: &Board, token: u64, commit: &str) -> Result<
         ..Submission::default()
     });
     let request = SubmitRequest { token, submission };
-    builder.rpc().submit(request).await.answer()?;
+    builder.submit(request).await?;
     Ok(())
 }
 
@@ -120,7 +120,7 @@ pub(super) async fn check_landed(rig: &Rig) -> Result<()> {
 
 pub(super) async fn count(owner: &Board, status: Status) -> Result<u64> {
     let request = CountCardsRequest::default();
-    let counts = owner.rpc().count_cards(request).await.answer()?;
+    let counts = owner.count_cards(request).await?;
     let count = counts.by_status.get(&status.to_string());
     Ok(count.copied().unwrap_or(0))
 }

@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
-use digest::{Facts, PageAddress};
-use project::{Service, Wants};
+use digest::Facts;
+use project::{PageAddress, Service, Wants};
 
 use super::{
     board,

@@ -2,7 +2,7 @@ mod arguments;
 pub(super) mod view;
 
 use anyhow::{Result, bail};
-use client::{Answer, Board, Wakeups};
+use client::{Board, Wakeups};
 use project::{Project, Service};
 use proto::{AddCommentRequest, AdmitRequest, Card, CardId, CardSpec, ListCardsRequest, Status};
 
@@ -20,23 +20,22 @@ pub(crate) async fn card(project: &Project, command: CardCommand, json: bool) ->
 }
 
 async fn act(project: &Project, board: &Board, command: &CardCommand, json: bool) -> Result<()> {
-    let mut rpc = board.rpc();
+    let rpc = &board;
     let card = match command.clone() {
         CardCommand::List { status, open } => {
             let statuses = if open { &Status::OPEN[..] } else { &status };
             return list(board, statuses, json).await;
         }
         CardCommand::Show { id } => return view::show(&board.card(id).await?, json),
-        CardCommand::Add(arguments) => rpc.add_card(spec(project, *arguments)?).await.answer()?,
+        CardCommand::Add(arguments) => rpc.add_card(spec(project, *arguments)?).await?,
         CardCommand::Admit(arguments) => admit(board, arguments).await?,
-        CardCommand::Unblock { id } => rpc.unblock(CardId { id }).await.answer()?,
-        CardCommand::Archive { id } => rpc.archive(CardId { id }).await.answer()?,
+        CardCommand::Unblock { id } => rpc.unblock(CardId { id }).await?,
+        CardCommand::Archive { id } => rpc.archive(CardId { id }).await?,
         CardCommand::Revert { id } => revert(board, id).await?,
         CardCommand::Comment { id, text } => {
             let text = project.masker().mask(&text);
             rpc.add_comment(AddCommentRequest { card_id: id, text })
-                .await
-                .answer()?;
+                .await?;
             board.card(id).await?.card.unwrap_or_default()
         }
     };
@@ -61,7 +60,7 @@ async fn admit(board: &Board, arguments: AdmitArgs) -> Result<Card> {
         spec: Some(spec),
         token: 0,
     };
-    Ok(board.rpc().admit(request).await.answer()?)
+    Ok(board.admit(request).await?)
 }
 
 /// Prints each page as it comes, so a long history takes no more memory than a short one.
@@ -72,7 +71,7 @@ async fn list(board: &Board, statuses: &[Status], json: bool) -> Result<()> {
     };
     let mut is_empty = true;
     loop {
-        let page = board.rpc().list_cards(request.clone()).await.answer()?;
+        let page = board.list_cards(request.clone()).await?;
         let Some(last) = page.cards.last() else { break };
         request.after_id = last.id;
         let mut text = String::new();
@@ -97,7 +96,7 @@ async fn list(board: &Board, statuses: &[Status], json: bool) -> Result<()> {
 
 async fn revert(board: &Board, id: u64) -> Result<Card> {
     let mut wakeups = Wakeups::subscribe(board).await?;
-    let job = board.rpc().revert(CardId { id }).await.answer()?;
+    let job = board.revert(CardId { id }).await?;
     loop {
         wakeups.wait().await;
         let job = board.card(job.id).await?.card.unwrap_or_default();

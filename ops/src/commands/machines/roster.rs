@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use client::{Answer, Board};
+use client::Board;
 use jiff::Timestamp;
 use project::{Machine, Project};
 use proto::Slot;
@@ -22,11 +22,7 @@ struct Line {
 }
 
 async fn card_of(board: &Board, name: &str) -> Result<Option<u64>> {
-    let found = board
-        .rpc()
-        .find_claim(Slot::of_machine(name))
-        .await
-        .answer()?;
+    let found = board.find_claim(Slot::of_machine(name)).await?;
     Ok(found.claim.and_then(|claim| claim.card).map(|card| card.id))
 }
 
@@ -82,11 +78,7 @@ pub(crate) async fn revoke(project: &Project, name: &str, json: bool) -> Result<
     state.remove_machine(&machine)?;
     let freed = session::with_board(project, async |board| {
         let card = card_of(board, name).await?;
-        board
-            .rpc()
-            .free_slot(Slot::of_machine(name))
-            .await
-            .answer()?;
+        board.free_slot(Slot::of_machine(name)).await?;
         Ok(card)
     });
     let card = freed.await.with_context(|| {

@@ -8,7 +8,7 @@ mod spec;
 use std::{process::ExitCode, time::Duration};
 
 use anyhow::{Context, Result};
-use client::{Answer, Board, Events};
+use client::{Board, Events};
 use evidence::RunSummary;
 use project::{Config, Project, Service};
 use proto::{EventKind, Phase, Run, RunEvent, RunSpec};
@@ -94,7 +94,7 @@ pub(super) async fn carry_out(
             .await?;
     }
     let mut events = Events::follow(board, None).await?;
-    let run = board.rpc().start_run(spec).await.answer()?;
+    let run = board.start_run(spec).await?;
     rail.line(&format!(
         "Run {} on the branch {}",
         run.id(),

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use calibration::Gap;
 use clap::{Args, builder::PossibleValuesParser};
-use client::{Answer, Board, Events};
+use client::{Board, Events};
 use project::{CALIBRATE_LOCK, Config, Project, STOP_REASON, Service};
 use proto::{Calibration, CardEvent, CardId, EventKind, Role, Status};
 use tokio::time::timeout;
@@ -72,7 +73,7 @@ async fn check(project: &Project, config: &Config, candidates: &[String]) -> Res
 async fn carry_out(project: &Project, board: &Board, plan: Calibration) -> Result<Calibration> {
     let interrupted = service::on_termination()?;
     let mut events = Events::follow(board, None).await?;
-    let id = board.rpc().start_calibration(plan).await.answer()?.id;
+    let id = board.start_calibration(plan).await?.id;
     let why = tokio::select! {
         ended = follow(board, id, &mut events) => return ended,
         () = interrupted.cancelled() => "it was interrupted",
@@ -80,7 +81,7 @@ async fn carry_out(project: &Project, board: &Board, plan: Calibration) -> Resul
     };
     let cancel = async {
         // It may have ended by itself meanwhile.
-        let _ = board.rpc().archive(CardId { id }).await;
+        let _ = board.archive(CardId { id }).await;
         board.card(id).await
     };
     let job = timeout(CANCEL_LIMIT, cancel).await.context(why)??.card;
@@ -118,12 +119,9 @@ async fn follow(board: &Board, id: u64, events: &mut Events) -> Result<Calibrati
 
 /// What was measured has been printed. A score that lacks cases must still not pass for whole.
 fn check_is_whole(result: &Calibration) -> Result<()> {
-    if !result.abandoned.is_empty() {
-        bail!("the calibration did not finish: {}", result.abandoned);
-    }
-    let mut cases = result.cases.iter();
-    match cases.find(|case| case.judgement() == proto::Judgement::NotRun) {
-        Some(case) => bail!(
+    match calibration::gap(result) {
+        Some(Gap::Abandoned(why)) => bail!("the calibration did not finish: {why}"),
+        Some(Gap::NotRun(case)) => bail!(
             "not every case could be run, and those with code need python3 in the sandbox; {}: {}",
             case.pair,
             case.detail

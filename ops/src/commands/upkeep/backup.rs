@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use client::{Answer, Board};
+use client::Board;
 use project::{Project, State};
 use proto::{BackupReport, BackupRequest};
 use repo::Store;
@@ -51,7 +51,7 @@ pub(super) async fn make(project: &Project, board: &Board, path: &Path) -> Resul
         let request = BackupRequest {
             path: draft.path().join(DATABASE).to_string_lossy().into_owned(),
         };
-        let report = board.rpc().backup(request).await.answer()?;
+        let report = board.backup(request).await?;
         // After the database, so that it has every commit that the database names.
         Store::copy(project.store().await?.path(), &draft.path().join(STORE)).await?;
         fs::rename(draft.path(), path)?;

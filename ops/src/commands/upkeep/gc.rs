@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fs::File, path::Path, time::Duration};
 
 use anyhow::Result;
-use client::{Answer, Board};
+use client::Board;
 use project::{Project, State};
 use proto::CollectRequest;
 use serde::Serialize;
@@ -59,7 +59,7 @@ pub(super) async fn collect(
         history_millis: u64::try_from(history.as_millis()).unwrap_or(u64::MAX),
         pinned_attempts,
     };
-    let report = board.rpc().collect(request).await.answer()?;
+    let report = board.collect(request).await?;
     idle.retain(|slot, _| !report.slots_in_use.contains(slot));
     let mut unused = state.workspaces();
     unused.retain(|(_, slot)| idle.contains_key(slot));

@@ -4,10 +4,10 @@ use super::*;
 
 /// Checks that claims on a card never overlap, and returns how often each kind of event came.
 pub(super) fn check_the_log(board: &Board) -> BTreeMap<String, u64> {
-    let newest = block_on(board.rpc().read_events(ReadEventsRequest::default())).unwrap();
+    let newest = block_on(board.read_events(ReadEventsRequest::default())).unwrap();
     let mut events = block_on(Events::follow(board, Some(0))).unwrap();
     let (mut claimed, mut counts) = (HashSet::new(), BTreeMap::new());
-    for seq in 1..=newest.into_inner().last_seq {
+    for seq in 1..=newest.last_seq {
         let event = block_on(events.next()).unwrap();
         assert_eq!(event.seq, seq);
         match event.what.as_str() {

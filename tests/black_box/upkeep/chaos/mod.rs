@@ -84,7 +84,7 @@ fn tend_cards(board: &Board) -> usize {
             Status::Blocked if card.spec().title == ENDLESS => {}
             Status::Blocked => {
                 assert!(was_killed_too_often(&card.reason), "{card:?}");
-                block_on(board.rpc().unblock(CardId { id: card.id })).unwrap();
+                block_on(board.unblock(CardId { id: card.id })).unwrap();
                 open += 1;
             }
             _ => open += 1,
@@ -106,13 +106,13 @@ fn feed_cards(board: &Board, is_over: &AtomicBool) -> Vec<u64> {
             let checks = vec![Check {
                 kind: Some(Kind::Command(super::CHECK.into())),
             }];
-            let card = block_on(board.rpc().add_card(CardSpec {
+            let card = block_on(board.add_card(CardSpec {
                 title,
                 checks,
                 ..CardSpec::default()
             }));
-            let card_id = card.unwrap().into_inner().id;
-            block_on(board.rpc().add_comment(AddCommentRequest {
+            let card_id = card.unwrap().id;
+            block_on(board.add_comment(AddCommentRequest {
                 card_id,
                 text: "once".into(),
             }))

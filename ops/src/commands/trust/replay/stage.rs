@@ -3,7 +3,7 @@
 use std::{fs::File, path::PathBuf};
 
 use anyhow::{Context, Error, Result};
-use client::{Answer, Board, Events};
+use client::{Board, Events};
 use evidence::History;
 use project::{Config, Project, Service, write_atomically};
 use proto::{CardEvent, EventKind, Phase, Role, RunSpec};
@@ -183,7 +183,7 @@ fn spec(run: &RecordedRun, continues: &str) -> RunSpec {
 
 async fn carry_out(board: &Board, spec: RunSpec) -> Result<()> {
     let mut events = Events::follow(board, None).await?;
-    let mut run = board.rpc().start_run(spec).await.answer()?;
+    let mut run = board.start_run(spec).await?;
     while !run.phase().is_final() {
         let event = events.next().await?;
         if event.is(EventKind::Card(CardEvent::Step)) {

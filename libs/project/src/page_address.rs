@@ -3,8 +3,9 @@
 use std::fs::File;
 
 use anyhow::Result;
-use project::{State, write_atomically};
 use serde::{Deserialize, Serialize};
+
+use crate::{State, write_atomically};
 
 const ADDRESS_FILE: &str = "reporter/page.json";
 
