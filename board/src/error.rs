@@ -28,3 +28,7 @@ pub(crate) fn with_remedy(error: &rusqlite::Error) -> String {
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+pub(crate) fn invalid<T>(why: impl Into<String>) -> Result<T> {
+    Err(Refusal::Invalid(why.into()).into())
+}

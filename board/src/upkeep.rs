@@ -13,8 +13,7 @@ use tokio::{sync::Mutex, task::spawn_blocking};
 
 use crate::{
     database::read_only,
-    error::{Error, Result},
-    rules::Refusal,
+    error::{Error, Result, invalid},
     writer::Writer,
 };
 
@@ -32,7 +31,7 @@ pub(crate) async fn backup(
     let source = database_of(writer, caller, "back up the board").await?;
     let path = PathBuf::from(request.path);
     if !path.is_absolute() {
-        return Err(Refusal::Invalid("a backup needs an absolute path".into()).into());
+        return invalid("a backup needs an absolute path");
     }
     let _alone = CHORE.lock().await;
     aside(move || backup::copy(&source, &path)).await

@@ -154,9 +154,7 @@ impl HandIn<'_> {
             ..submission
         };
         Ok(Step {
-            finish: Some(Finish {
-                kind: Some(Kind::Submission(submission)),
-            }),
+            finish: Some(Finish::from(Kind::Submission(submission))),
             ..step
         })
     }

@@ -123,10 +123,6 @@ async fn step(
         millis: started.elapsed().as_millis() as u64,
         ..Step::default()
     };
-    claim
-        .append(Entry {
-            kind: Some(Kind::Step(step)),
-        })
-        .await?;
+    claim.append(Entry::from(Kind::Step(step))).await?;
     result
 }

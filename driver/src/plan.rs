@@ -105,10 +105,7 @@ fn card(run: &Run, phase: Phase) -> CardSpec {
         body: format!("The goal: {}\n\n{work}", spec.goal),
         kind: kind.to_owned(),
         phase: phase.to_string(),
-        checks: checks
-            .into_iter()
-            .map(|kind| Check { kind: Some(kind) })
-            .collect(),
+        checks: checks.into_iter().map(Check::from).collect(),
         may_change_tests: may_change_tests.cloned().collect(),
         ..CardSpec::default()
     }

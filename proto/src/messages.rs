@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Artifact, Attempt, Calibration, Call, Card, CardSpec, Entry, Group, Judgement, Measurement,
-    Outcome, Phase, PhaseRecord, Reply, Role, Run, RunSpec, Spend, Standing, Status, Step, entry,
+    Artifact, Attempt, Calibration, Call, Card, CardSpec, Check, Entry, Finish, Group, Judgement,
+    Measurement, Outcome, Phase, PhaseRecord, Reply, Role, Run, RunSpec, Spend, Standing, Status,
+    Step, check, entry, finish,
 };
 
 /// The most data in one `BlobChunk`, well under the bus's 1 MiB.
@@ -26,6 +27,18 @@ pub fn random_hex(bytes: usize) -> String {
     getrandom::fill(&mut random).expect("the operating system has a source of randomness");
     hex::encode(random)
 }
+
+macro_rules! from_kind {
+    ($($message:ident: $kind:ty),*) => {$(
+        impl From<$kind> for $message {
+            fn from(kind: $kind) -> Self {
+                Self { kind: Some(kind) }
+            }
+        }
+    )*};
+}
+
+from_kind!(Check: check::Kind, Entry: entry::Kind, Finish: finish::Kind);
 
 impl Status {
     /// The columns of cards that are neither done nor archived.

@@ -3,7 +3,7 @@
 use proto::{BLOB_CHUNK_BYTES, BlobChunk, Empty, GetBlobRequest};
 
 use crate::{
-    error::Result,
+    error::{Result, invalid},
     rules::{
         Refusal,
         limits::{BLOB_BYTES_MAX, at_most},
@@ -24,7 +24,7 @@ impl Txn<'_> {
         let expected = size.checked_sub(offset).map(|left| left.min(whole_chunk));
         if !offset.is_multiple_of(whole_chunk) || expected != Some(data.len() as u64) {
             let rule = format!("a blob comes in order, in chunks of {whole_chunk} bytes");
-            return Err(Refusal::Invalid(rule).into());
+            return invalid(rule);
         }
         if self.tables.blob_size(&hash)?.is_some() {
             // Or it could be collected between now and the row that will name it.
@@ -34,7 +34,7 @@ impl Txn<'_> {
         self.tables.save_chunk(&hash, offset, &data)?;
         if offset + data.len() as u64 == size {
             if proto::blob_hash(&self.tables.chunks(&hash)?.concat()) != hash {
-                return Err(Refusal::Invalid("the blob does not match its hash".into()).into());
+                return invalid("the blob does not match its hash");
             }
             self.tables.insert_blob(&hash, size, self.now)?;
         }

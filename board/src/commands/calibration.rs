@@ -9,9 +9,8 @@ use proto::{
 
 use super::jobs::is_scheduled;
 use crate::{
-    error::Result,
+    error::{Result, invalid},
     rules::{
-        Refusal,
         guard::Move,
         limits::{CARD_BYTES_MAX, at_most},
     },
@@ -25,7 +24,7 @@ impl Txn<'_> {
     pub(crate) fn start_calibration(&mut self, mut calibration: Calibration) -> Result<Card> {
         self.only(&[Role::Owner, Role::Driver], "calibrate the critic")?;
         if calibration.next_case().is_none() {
-            return Err(Refusal::Invalid("a calibration needs a case".into()).into());
+            return invalid("a calibration needs a case");
         }
         at_most(
             "the calibration, in bytes,",
@@ -34,7 +33,7 @@ impl Txn<'_> {
         )?;
         calibration.scheduled = self.caller == Role::Driver;
         if calibration.scheduled && calibration.follows != self.tables.charter()?.calibrated_at {
-            return Err(Refusal::Invalid("a calibration has just ended".into()).into());
+            return invalid("a calibration has just ended");
         }
         for mut open in self.tables.open_jobs(Job::Calibrate)? {
             if calibration.scheduled && is_scheduled(&open) {
@@ -61,7 +60,7 @@ impl Txn<'_> {
         let (_, mut job) = self.own_claim(request.token)?;
         let report = request.report.unwrap_or_default();
         if job.job() != Job::Calibrate || report.judgement() == Judgement::Unspecified {
-            return Err(Refusal::Invalid(format!("that does not finish card {}", job.id)).into());
+            return invalid(format!("that does not finish card {}", job.id));
         }
         self.close_case(&mut job, report.judgement(), &report.detail)?;
         Ok(Empty {})

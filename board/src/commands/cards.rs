@@ -6,7 +6,7 @@ use proto::{
 };
 
 use crate::{
-    error::Result,
+    error::{Result, invalid},
     rules::{
         Refusal,
         guard::{self, Move},
@@ -103,7 +103,7 @@ impl Txn<'_> {
         self.only(&[Role::Owner, Role::Driver], "comment")?;
         let card = self.tables.card(request.card_id)?;
         if request.text.trim().is_empty() {
-            return Err(Refusal::Invalid("the comment is empty; give it some text".into()).into());
+            return invalid("the comment is empty; give it some text");
         }
         at_most(
             "the comment, in bytes,",
@@ -131,11 +131,10 @@ impl Txn<'_> {
                 true => "; give it one with `pushloop card admit ID --check CMD`",
                 false => "",
             };
-            return Err(Refusal::Invalid(format!(
+            return invalid(format!(
                 "card {} has no check, so no builder can take it{remedy}",
                 card.id
-            ))
-            .into());
+            ));
         }
         let mut card = Card {
             failures: 0,

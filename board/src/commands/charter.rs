@@ -7,9 +7,8 @@ use proto::{
 };
 
 use crate::{
-    error::Result,
+    error::{Result, invalid},
     rules::{
-        Refusal,
         guard::Move,
         limits::{COMMENT_BYTES_MAX, REASON_CHARS_MAX, at_most},
     },
@@ -69,9 +68,7 @@ impl Txn<'_> {
         self.only(&[Role::Owner, Role::Reporter], "speak for the owner")?;
         let text = request.text.trim();
         if text.is_empty() {
-            return Err(
-                Refusal::Invalid("the message is empty; say what should change".into()).into(),
-            );
+            return invalid("the message is empty; say what should change");
         }
         at_most("the message, in bytes,", text.len(), COMMENT_BYTES_MAX)?;
         let spec = CardSpec {
@@ -112,12 +109,10 @@ impl Txn<'_> {
         let (_, card) = self.own_claim(request.token)?;
         let RequestSpendRequest { usd, purpose, .. } = request;
         if !card.run_id.is_empty() || self.tables.charter()?.terms.is_none() {
-            return Err(
-                Refusal::Invalid("only work under a charter can ask for money".into()).into(),
-            );
+            return invalid("only work under a charter can ask for money");
         }
         if !(usd.is_finite() && usd > 0.0) {
-            return Err(Refusal::Invalid("`usd` must be an amount above 0".into()).into());
+            return invalid("`usd` must be an amount above 0");
         }
         let note = Note {
             book: Book::Spend.into(),

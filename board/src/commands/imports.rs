@@ -4,7 +4,7 @@
 use proto::{AdmitRequest, Card, CardSpec, ForeignCard, Imported, Origin, Role, Status};
 
 use crate::{
-    error::Result,
+    error::{Result, invalid},
     rules::{
         Refusal,
         guard::Move,
@@ -118,12 +118,11 @@ impl Txn<'_> {
             card.tick = self.own_claim(request.token)?.1.id;
         }
         if !card.awaits_checks() {
-            return Err(Refusal::Invalid(format!(
+            return invalid(format!(
                 "card {} is not an imported card that waits for checks; \
                  `pushloop card list --status triage` shows those",
                 card.id
-            ))
-            .into());
+            ));
         }
         let spec = CardSpec {
             parents: self.live_parents(&card)?,

@@ -6,9 +6,8 @@ use proto::{
 };
 
 use crate::{
-    error::Result,
+    error::{Result, invalid},
     rules::{
-        Refusal,
         claiming::{Mishap, Traits},
         guard::Move,
     },
@@ -91,7 +90,7 @@ impl Txn<'_> {
     pub(crate) fn revert(&mut self, request: CardId) -> Result<Card> {
         self.only(&[Role::Owner], "revert a card")?;
         let card = self.tables.card(request.id)?;
-        let refuse = |why: &str| Err(Refusal::Invalid(format!("card {} {why}", card.id)).into());
+        let refuse = |why: &str| invalid(format!("card {} {why}", card.id));
         if card.commit.is_empty() {
             return refuse("has not landed; `pushloop card archive` takes it off the board");
         }
@@ -142,9 +141,7 @@ impl Txn<'_> {
                 | Job::Calibrate,
                 _,
             ) => {
-                return Err(
-                    Refusal::Invalid(format!("that does not finish card {}", job.id)).into(),
-                );
+                return invalid(format!("that does not finish card {}", job.id));
             }
         }
         Ok(Empty {})

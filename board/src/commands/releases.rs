@@ -6,9 +6,8 @@ use proto::{Attempt, Card, CardEvent, Cause, Empty, Judgement, ReleaseRequest, R
 
 use super::jobs::traits;
 use crate::{
-    error::Result,
+    error::{Result, invalid},
     rules::{
-        Refusal,
         claiming::Mishap,
         guard::{Move, State},
         limits::{FAILURES_MAX, NO_MODEL_PAUSE, REASON_CHARS_MAX, STALLS_MAX, stall_pause},
@@ -53,7 +52,7 @@ impl Txn<'_> {
                 self.pause(&claim, &mut card, &reason)?;
             }
             (Cause::Unspecified, _) => {
-                return Err(Refusal::Invalid("a release needs a cause".into()).into());
+                return invalid("a release needs a cause");
             }
         }
         self.note_release(&claim, &card, &request)?;

@@ -6,14 +6,10 @@ use proto::{
 };
 
 use crate::{
-    error::Result,
+    error::{Result, invalid},
     rules::{Refusal, guard::Move, limits::REASON_CHARS_MAX, phases::Progress, specs},
     txn::Txn,
 };
-
-fn invalid<T>(message: String) -> Result<T> {
-    Err(Refusal::Invalid(message).into())
-}
 
 impl Txn<'_> {
     pub(crate) fn start_run(&mut self, spec: RunSpec) -> Result<Run> {
@@ -57,9 +53,7 @@ impl Txn<'_> {
         let command = Kind::Command(run.spec().test_command.clone());
         let spec = CardSpec {
             title: "Try the test command".to_owned(),
-            checks: vec![Check {
-                kind: Some(command),
-            }],
+            checks: vec![Check::from(command)],
             ..CardSpec::default()
         };
         self.add_job(Job::Trial, spec, card_of(run))?;
@@ -89,7 +83,7 @@ impl Txn<'_> {
             self.card_event(&card, CardEvent::Added, &card.spec().title)?;
             if parent.is_none() && run.phase() == Phase::Test {
                 if card.submission.is_none() {
-                    return invalid("nothing was submitted to test; use --from implement".into());
+                    return invalid("nothing was submitted to test; use --from implement");
                 }
                 self.move_card(&mut card, Move::SkipToReview, Role::Board, "")?;
             }

@@ -6,8 +6,8 @@ use proto::{
 };
 
 use crate::{
-    error::Result,
-    rules::{Refusal, guard::Move, limits::REWRITES_MAX},
+    error::{Result, invalid},
+    rules::{guard::Move, limits::REWRITES_MAX},
     tables::Counter,
     txn::Txn,
 };
@@ -238,5 +238,5 @@ fn check_replaceable(original: &Card, heirs: &[CardSpec]) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Refusal::Invalid(format!("card {} {why}", original.id)).into())
+    invalid(format!("card {} {why}", original.id))
 }

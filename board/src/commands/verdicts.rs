@@ -7,9 +7,8 @@ use proto::{
 };
 
 use crate::{
-    error::Result,
+    error::{Result, invalid},
     rules::{
-        Refusal,
         guard::Move,
         limits::{BOUNCES_MAX, VERDICT_BYTES_MAX, at_most},
         proof, trouble,
@@ -30,7 +29,7 @@ impl Txn<'_> {
         if verdict.accept {
             proof::of(&card, Some(&verdict), &verdict.candidate)?;
         } else if verdict.findings.is_empty() {
-            return Err(Refusal::Invalid("a rejection needs a finding".into()).into());
+            return invalid("a rejection needs a finding");
         }
         let mut attempt = self.tables.attempt(claim.attempt_id)?;
         attempt.verdict = Some(verdict.clone());

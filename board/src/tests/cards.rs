@@ -20,9 +20,7 @@ fn a_child_waits_for_its_time_and_for_every_parent() {
         ..spec("child")
     });
     bench.finish_next();
-    bench
-        .call(Role::Owner, |txn| txn.archive(CardId { id: 1 }))
-        .unwrap();
+    bench.ok(Role::Owner, |txn| txn.archive(CardId { id: 1 }));
     bench.finish_next();
     assert_eq!(bench.status(child), Status::Todo);
 
@@ -39,9 +37,7 @@ fn archiving_an_unfinished_parent_does_not_release_its_child() {
         parents: vec![id],
         ..spec("child")
     });
-    bench
-        .call(Role::Owner, |txn| txn.archive(CardId { id }))
-        .unwrap();
+    bench.ok(Role::Owner, |txn| txn.archive(CardId { id }));
     bench.wait(HOUR);
     assert_eq!(bench.status(child), Status::Todo);
 }
@@ -51,34 +47,21 @@ fn done_needs_passing_checks_on_the_exact_commit() {
     let mut bench = Bench::new();
     let id = bench.add(spec("card"));
     let token = bench.bring_to_review();
-    assert!(matches!(
-        refusal(bench.land(token, "candidate")),
-        Refusal::Unproved(_)
-    ));
+    assert_refused!(bench.land(token, "candidate"), Unproved);
     let flaws: [fn(&mut Verdict); 5] = [
         |verdict| verdict.results.clear(),
         |verdict| verdict.results[0].set_outcome(Outcome::Failed),
         |verdict| verdict.results[0].set_outcome(Outcome::CouldNotRun),
-        |verdict| {
-            verdict.results[0].check = Some(Check {
-                kind: Some(Kind::Command("true".into())),
-            })
-        },
+        |verdict| verdict.results[0].check = Some(Check::from(Kind::Command("true".into()))),
         |verdict| verdict.submission = "older work".into(),
     ];
     for flaw in flaws {
         let mut verdict = acceptance();
         flaw(&mut verdict);
-        assert!(matches!(
-            refusal(bench.judge(token, verdict)),
-            Refusal::Unproved(_)
-        ));
+        assert_refused!(bench.judge(token, verdict), Unproved);
     }
     bench.judge(token, acceptance()).unwrap();
-    assert!(matches!(
-        refusal(bench.land(token, "another")),
-        Refusal::Unproved(_)
-    ));
+    assert_refused!(bench.land(token, "another"), Unproved);
 
     bench.land(token, "candidate").unwrap();
 
@@ -109,11 +92,8 @@ fn the_third_bounce_blocks_and_a_conflict_is_no_bounce() {
     );
 
     let unblock = |txn: &mut Txn| txn.unblock(CardId { id });
-    assert!(matches!(
-        refusal(bench.call(Role::Driver, unblock)),
-        Refusal::NotYours { .. }
-    ));
-    let card = bench.call(Role::Owner, unblock).unwrap();
+    assert_refused!(bench.call(Role::Driver, unblock), NotYours);
+    let card = bench.ok(Role::Owner, unblock);
     assert_eq!((card.status(), card.bounces), (Status::Ready, 0));
 }
 
@@ -139,9 +119,7 @@ fn a_repeated_key_writes_once_and_events_have_no_gaps() {
     assert_eq!(add("a", spec("first")).unwrap(), 1);
     assert_eq!(add("c", spec("second")).unwrap(), 2);
 
-    let events = bench
-        .call(Role::Owner, |txn| txn.tables.events_after(0))
-        .unwrap();
+    let events = bench.ok(Role::Owner, |txn| txn.tables.events_after(0));
     let log: Vec<_> = events
         .iter()
         .map(|event| (event.seq, event.summary.as_str()))
@@ -176,18 +154,12 @@ fn a_blob_exists_only_whole_and_under_its_own_hash() {
         })
     };
     put(&mut bench, 0, &content[..BLOB_CHUNK_BYTES]).unwrap();
-    assert!(matches!(
-        refusal(put(&mut bench, BLOB_CHUNK_BYTES, &[8])),
-        Refusal::Invalid(_)
-    ));
-    assert!(matches!(
-        refusal(bench.call(Role::Reporter, get)),
-        Refusal::NoSuch(_)
-    ));
+    assert_refused!(put(&mut bench, BLOB_CHUNK_BYTES, &[8]), Invalid);
+    assert_refused!(bench.call(Role::Reporter, get), NoSuch);
 
     put(&mut bench, BLOB_CHUNK_BYTES, &[7]).unwrap();
 
-    assert_eq!(bench.call(Role::Reporter, get).unwrap().size, size);
+    assert_eq!(bench.ok(Role::Reporter, get).size, size);
 }
 
 #[test]
@@ -225,6 +197,6 @@ fn a_card_may_name_a_branch_of_ours_and_none_of_the_owners() {
     };
     assert_eq!(add("pushloop/aside").unwrap().branch, "pushloop/aside");
     for branch in ["main", "pushloop/", "pushloop/../main"] {
-        assert!(matches!(refusal(add(branch)), Refusal::Invalid(_)));
+        assert_refused!(add(branch), Invalid);
     }
 }

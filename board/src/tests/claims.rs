@@ -8,9 +8,7 @@ fn a_claim_is_reclaimed_at_four_hours_of_silence_and_not_before() {
     let id = bench.add(spec("card"));
     let token = bench.token(Role::Builder);
     bench.wait(3 * HOUR);
-    bench
-        .call(Role::Builder, |txn| txn.heartbeat(Token { token }))
-        .unwrap();
+    bench.ok(Role::Builder, |txn| txn.heartbeat(Token { token }));
     bench.wait(4 * HOUR - MILLISECOND);
     assert_eq!(bench.status(id), Status::Running);
 
@@ -75,9 +73,9 @@ fn a_builder_cannot_use_a_critics_token() {
         verdict: Some(acceptance()),
     };
     let forged = bench.call(Role::Builder, |txn| txn.record_verdict(verdict));
-    assert!(matches!(refusal(forged), Refusal::NotYours { .. }));
+    assert_refused!(forged, NotYours);
     let beat = bench.call(Role::Builder, |txn| txn.heartbeat(Token { token }));
-    assert!(matches!(refusal(beat), Refusal::NotYours { .. }));
+    assert_refused!(beat, NotYours);
 }
 
 #[test]
@@ -91,14 +89,7 @@ fn a_restarted_slot_resumes_and_three_restarts_without_a_step_are_one_failure() 
     let (first, _) = restart(&mut bench);
     restart(&mut bench);
     let (_, token) = restart(&mut bench);
-    let entry = Some(Entry {
-        kind: Some(entry::Kind::Step(Step::default())),
-    });
-    bench
-        .call(Role::Builder, |txn| {
-            txn.append(AppendRequest { token, entry })
-        })
-        .unwrap();
+    bench.append(token, entry::Kind::Step(Step::default()));
     assert_eq!([restart(&mut bench).0, restart(&mut bench).0], [first; 2]);
     assert_eq!(bench.card(id).failures, 0);
 
@@ -177,7 +168,7 @@ fn a_builder_goes_on_with_its_half_done_card_once_the_day_allows_it() {
             landings_only: false,
         })
     };
-    assert_eq!(bench.call(Role::Builder, claim_again).unwrap().claim, None);
+    assert_eq!(bench.ok(Role::Builder, claim_again).claim, None);
 
     let resumed = bench.call(Role::Builder, |txn| {
         txn.settings.per_day.steps = 5;
@@ -242,9 +233,7 @@ fn a_raised_spend_cap_calls_back_the_card_that_it_put_off() {
             spend_cap_usd,
             ..Terms::default()
         };
-        bench
-            .call(Role::Driver, |txn| txn.adopt_terms(terms))
-            .unwrap();
+        bench.ok(Role::Driver, |txn| txn.adopt_terms(terms));
     };
     adopt(&mut bench, 0.0);
     bench.add(spec("card"));
@@ -253,11 +242,9 @@ fn a_raised_spend_cap_calls_back_the_card_that_it_put_off() {
         usd: Some(0.5),
         ..Spend::default()
     });
-    bench
-        .call(Role::Builder, |txn| {
-            txn.reserve(ReserveRequest { token, worst_case })
-        })
-        .unwrap();
+    bench.ok(Role::Builder, |txn| {
+        txn.reserve(ReserveRequest { token, worst_case })
+    });
     assert!(bench.claim(Role::Builder, "1").is_none());
     adopt(&mut bench, 1.0);
     assert!(bench.claim(Role::Builder, "1").is_some());

@@ -1,5 +1,12 @@
 //! The board's commands on real SQLite and a clock that the test turns.
 
+macro_rules! assert_refused {
+    ($result:expr, $why:ident) => {{
+        let refusal = refusal($result);
+        assert!(matches!(refusal, Refusal::$why { .. }), "{refusal:?}");
+    }};
+}
+
 mod cards;
 mod claims;
 mod machines;
@@ -25,6 +32,7 @@ use crate::{
 };
 
 const HOUR: Duration = Duration::from_secs(3600);
+const DAY: Duration = Duration::from_secs(24 * 3600);
 
 struct Bench {
     keeper: Keeper,
@@ -32,9 +40,7 @@ struct Bench {
 }
 
 fn spec(title: &str) -> CardSpec {
-    let checks = vec![Check {
-        kind: Some(Kind::Command("make test".into())),
-    }];
+    let checks = vec![Check::from(Kind::Command("make test".into()))];
     CardSpec {
         title: title.into(),
         checks,
@@ -91,17 +97,29 @@ impl Bench {
         self.keeper.attempt(role, self.now, work)
     }
 
+    #[track_caller]
+    fn ok<T>(&mut self, role: Role, work: impl FnOnce(&mut Txn) -> Result<T>) -> T {
+        self.call(role, work).unwrap()
+    }
+
+    fn append(&mut self, token: u64, kind: entry::Kind) {
+        let entry = Some(kind.into());
+        self.ok(Role::Builder, |txn| {
+            txn.append(AppendRequest { token, entry })
+        });
+    }
+
     fn wait(&mut self, time: Duration) {
         self.now += time.as_millis() as i64;
-        self.call(Role::Board, |txn| txn.sweep(time)).unwrap();
+        self.ok(Role::Board, |txn| txn.sweep(time));
     }
 
     fn add(&mut self, spec: CardSpec) -> u64 {
-        self.call(Role::Owner, |txn| txn.add_card(spec)).unwrap().id
+        self.ok(Role::Owner, |txn| txn.add_card(spec)).id
     }
 
     fn card(&mut self, id: u64) -> Card {
-        self.call(Role::Owner, |txn| txn.tables.card(id)).unwrap()
+        self.ok(Role::Owner, |txn| txn.tables.card(id))
     }
 
     fn status(&mut self, id: u64) -> Status {
@@ -114,7 +132,7 @@ impl Bench {
             backlog: true,
             ..ClaimRequest::default()
         };
-        self.call(role, |txn| txn.claim(request)).unwrap().claim
+        self.ok(role, |txn| txn.claim(request)).claim
     }
 
     fn token(&mut self, role: Role) -> u64 {
@@ -140,12 +158,8 @@ impl Bench {
     }
 
     fn land(&mut self, token: u64, commit: &str) -> Result<Empty> {
-        self.call(Role::Critic, |txn| {
-            txn.land(LandRequest {
-                token,
-                commit: commit.into(),
-            })
-        })
+        let commit = commit.into();
+        self.call(Role::Critic, |txn| txn.land(LandRequest { token, commit }))
     }
 
     fn release(&mut self, role: Role, token: u64, cause: Cause) -> Result<Empty> {
@@ -163,10 +177,9 @@ impl Bench {
             tokens,
             ..Spend::default()
         });
-        self.call(Role::Builder, |txn| {
+        self.ok(Role::Builder, |txn| {
             txn.reserve(ReserveRequest { token, worst_case })
         })
-        .unwrap()
     }
 
     /// Builds the next ready card and returns the token of its review.

@@ -91,13 +91,10 @@ fn play(bench: &mut Bench, history: &mut History, action: Action) {
 }
 
 fn check_invariants(bench: &mut Bench, history: &History) {
-    let claims = bench.call(Role::Board, |txn| txn.tables.claims()).unwrap();
+    let claims = bench.ok(Role::Board, |txn| txn.tables.claims());
     assert!(claims.iter().filter(|row| row.role == Role::Critic).count() <= 1);
     let all = ListCardsRequest::default();
-    for card in bench
-        .call(Role::Board, |txn| txn.tables.cards(&all))
-        .unwrap()
-    {
+    for card in bench.ok(Role::Board, |txn| txn.tables.cards(&all)) {
         let holder = claims.iter().find(|row| row.card_id == card.id);
         match (card.status(), holder.map(|row| row.role)) {
             (Status::Running, holder) => assert_eq!(holder, Some(Role::Builder)),

@@ -23,14 +23,12 @@ pub(super) fn bench_with_run() -> Bench {
             .into(),
         ..RunSpec::default()
     };
-    bench.call(Role::Owner, |txn| txn.start_run(run)).unwrap();
+    bench.ok(Role::Owner, |txn| txn.start_run(run));
     let token = bench.token(Role::Critic);
     let result = Some(finish_job_request::Result::Trial(Trial::default()));
-    bench
-        .call(Role::Critic, |txn| {
-            txn.finish_job(FinishJobRequest { token, result })
-        })
-        .unwrap();
+    bench.ok(Role::Critic, |txn| {
+        txn.finish_job(FinishJobRequest { token, result })
+    });
     let phases = ["research", "prd", "implement", "ship"];
     let cards = phases
         .map(|phase| CardSpec {
@@ -42,12 +40,12 @@ pub(super) fn bench_with_run() -> Bench {
         run_id: "r1".into(),
         cards,
     };
-    bench.call(Role::Driver, |txn| txn.plan_run(plan)).unwrap();
+    bench.ok(Role::Driver, |txn| txn.plan_run(plan));
     bench
 }
 
 fn run(bench: &mut Bench) -> Run {
-    bench.call(Role::Owner, |txn| txn.tables.run("r1")).unwrap()
+    bench.ok(Role::Owner, |txn| txn.tables.run("r1"))
 }
 
 #[test]
@@ -78,24 +76,13 @@ fn a_reply_settles_its_reservation_and_a_lost_call_stays_booked() {
         completion_tokens: 30,
         ..Reply::default()
     };
-    let entry = Some(Entry {
-        kind: Some(entry::Kind::Reply(reply)),
-    });
-    bench
-        .call(Role::Builder, |txn| {
-            txn.append(AppendRequest { token, entry })
-        })
-        .unwrap();
+    bench.append(token, entry::Kind::Reply(reply));
     bench.reserve(token, 500);
-    bench
-        .call(Role::Builder, |txn| txn.refund(Token { token }))
-        .unwrap();
+    bench.ok(Role::Builder, |txn| txn.refund(Token { token }));
     bench.reserve(token, 200);
 
     let token = bench.token(Role::Builder);
-    bench
-        .call(Role::Builder, |txn| txn.refund(Token { token }))
-        .unwrap();
+    bench.ok(Role::Builder, |txn| txn.refund(Token { token }));
 
     let spent = run(&mut bench).phases[0].spent.unwrap();
     assert_eq!((spent.steps, spent.tokens), (2, 300));
@@ -129,7 +116,7 @@ fn nobody_can_declare_a_run_done() {
         reason: "".into(),
     };
     let ended = bench_with_run().call(Role::Owner, |txn| txn.end_run(request));
-    assert!(matches!(refusal(ended), Refusal::Unproved(_)));
+    assert_refused!(ended, Unproved);
 }
 
 #[test]
@@ -143,7 +130,7 @@ fn a_run_that_is_stopped_during_a_landing_ends_when_that_is_settled() {
             phase: Phase::Stopped.into(),
             reason: "interrupted".into(),
         };
-        let stopping = bench.call(Role::Owner, |txn| txn.end_run(request)).unwrap();
+        let stopping = bench.ok(Role::Owner, |txn| txn.end_run(request));
         assert_eq!(stopping.phase(), Phase::Research);
         match lands {
             true => bench.land(token, "candidate").unwrap(),

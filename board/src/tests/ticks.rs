@@ -8,9 +8,7 @@ fn replace_next(bench: &mut Bench, commands: &[&str]) -> Vec<Card> {
     let opened = bench.call(Role::Driver, |txn| txn.open_tick(Empty {}));
     opened.unwrap();
     let part = |command: &&str| CardSpec {
-        checks: vec![Check {
-            kind: Some(Kind::Command(command.to_string())),
-        }],
+        checks: vec![Check::from(Kind::Command(command.to_string()))],
         ..spec(command)
     };
     let request = MakeMoveRequest {

@@ -2,8 +2,6 @@
 
 use super::*;
 
-const DAY: Duration = Duration::from_secs(24 * 3600);
-
 fn cases(count: usize) -> Calibration {
     Calibration {
         cases: vec![CaseReview::default(); count],
@@ -30,9 +28,7 @@ impl Bench {
         let request = CountSetbacksRequest {
             trouble: trouble.into(),
         };
-        let count = self
-            .call(Role::Owner, |txn| txn.count_setbacks(request))
-            .unwrap();
+        let count = self.ok(Role::Owner, |txn| txn.count_setbacks(request));
         (count.times, count.cards)
     }
 
@@ -72,10 +68,7 @@ fn a_scheduled_calibration_waits_while_any_card_is_ready_running_or_in_review() 
     bench.submit(building).unwrap();
     let review = bench.token(Role::Critic);
     assert_eq!(bench.claim(Role::Critic, "2"), None);
-    assert!(matches!(
-        refusal(bench.reject_case(review)),
-        Refusal::Invalid(_)
-    ));
+    assert_refused!(bench.reject_case(review), Invalid);
     bench.judge(review, acceptance()).unwrap();
     bench.land(review, "candidate").unwrap();
 

@@ -1,7 +1,3 @@
-use std::time::Duration;
-
-use proto::*;
-
 use super::*;
 
 impl Bench {

@@ -1,8 +1,6 @@
 use super::*;
 use crate::upkeep::{blobs, history};
 
-const DAY: Duration = Duration::from_secs(86_400);
-
 impl Bench {
     fn put(&mut self, content: &str) -> String {
         let hash = blob_hash(content.as_bytes());
@@ -12,7 +10,7 @@ impl Bench {
             offset: 0,
             data: content.into(),
         };
-        self.call(Role::Builder, |txn| txn.put_blob(chunk)).unwrap();
+        self.ok(Role::Builder, |txn| txn.put_blob(chunk));
         hash
     }
 
@@ -31,13 +29,7 @@ impl Bench {
             }],
             ..Step::default()
         };
-        let entry = Some(Entry {
-            kind: Some(entry::Kind::Step(step)),
-        });
-        self.call(Role::Builder, |txn| {
-            txn.append(AppendRequest { token, entry })
-        })
-        .unwrap();
+        self.append(token, entry::Kind::Step(step));
         self.submit(token).unwrap();
         let token = self.token(Role::Critic);
         self.judge(token, acceptance()).unwrap();
@@ -76,9 +68,7 @@ fn an_old_cards_transcript_goes_with_its_blobs_and_a_runs_stays() {
     bench.finish_with(&of_card);
     bench.wait(29 * DAY);
     assert_eq!(bench.collect(), CollectReport::default());
-    let last_seq = bench
-        .call(Role::Board, |txn| txn.tables.last_seq())
-        .unwrap();
+    let last_seq = bench.ok(Role::Board, |txn| txn.tables.last_seq());
 
     bench.wait(2 * DAY);
     let report = bench.collect();
@@ -91,12 +81,7 @@ fn an_old_cards_transcript_goes_with_its_blobs_and_a_runs_stays() {
     assert_eq!([bench.has(&of_run), bench.has(&of_card)], [true, false]);
     assert!(bench.card(id).verdict.is_some());
     bench.add(spec("next"));
-    assert!(
-        bench
-            .call(Role::Board, |txn| txn.tables.last_seq())
-            .unwrap()
-            > last_seq
-    );
+    assert!(bench.ok(Role::Board, |txn| txn.tables.last_seq()) > last_seq);
 }
 
 #[test]

@@ -240,7 +240,7 @@ impl<'a> Recorder<'a> {
     }
 
     async fn append(&self, kind: Kind) -> Result<()> {
-        let entry = Entry { kind: Some(kind) };
+        let entry = Entry::from(kind);
         self.claim.append(entry).await.map(drop)
     }
 

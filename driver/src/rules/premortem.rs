@@ -35,9 +35,7 @@ pub(super) fn card(facts: &Facts) -> CardSpec {
         title: format!("Premortem of day {}", facts.day()),
         body,
         kind: KIND.to_owned(),
-        checks: vec![Check {
-            kind: Some(Kind::Table(table)),
-        }],
+        checks: vec![Check::from(Kind::Table(table))],
         ..CardSpec::default()
     }
 }

@@ -193,7 +193,7 @@ impl<'a, M: Models, T: Tools, J: Journal> Agent<'a, M, T, J> {
     }
 
     pub(crate) async fn record(&mut self, kind: Kind) -> Result<()> {
-        let stored = self.journal.append(Entry { kind: Some(kind) }).await?;
+        let stored = self.journal.append(Entry::from(kind)).await?;
         self.entries.push(stored);
         Ok(())
     }

@@ -92,7 +92,7 @@ mod tests {
                 }),
             ]
         });
-        let entries: Vec<Entry> = entries.map(|kind| Entry { kind: Some(kind) }).collect();
+        let entries: Vec<Entry> = entries.map(|kind| Entry::from(kind)).collect();
         let climb = Some(Climb {
             failures: 2,
             steps: Some(4),

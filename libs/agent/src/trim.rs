@@ -73,7 +73,7 @@ mod tests {
     const ROOM: u64 = 4_000;
 
     fn entry(kind: Kind) -> Entry {
-        Entry { kind: Some(kind) }
+        Entry::from(kind)
     }
 
     fn opening(task: String) -> Vec<Entry> {

@@ -55,11 +55,7 @@ pub(crate) async fn play(
             tool: recorded.tool.clone(),
             ..step
         };
-        claim
-            .append(Entry {
-                kind: Some(Kind::Step(step)),
-            })
-            .await?;
+        claim.append(Entry::from(Kind::Step(step))).await?;
         if script.until == Some(recorded.index) {
             return end(claim, Cause::Blocked, "the replay was asked to end here").await;
         }

@@ -70,7 +70,7 @@ impl From<web::Error> for Failure {
 /// The step of a call that ends the attempt.
 pub fn ending(output: &str, kind: Kind) -> Step {
     Step {
-        finish: Some(Finish { kind: Some(kind) }),
+        finish: Some(Finish::from(kind)),
         ..seen(output.to_owned())
     }
 }

@@ -224,9 +224,7 @@ impl Workspace {
 
     /// Runs a command as a check would be run, on a clean checkout of `commit`.
     pub async fn try_command(&self, commit: &str, command: &str) -> Result<Observed> {
-        let check = Check {
-            kind: Some(Kind::Command(command.to_owned())),
-        };
+        let check = Check::from(Kind::Command(command.to_owned()));
         let mut observed = self.examiner(&NoRecords).observe(commit, &[check]).await?;
         observed.pop().context("the command gave no result")
     }

@@ -51,7 +51,7 @@ impl<'a> Episode<'a> {
             txn.settings.per_card.steps = STEPS_PER_CARD;
             Ok(())
         };
-        bench.call(Role::Board, limit).unwrap();
+        bench.ok(Role::Board, limit);
         let roles = [
             Role::Owner,
             Role::Builder,
@@ -216,9 +216,7 @@ impl<'a> Episode<'a> {
 
     fn cards(&mut self) -> Vec<Card> {
         let all = ListCardsRequest::default();
-        self.bench
-            .call(Role::Board, |txn| txn.tables.cards(&all))
-            .unwrap()
+        self.bench.ok(Role::Board, |txn| txn.tables.cards(&all))
     }
 }
 

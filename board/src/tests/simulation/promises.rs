@@ -85,10 +85,7 @@ impl Episode<'_> {
             }
             self.tally.done += u64::from(card.status() == Status::Done);
         }
-        let run = self
-            .bench
-            .call(Role::Board, |txn| txn.tables.run("r1"))
-            .unwrap();
+        let run = self.bench.ok(Role::Board, |txn| txn.tables.run("r1"));
         assert!(run.phase().is_final(), "{run:?}");
         for phase in run.phases {
             assert!(phase.spent.unwrap_or_default().tokens <= phase.budget.unwrap().tokens);
