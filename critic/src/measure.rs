@@ -4,7 +4,7 @@ use agent::Journal;
 use anyhow::Result;
 use charter::{Charter, Grant, When};
 use proto::{
-    ListCardsRequest, Measurement, Standing, Status, finish_job_request::Result as Report,
+    Cause, ListCardsRequest, Measurement, Standing, Status, finish_job_request::Result as Report,
 };
 use worker::ActiveClaim;
 use workspace::Workspace;
@@ -17,12 +17,18 @@ use crate::{
 pub(crate) async fn measure(claim: &ActiveClaim) -> Result<()> {
     let workspace = Workspace::open(&claim.project, &claim.config, &claim.attempt.slot).await?;
     let commit = landing::take_in_owner_commits(claim, &workspace.store).await?;
-    let charter = claim.charter()?;
+    let Some(charter) = claim.charter()? else {
+        // An empty measurement would read as a gate that no longer holds.
+        return claim
+            .release(
+                Cause::Blocked,
+                "there is no CHARTER.md, so nothing was measured",
+            )
+            .await;
+    };
     // Deploying comes first, since the gate may ask for the live site.
-    let deployed_commit = deploy(claim, charter.as_ref(), &commit).await?;
-    let measures = charter
-        .map(|charter| charter.measures())
-        .unwrap_or_default();
+    let deployed_commit = deploy(claim, &charter, &commit).await?;
+    let measures = charter.measures();
     let checks: Vec<_> = measures.iter().map(|(_, _, check)| check.clone()).collect();
     let records = BoardRecords::new(claim);
     let observed = workspace
@@ -48,10 +54,10 @@ pub(crate) async fn measure(claim: &ActiveClaim) -> Result<()> {
 }
 
 /// Runs the landing grants once for each new tip. Returns the commit that they last ran well on.
-async fn deploy(claim: &ActiveClaim, charter: Option<&Charter>, commit: &str) -> Result<String> {
+async fn deploy(claim: &ActiveClaim, charter: &Charter, commit: &str) -> Result<String> {
     let state = claim.board.get_charter_state().await?;
     let deployed = state.measurement.unwrap_or_default().deployed_commit;
-    let grants = charter.into_iter().flat_map(|charter| &charter.grants);
+    let grants = charter.grants.iter();
     let grants: Vec<&Grant> = grants.filter(|grant| grant.when == When::Landing).collect();
     if grants.is_empty()
         || deployed == commit

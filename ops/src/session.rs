@@ -53,7 +53,7 @@ pub(crate) async fn with_services<T>(
         }
         warn!("{error:#} (the last good config stays in force)");
     }
-    if let Some(notice) = project.config_notice() {
+    for notice in project.notices() {
         warn!("{notice}");
     }
     supervisor::check_programs(&project.config(), wants.roles.clone())?;

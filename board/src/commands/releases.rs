@@ -10,7 +10,10 @@ use crate::{
     rules::{
         claiming::Mishap,
         guard::{Move, State},
-        limits::{FAILURES_MAX, NO_MODEL_PAUSE, REASON_CHARS_MAX, STALLS_MAX, stall_pause},
+        limits::{
+            FAILURES_MAX, LANDING_STALLS_MAX, NO_MODEL_PAUSE, REASON_CHARS_MAX, STALLS_MAX,
+            stall_pause,
+        },
         phases::Progress,
     },
     tables::ClaimRow,
@@ -139,7 +142,10 @@ impl Txn<'_> {
             return self.close_case(card, Judgement::NotRun, reason);
         }
         card.stalls += 1;
-        if card.stalls >= STALLS_MAX && State::of(card) != State::Landing {
+        if State::of(card) == State::Landing {
+            // It is never given up, and a run that was stopped may be waiting for it.
+            card.stalls = card.stalls.min(LANDING_STALLS_MAX);
+        } else if card.stalls >= STALLS_MAX {
             let reason = format!("put off {} times; the last: {reason}", card.stalls);
             return self.block(card, self.caller, &reason);
         }

@@ -42,13 +42,15 @@ impl Txn<'_> {
         Ok(())
     }
 
-    /// After a limit has changed, work that it put off asks again.
+    /// After a limit has changed, work that it put off asks again. A stall keeps its pause.
     pub(super) fn call_back_waiting_cards(&mut self) -> Result<()> {
         for card in self.tables.put_off_cards(self.now)? {
-            self.tables.save_card(&Card {
-                retry_at: 0,
-                ..card
-            })?;
+            if card.stalls == 0 {
+                self.tables.save_card(&Card {
+                    retry_at: 0,
+                    ..card
+                })?;
+            }
         }
         Ok(())
     }
@@ -118,7 +120,7 @@ impl Txn<'_> {
                 CardEvent::Overspend,
                 &format!("a model call was not made: {reason}"),
             )?;
-            card.retry_at = self.after(OVER_CAP_PAUSE);
+            (card.retry_at, card.stalls) = (self.after(OVER_CAP_PAUSE), 0);
             self.pause(claim, card, &reason)?;
             return Ok(Err(reason));
         }
@@ -142,7 +144,7 @@ impl Txn<'_> {
                 let reason = format!("the day reached {ceiling}; work goes on at 00:00 UTC");
                 match self.caller {
                     Role::Builder => *self.spent_day = Some((self.today(), self.settings.per_day)),
-                    _ => card.retry_at = (self.today() + 1) * DAY_MILLIS,
+                    _ => (card.retry_at, card.stalls) = ((self.today() + 1) * DAY_MILLIS, 0),
                 }
                 self.pause(claim, card, &reason)?;
                 Ok(Err(reason))

@@ -12,6 +12,8 @@ pub(crate) const RESTARTS_MAX: u32 = 3;
 /// A card that is blocked with this many rewrites behind it is parked.
 pub(crate) const REWRITES_MAX: u32 = 2;
 pub(crate) const STALLS_MAX: u32 = 6;
+/// A landing counts no further, so its pauses stay at 32 s.
+pub(crate) const LANDING_STALLS_MAX: u32 = 3;
 
 /// How long a card waits while its model is unusable.
 pub(crate) const NO_MODEL_PAUSE: Duration = Duration::from_secs(10);

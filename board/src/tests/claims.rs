@@ -186,7 +186,7 @@ fn a_landing_is_never_blocked_however_often_it_is_put_off() {
     bench.judge(token, acceptance()).unwrap();
     for _ in 0..10 {
         bench.release(Role::Critic, token, Cause::Stalled).unwrap();
-        bench.wait(HOUR);
+        bench.wait(Duration::from_secs(32));
         token = bench.token(Role::Critic);
     }
     bench.land(token, "candidate").unwrap();

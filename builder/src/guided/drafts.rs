@@ -6,6 +6,8 @@ use proto::{Excerpt, Opening};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use syntax::{Language, Offer, Snippet};
 
+use super::questions::test_file;
+
 /// Enough of a word to know it in another form.
 const STEM_BYTES: usize = 5;
 
@@ -125,7 +127,7 @@ impl<'a> Drafter<'a> {
     /// Only tests are taken, or a test could bring the code that it is to test.
     pub(super) fn with_test(&self, files: &Files, blocks: &[Block], may_change: bool) -> Files {
         let mut files = files.clone();
-        let Some(test) = self.opening.excerpts.iter().find(|it| it.is_test) else {
+        let Some(test) = test_file(self.opening) else {
             return files;
         };
         let names = |source: &'a Excerpt| {

@@ -1,6 +1,6 @@
 //! The first host's side of the commits that travel. What comes back meets the commit guard here.
 
-use std::{fs, time::Duration};
+use std::{fs, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
@@ -18,7 +18,6 @@ use crate::{
 /// Small enough that hashing one holds up neither the board nor a pulse.
 const PIECE_BYTES: usize = 4 * 1024 * 1024;
 const UNPACKING_LIMIT: Duration = Duration::from_secs(120);
-const LOAN_FILE: &str = "attempt.json";
 
 /// Where the machine's attempt began, and what has been let in. It outlasts a restart.
 #[derive(Serialize, Deserialize)]
@@ -32,12 +31,13 @@ struct Loan {
 }
 
 impl Call<'_> {
+    fn loan_file(&self) -> PathBuf {
+        let state = self.service.project.state();
+        state.machine_file(&self.guest.machine, "attempt.json")
+    }
+
     fn loan(&self, claim: &ActiveClaim) -> Option<Loan> {
-        let path = claim
-            .project
-            .state()
-            .machine_file(&self.guest.machine, LOAN_FILE);
-        let loan: Loan = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+        let loan: Loan = serde_json::from_slice(&fs::read(self.loan_file()).ok()?).ok()?;
         (loan.attempt == (claim.attempt.id, claim.attempt.started_at)).then_some(loan)
     }
 
@@ -46,11 +46,8 @@ impl Call<'_> {
         store
             .pin(&format!("attempt/{}", claim.attempt.id), newest)
             .await?;
-        let path = claim
-            .project
-            .state()
-            .machine_file(&self.guest.machine, LOAN_FILE);
-        project::write_atomically(&path, &serde_json::to_vec(loan)?)
+
+        project::write_atomically(&self.loan_file(), &serde_json::to_vec(loan)?)
     }
 
     pub(super) async fn fetch_start(&self, request: FetchStartRequest) -> Result<Bytes> {

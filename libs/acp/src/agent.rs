@@ -149,7 +149,7 @@ impl Agent {
             Some(Message::Asks(call, permission)) => {
                 Event::Asks(self.actions.asked(call), Box::new(permission))
             }
-            Some(Message::Stopped(response)) => self.turn_ended(&response),
+            Some(Message::Stopped(response)) => self.round_ended(&response),
             Some(Message::Failed(error)) => Event::Failed {
                 why: explain(&error),
                 needs_login: error.code == ErrorCode::AUTH_REQUIRED,
@@ -178,7 +178,7 @@ impl Agent {
         }
     }
 
-    fn turn_ended(&mut self, response: &PromptResponse) -> Event {
+    fn round_ended(&mut self, response: &PromptResponse) -> Event {
         let stop = match response.stop_reason {
             StopReason::EndTurn => Stop::Done,
             StopReason::Refusal => Stop::Refused,

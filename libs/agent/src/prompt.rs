@@ -86,9 +86,9 @@ fn assistant(reply: &Reply, short: bool) -> Message {
     let calls = reply.calls.iter().map(|call| {
         let mut arguments =
             serde_json::from_str::<serde_json::Map<_, _>>(&call.arguments).unwrap_or_default();
-        for value in arguments.values_mut().filter(|_| short) {
+        for value in arguments.values_mut() {
             if let Value::String(text) = value {
-                *text = shorten(text);
+                *text = shown(text, short);
             }
         }
         model::Call {
@@ -100,28 +100,19 @@ fn assistant(reply: &Reply, short: bool) -> Message {
     let text = match &reply.text {
         // Servers refuse a round with nothing in it.
         text if text.is_empty() && reply.calls.is_empty() => "(nothing)".to_owned(),
-        text if short => shorten(text),
-        text => text.clone(),
+        text => shown(text, short),
     };
-    let reasoning = if short {
-        shorten(&reply.reasoning)
-    } else {
-        reply.reasoning.clone()
-    };
+
     Message::Assistant {
         text,
-        reasoning,
+        reasoning: shown(&reply.reasoning, short),
         calls: calls.collect(),
         opaque: reply.opaque.clone(),
     }
 }
 
 fn result(step: &Step, short: bool) -> Message {
-    let mut text = if short {
-        shorten(&step.output)
-    } else {
-        step.output.clone()
-    };
+    let mut text = shown(&step.output, short);
     if !step.advice.is_empty() {
         text = format!("{text}\n\n{}", step.advice);
     }
@@ -135,8 +126,8 @@ fn result(step: &Step, short: bool) -> Message {
     }
 }
 
-fn shorten(text: &str) -> String {
-    match text.char_indices().nth(SHORT_CHARS) {
+fn shown(text: &str, short: bool) -> String {
+    match text.char_indices().nth(SHORT_CHARS).filter(|_| short) {
         Some((end, _)) => format!("{}… [trimmed for room]", &text[..end]),
         None => text.to_owned(),
     }

@@ -18,9 +18,9 @@ pub use config::{CONFIG_FILE, Climb, Config, MACHINES_PORT, ModelConfig, Price, 
 pub use demands::{Demand, Service, Wants};
 pub use logins::{OutsideBus, PINNED_NAME};
 pub use machines::Machine;
-pub use owner_files::RUBRIC_FILE;
+pub use owner_files::{DEFAULT_RUBRIC, RUBRIC_FILE};
 pub use page_address::PageAddress;
-pub use project::{CHARTER_FILE, DEFAULT_RUBRIC, Project, STARTER_FILES};
+pub use project::{CHARTER_FILE, Project, STARTER_FILES};
 pub use state::{CALIBRATE_LOCK, State};
 pub use stop::STOP_REASON;
 pub use write::{write_atomically, write_export};

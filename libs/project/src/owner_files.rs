@@ -4,30 +4,38 @@
 //! a limit, so a file that is missing or blank is stood in for by its last good copy.
 
 use std::{
+    collections::HashMap,
     fs,
     io::ErrorKind,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
 use crate::{CONFIG_FILE, Config, write_atomically};
 
 pub const RUBRIC_FILE: &str = "RUBRIC.md";
+pub const DEFAULT_RUBRIC: &str = include_str!("../templates/RUBRIC.md");
 const CONFIG_COPY: &str = "last-good.toml";
 const RUBRIC_COPY: &str = "last-good-rubric.md";
 
 pub(crate) struct OwnerFiles {
     root: PathBuf,
     copies: Option<PathBuf>,
+    /// Copies that could not be written, as on a full disk. They are newer than those on it.
+    unsaved: Mutex<HashMap<&'static str, String>>,
     seen: Mutex<Option<Seen>>,
 }
 
 struct Seen {
-    /// The config file's text, or why it could not be read.
-    reading: Result<Option<String>, String>,
+    /// The text of the config and of its copy, or why either could not be read.
+    readings: [Result<Option<String>, String>; 2],
     in_force: Option<Arc<Config>>,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// `None` if the file is missing or blank.
@@ -50,6 +58,7 @@ impl OwnerFiles {
         OwnerFiles {
             root: root.to_owned(),
             copies: copies.map(Path::to_owned),
+            unsaved: Mutex::default(),
             seen: Mutex::default(),
         }
     }
@@ -59,19 +68,24 @@ impl OwnerFiles {
     }
 
     fn copy(&self, name: &str) -> Result<Option<String>> {
-        self.copies
-            .as_ref()
-            .map_or(Ok(None), |it| content(&it.join(name)))
+        match (locked(&self.unsaved).get(name), &self.copies) {
+            (None, Some(folder)) => content(&folder.join(name)),
+            (unsaved, _) => Ok(unsaved.cloned()),
+        }
     }
 
-    /// On a full disk the file itself must still count, so a failure here is only logged.
-    fn keep_copy(&self, name: &str, text: &str) {
-        if let Some(folder) = &self.copies
-            && self.copy(name).ok().flatten().as_deref() != Some(text)
-            && let Err(error) = write_atomically(&folder.join(name), text.as_bytes())
+    fn keep_copy(&self, name: &'static str, text: &str) {
+        if self
+            .copy(name)
+            .is_ok_and(|copy| copy.as_deref() == Some(text))
         {
-            tracing::warn!("{error:#}");
+            return;
         }
+        let save = |folder: &PathBuf| write_atomically(&folder.join(name), text.as_bytes());
+        match self.copies.as_ref().map(save) {
+            Some(Ok(())) => locked(&self.unsaved).remove(name),
+            Some(Err(_)) | None => locked(&self.unsaved).insert(name, text.to_owned()),
+        };
     }
 
     pub(crate) fn rubric(&self) -> Result<Option<String>> {
@@ -95,13 +109,9 @@ impl OwnerFiles {
 
     pub(crate) fn check_config(&self) -> Result<Config> {
         match self.config_file()? {
-            Some(text) => self.adopt(&text),
+            Some(text) => Config::parse(&text).inspect(|_| self.keep_copy(CONFIG_COPY, &text)),
             None => Ok(self.last_good_config()?.unwrap_or_default()),
         }
-    }
-
-    fn adopt(&self, text: &str) -> Result<Config> {
-        Config::parse(text).inspect(|_| self.keep_copy(CONFIG_COPY, text))
     }
 
     fn last_good_config(&self) -> Result<Option<Config>> {
@@ -111,46 +121,41 @@ impl OwnerFiles {
         parsed.context("the last good config is damaged; write pushloop.toml anew")
     }
 
-    pub(crate) fn config_notice(&self) -> Option<String> {
-        let is_stood_in_for = matches!(
-            (self.config_file(), self.copy(CONFIG_COPY)),
-            (Ok(None), Ok(Some(_)))
-        );
-        is_stood_in_for.then(|| {
-            format!(
-                "{CONFIG_FILE} is missing or empty, so its last good version stays in force; \
-             for the defaults, save it with only a comment in it"
-            )
-        })
+    pub(crate) fn notices(&self) -> Vec<String> {
+        let mut files = vec![
+            (
+                CONFIG_FILE,
+                CONFIG_COPY,
+                "for the defaults, save it with only a comment in it",
+            ),
+            (RUBRIC_FILE, RUBRIC_COPY, "a new one replaces it"),
+        ];
+        files.retain(|(name, copy, _)| {
+            let is_gone = matches!(content(&self.root.join(name)), Ok(None));
+            is_gone && matches!(self.copy(copy), Ok(Some(text)) if text != DEFAULT_RUBRIC)
+        });
+        let notice = |(name, _, remedy)| {
+            format!("{name} is missing or empty, so its last good version stays in force; {remedy}")
+        };
+        files.into_iter().map(notice).collect()
     }
 
     /// `None` if the file cannot be used and no good version is known.
     pub(crate) fn config(&self) -> Option<Arc<Config>> {
-        let reading = self.config_file().map_err(|error| format!("{error:#}"));
-        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(seen) = seen.as_ref().filter(|seen| seen.reading == reading) {
+        // The config is read all the time, and the rubric may be gone again by the next review.
+        let _ = self.rubric();
+        let readings = [self.config_file(), self.copy(CONFIG_COPY)]
+            .map(|it| it.map_err(|why| why.to_string()));
+        let mut seen = locked(&self.seen);
+        if let Some(seen) = seen.as_ref().filter(|seen| seen.readings == readings) {
             return seen.in_force.clone();
         }
-        let before = seen.take().and_then(|seen| seen.in_force);
-        let fresh = match &reading {
-            Ok(Some(text)) => self.adopt(text).map(Some),
-            Ok(None) => self.last_good_config(),
-            Err(why) => Err(anyhow!("{why}")),
-        };
-        let in_force = match fresh {
-            Ok(Some(config)) => Some(Arc::new(config)),
-            Ok(None) => Some(before.unwrap_or_default()),
-            Err(error) => {
-                tracing::warn!("{error:#} (the last good config stays in force)");
-                let saved = self.last_good_config().ok().flatten();
-                saved.map(Arc::new).or(before)
-            }
-        };
-        *seen = Some(Seen {
-            reading,
-            in_force: in_force.clone(),
+        let in_force = self.check_config().map(Some).unwrap_or_else(|error| {
+            tracing::warn!("{error:#} (the last good config stays in force)");
+            self.last_good_config().ok().flatten()
         });
-        in_force
+        let in_force = in_force.map(Arc::new);
+        seen.insert(Seen { readings, in_force }).in_force.clone()
     }
 }
 
@@ -173,5 +178,17 @@ mod tests {
         assert_eq!(network_after("# defaults"), Some(true));
         fs::write(folder.path().join(CONFIG_COPY), "sandbox.netw").unwrap();
         assert_eq!(network_after(""), None);
+    }
+
+    #[test]
+    fn the_newest_good_version_counts_even_if_its_copy_cannot_be_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let [file, copies] = [CONFIG_FILE, "not a folder"].map(|it| folder.path().join(it));
+        fs::write(&copies, "").unwrap();
+        fs::write(&file, "sandbox.network = false").unwrap();
+        let files = OwnerFiles::new(folder.path(), Some(&copies));
+        files.config();
+        fs::remove_file(file).unwrap();
+        assert!(!files.config().unwrap().sandbox.network);
     }
 }

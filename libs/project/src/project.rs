@@ -10,10 +10,11 @@ use anyhow::{Context, Result, ensure};
 use repo::{OwnerRepo, Store};
 use secrets::Masker;
 
-use crate::{CONFIG_FILE, Config, RUBRIC_FILE, State, identity, owner_files::OwnerFiles};
+use crate::{
+    CONFIG_FILE, Config, DEFAULT_RUBRIC, RUBRIC_FILE, State, identity, owner_files::OwnerFiles,
+};
 
 pub const CHARTER_FILE: &str = "CHARTER.md";
-pub const DEFAULT_RUBRIC: &str = include_str!("../templates/RUBRIC.md");
 
 /// What `pushloop init` writes.
 pub const STARTER_FILES: [(&str, &str); 3] = [
@@ -120,9 +121,9 @@ impl Project {
         self.files.check_config()
     }
 
-    /// What to tell the owner if the config in force is not in the file.
-    pub fn config_notice(&self) -> Option<String> {
-        self.files.config_notice()
+    /// What to tell the owner of each file that its last good copy stands in for.
+    pub fn notices(&self) -> Vec<String> {
+        self.files.notices()
     }
 
     /// `false` if the file has a mistake and no good one is known. No work may start then.
