@@ -1,7 +1,10 @@
-use std::fmt;
+use strum::{Display, IntoStaticStr, VariantArray};
 
 /// Who is on the bus. Each role is a NATS user that may publish only under its own name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 pub enum Role {
     Owner,
     Driver,
@@ -15,37 +18,13 @@ pub enum Role {
 }
 
 impl Role {
-    pub const ALL: &[Role] = &[
-        Role::Owner,
-        Role::Driver,
-        Role::Builder,
-        Role::Critic,
-        Role::Reporter,
-        Role::Board,
-        Role::Observer,
-        Role::Relay,
-    ];
+    pub const ALL: &[Role] = Role::VARIANTS;
 
     pub fn name(self) -> &'static str {
-        match self {
-            Role::Owner => "owner",
-            Role::Driver => "driver",
-            Role::Builder => "builder",
-            Role::Critic => "critic",
-            Role::Reporter => "reporter",
-            Role::Board => "board",
-            Role::Observer => "observer",
-            Role::Relay => "relay",
-        }
+        self.into()
     }
 
     pub fn from_name(name: &str) -> Option<Role> {
         Role::ALL.iter().copied().find(|role| role.name() == name)
-    }
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
     }
 }

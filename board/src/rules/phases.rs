@@ -45,22 +45,14 @@ mod tests {
 
     #[test]
     fn only_landed_work_moves_a_run_forward() {
-        assert_eq!(
-            after(&[Submitted, SentBack, Submitted]),
-            Ok(Phase::Research)
-        );
-        assert_eq!(
-            after(&[Landed, Landed, Submitted, SentBack]),
-            Ok(Phase::Implement)
-        );
-        assert_eq!(
-            after(&[Landed, Landed, Submitted, Landed, Landed]),
-            Ok(Phase::Done)
-        );
-        assert!(
-            after(&[Landed, Landed, Landed]).is_err(),
-            "implement cannot skip test"
-        );
+        for (events, want) in [
+            (&[Submitted, SentBack, Submitted][..], Phase::Research),
+            (&[Landed, Landed, Submitted, SentBack], Phase::Implement),
+            (&[Landed, Landed, Submitted, Landed, Landed], Phase::Done),
+        ] {
+            assert_eq!(after(events), Ok(want));
+        }
+        assert!(after(&[Landed; 3]).is_err(), "implement cannot skip test");
     }
 
     #[test]

@@ -89,29 +89,21 @@ mod tests {
 
     /// A letter a step: `d`enied, `p`rose, `m`alformed, `s`erver error, `f`ailed, or one that works.
     fn diagnose(cause: Cause, letters: &str) -> Option<Diagnosis> {
-        let step = |letter| Step {
-            tool: if matches!(letter, 'p' | 's') {
-                Step::NO_CALL
-            } else {
-                "run"
+        let step = |letter: char| {
+            let mut step = Step {
+                args_key: letter.into(),
+                failed: "dpmsf".contains(letter),
+                ..Step::default()
+            };
+            match letter {
+                'd' => step.set_ruling(Ruling::Denied),
+                'p' => step.tool = Step::NO_CALL.into(),
+                's' => {
+                    (step.tool, step.subject) = (Step::NO_CALL.into(), Step::SERVER_ERROR.into())
+                }
+                other => step.malformed = other == 'm',
             }
-            .to_owned(),
-            subject: if letter == 's' {
-                Step::SERVER_ERROR
-            } else {
-                ""
-            }
-            .to_owned(),
-            args_key: letter.to_string(),
-            ruling: if letter == 'd' {
-                Ruling::Denied
-            } else {
-                Ruling::Allowed
-            }
-            .into(),
-            malformed: letter == 'm',
-            failed: "dpmsf".contains(letter),
-            ..Step::default()
+            step
         };
         let steps: Vec<Step> = letters.chars().map(step).collect();
         of_release(cause, Trouble::Unspecified, false, &Vec::from_iter(&steps))

@@ -92,21 +92,18 @@ mod tests {
                 }),
             ]
         });
-        let entries: Vec<Entry> = entries.map(|kind| Entry::from(kind)).collect();
+        let entries: Vec<Entry> = entries.map(Entry::from).collect();
         let climb = Some(Climb {
             failures: 2,
             steps: Some(4),
             step_usd: Some(0.1),
         });
-        should_climb(
-            &Rung {
-                position,
-                climb,
-                ..Rung::default()
-            },
-            &entries,
-            setbacks,
-        )
+        let rung = Rung {
+            position,
+            climb,
+            ..Rung::default()
+        };
+        should_climb(&rung, &entries, setbacks)
     }
 
     const FINE: (u32, f64, bool) = (0, 0.1, false);

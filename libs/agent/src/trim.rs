@@ -72,13 +72,9 @@ mod tests {
 
     const ROOM: u64 = 4_000;
 
-    fn entry(kind: Kind) -> Entry {
-        Entry::from(kind)
-    }
-
     fn opening(task: String) -> Vec<Entry> {
         let context = "some file ".repeat(300);
-        vec![entry(Kind::Opening(Opening {
+        vec![Entry::from(Kind::Opening(Opening {
             task,
             context,
             ..Opening::default()
@@ -108,18 +104,18 @@ mod tests {
                 output: "word ".repeat(300),
                 ..Step::default()
             };
-            entries.push(entry(Kind::Reply(Reply {
+            entries.push(Entry::from(Kind::Reply(Reply {
                 calls: vec![call],
                 ..Reply::default()
             })));
-            entries.push(entry(Kind::Step(step.clone())));
+            entries.push(Entry::from(Kind::Step(step.clone())));
 
             let (trim, messages) = fit(&entries).unwrap();
 
             if trim == current(&entries) {
                 assert!(messages.starts_with(&previous));
             } else {
-                entries.push(entry(Kind::Trim(trim)));
+                entries.push(Entry::from(Kind::Trim(trim)));
                 trims += 1;
             }
             assert!(model::estimate_tokens(&messages, &[]) <= ROOM);

@@ -52,14 +52,8 @@ impl<'a> Episode<'a> {
             Ok(())
         };
         bench.ok(Role::Board, limit);
-        let roles = [
-            Role::Owner,
-            Role::Builder,
-            Role::Builder,
-            Role::Critic,
-            Role::Critic,
-        ];
-        let clients = roles.map(|role| Client {
+        use Role::{Builder, Critic, Owner};
+        let clients = [Owner, Builder, Builder, Critic, Critic].map(|role| Client {
             role,
             token: 0,
             has_accepted: false,

@@ -59,12 +59,8 @@ impl BudgetConfig {
     }
 
     pub fn per_card(&self) -> Spend {
-        ceiling(
-            self.card.steps,
-            self.card.tokens,
-            self.card.time,
-            self.card.usd,
-        )
+        let card = &self.card;
+        ceiling(card.steps, card.tokens, card.time, card.usd)
     }
 
     pub fn per_day(&self) -> Spend {
