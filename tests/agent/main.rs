@@ -1,7 +1,7 @@
 //! A scripted agent that speaks the Agent Client Protocol, written against the wire format so
 //! that it shares no code with the client.
 //!
-//! `$HOME/script.json` is a list of moves, which it plays through all its turns. It logs each
+//! `$HOME/script.json` is a list of moves, which it plays through all its rounds. It logs each
 //! prompt and each answer that it gets to `$HOME/heard.jsonl`.
 
 use std::{

@@ -15,7 +15,7 @@ fn a_config_or_rubric_that_is_missing_or_blank_stays_in_force() {
     world.write("RUBRIC.md", "Count the commas.\n");
     world
         .model
-        .answer(|asked| match (asked.role.as_str(), asked.turn()) {
+        .answer(|asked| match (asked.role.as_str(), asked.round()) {
             ("builder", 0) => run(&format!("touch {}.txt; sleep 600", asked.card)),
             _ => calc::write_own_file(asked),
         });

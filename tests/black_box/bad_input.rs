@@ -10,35 +10,22 @@ use crate::calc::{self, GOAL};
 fn a_folder_that_is_no_repository_or_has_no_commit() {
     let world = World::without_repository();
     world.write("notes.txt", "mine");
-    world
-        .pushloop(&["run", GOAL])
-        .expect_refusal(&["not a git repository", "git init"]);
-    world
-        .pushloop(&["-C", "missing", "status"])
-        .expect_refusal(&["missing is not a folder"]);
+    world.refuses(&["run", GOAL], &["not a git repository", "git init"]);
+    world.refuses(&["-C", "missing", "status"], &["missing is not a folder"]);
     assert_eq!(files_in(&world.root).len(), 1);
 
     world.git(&["init", "--quiet"]);
-    world
-        .pushloop(&["run", GOAL])
-        .expect_refusal(&["no commits yet", "git commit"]);
+    world.refuses(&["run", GOAL], &["no commits yet", "git commit"]);
 }
 
 #[test]
 fn a_goal_that_is_empty_or_huge_or_has_nothing_to_prove_it() {
     let world = calc::world();
-    world
-        .pushloop(&["run", " \n"])
-        .expect_refusal(&["goal is empty", "pushloop run"]);
-    world
-        .pushloop(&["run", &"x".repeat(40_000)])
-        .expect_refusal(&["too large", "shorten"]);
-    world
-        .pushloop(&["run", GOAL, "--from", "ship"])
-        .expect_refusal(&["nothing to ship", "--continue"]);
-    world
-        .pushloop(&["run", "--continue", "r0"])
-        .expect_refusal(&["no run `r0`", "runs.jsonl"]);
+    world.refuses(&["run", " \n"], &["goal is empty", "pushloop run"]);
+    world.refuses(&["run", &"x".repeat(40_000)], &["too large", "shorten"]);
+    let refused = world.pushloop(&["run", GOAL, "--from", "ship"]);
+    refused.expect_refusal(&["nothing to ship", "--continue"]);
+    world.refuses(&["run", "--continue", "r0"], &["no run `r0`", "runs.jsonl"]);
     world.pushloop(&["run"]).expect_code(2);
     calc::notes()
         .pushloop(&["run", GOAL])
@@ -49,19 +36,15 @@ fn a_goal_that_is_empty_or_huge_or_has_nothing_to_prove_it() {
 fn no_model_server_or_several_models_and_no_name() {
     let world = calc::world();
     world.model.offer(&["small", "large"]);
-    world
-        .pushloop(&["run", GOAL])
-        .expect_refusal(&["small", "large", "model.name"]);
+    world.refuses(&["run", GOAL], &["small", "large", "model.name"]);
 
     // Bound and not listening: connections are refused, and no other test can take the port.
     let closed = tokio::net::TcpSocket::new_v4().unwrap();
     closed.bind("127.0.0.1:0".parse().unwrap()).unwrap();
     let url = format!("http://{}/v1", closed.local_addr().unwrap());
     world.configure(&format!("model.url = {url:?}"));
-    world
-        .pushloop(&["run", GOAL])
-        .expect_refusal(&["no model server", &url, "model.url"]);
-    assert_eq!(world.json(&["card", "list"]), serde_json::json!([]));
+    world.refuses(&["run", GOAL], &["no model server", &url, "model.url"]);
+    assert_eq!(world.json(&["card", "list"]), json!([]));
 }
 
 #[test]
@@ -69,19 +52,12 @@ fn no_nats_server() {
     let world = calc::world();
     let only_git = world.folder.join("tools");
     fs::create_dir(&only_git).unwrap();
-    let git = Command::new("sh")
-        .args(["-c", "command -v git"])
-        .output()
-        .unwrap()
-        .stdout;
-    symlink(String::from_utf8(git).unwrap().trim(), only_git.join("git")).unwrap();
+    let git = output_of(Command::new("sh").args(["-c", "command -v git"]));
+    symlink(git.trim(), only_git.join("git")).unwrap();
 
-    let status = Running::start(world.command(&["status"]).env("PATH", &only_git));
-
-    status.wait().expect_refusal(&[
-        "nats-server is not installed",
-        "apt-get install nats-server",
-    ]);
+    let status = run_to_end(world.command(&["status"]).env("PATH", &only_git));
+    let remedy = "apt-get install nats-server";
+    status.expect_refusal(&["nats-server is not installed", remedy]);
 }
 
 #[test]
@@ -90,9 +66,8 @@ fn a_port_that_is_taken() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = taken.local_addr().unwrap().port();
     world.configure(&format!("bus.port = {port}"));
-    world
-        .pushloop(&["run", GOAL])
-        .expect_refusal(&[&format!("port {port} is taken"), "bus.port"]);
+    let refused = world.pushloop(&["run", GOAL]);
+    refused.expect_refusal(&[&format!("port {port} is taken"), "bus.port"]);
 }
 
 #[test]
@@ -100,13 +75,11 @@ fn a_mistyped_key_is_refused_and_a_running_project_keeps_its_last_good_config() 
     let world = calc::notes();
     world.configure("budget.setps = 5");
     for command in [&["run", GOAL][..], &["up"], &["card", "list"]] {
-        world
-            .pushloop(command)
-            .expect_refusal(&["line 5", "`setps`", "did you mean `steps`"]);
+        world.refuses(command, &["line 5", "`setps`", "did you mean `steps`"]);
     }
     world.configure("");
     let _up = world.up(&[]);
-    world.model.answer(script([write("a.txt", "a"), submit()]));
+    world.play([write("a.txt", "a"), submit()]);
 
     world.write("pushloop.toml", "[modle]");
 
@@ -116,7 +89,7 @@ fn a_mistyped_key_is_refused_and_a_running_project_keeps_its_last_good_config() 
         "last good"
     );
     assert_eq!(
-        world.settled(&world.add_card("Write a", "test -f a.txt"))["status"],
+        world.settle_new("Write a", "test -f a.txt")["status"],
         "done"
     );
 }
@@ -125,32 +98,23 @@ fn a_mistyped_key_is_refused_and_a_running_project_keeps_its_last_good_config() 
 fn a_card_without_a_check_or_with_no_such_parent() {
     let world = calc::notes();
     let _up = world.up(&["--only", "board"]);
-    world
-        .pushloop(&["card", "add", "Vague"])
-        .expect_refusal(&["needs a check", "--check"]);
+    world.refuses(&["card", "add", "Vague"], &["needs a check", "--check"]);
     let orphan = ["card", "add", "Orphan", "--check", "true", "--parent", "7"];
-    world
-        .pushloop(&orphan)
-        .expect_refusal(&["no card 7", "card list"]);
-    world
-        .pushloop(&["card", "add", "Typo", "--check", "{ flie = \"a\" }"])
-        .expect_refusal(&["file"]);
-    assert_eq!(world.json(&["card", "list"]), serde_json::json!([]));
+    world.refuses(&orphan, &["no card 7", "card list"]);
+    let refused = world.pushloop(&["card", "add", "Typo", "--check", "{ flie = \"a\" }"]);
+    refused.expect_refusal(&["file"]);
+    assert_eq!(world.json(&["card", "list"]), json!([]));
 }
 
 #[test]
 fn a_database_that_is_not_one_is_left_as_it_is() {
     let world = calc::notes();
     world.json(&["secret", "list"]);
-    let (database, junk) = (
-        world.state().join("board.db"),
-        "not a database ".repeat(500),
-    );
+    let database = world.state().join("board.db");
+    let junk = "not a database ".repeat(500);
     fs::write(&database, &junk).unwrap();
 
-    world
-        .pushloop(&["card", "list"])
-        .expect_refusal(&["cannot open the board", "board.db"]);
+    world.refuses(&["card", "list"], &["cannot open the board", "board.db"]);
 
-    assert_eq!(fs::read_to_string(database).unwrap(), junk);
+    assert_eq!(contents(database), junk);
 }

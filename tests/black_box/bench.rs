@@ -1,8 +1,7 @@
 //! The benches work and clean up. Their figures are for people, so none is held to a bound here.
 
-use std::fs;
+use std::{fs, path::PathBuf};
 
-use nix::sys::signal::Signal;
 use pushloop_tests::*;
 
 #[test]
@@ -25,11 +24,8 @@ fn an_interrupted_bench_leaves_nothing_behind() {
     let world = World::without_repository();
     let bench = world.start(&["bench", "board", "--cards", "1000000"]);
     let state = world.folder.join("state");
-    until_true("the board", || {
-        files_in(&state)
-            .keys()
-            .any(|path| path.ends_with("board.db"))
-    });
+    let is_board = |path: &PathBuf| path.ends_with("board.db");
+    until_true("the board", || files_in(&state).keys().any(is_board));
 
     signal(bench.pid(), Signal::SIGINT);
 

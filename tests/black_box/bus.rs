@@ -6,71 +6,35 @@ use client::{Board, Events};
 use futures_util::{StreamExt, future::join_all};
 use nix::sys::signal::Signal;
 use prost::Message;
-use proto::{check::Kind, *};
-use pushloop_tests::{block_on, signal};
+use proto::*;
+use pushloop_tests::*;
 
 use crate::calc;
-
-fn spec(title: &str) -> CardSpec {
-    let checks = vec![Check {
-        kind: Some(Kind::Command("true".into())),
-    }];
-    CardSpec {
-        title: title.into(),
-        checks,
-        ..CardSpec::default()
-    }
-}
-
-async fn claim(board: &Board, slot: usize) -> Option<Claim> {
-    let request = ClaimRequest {
-        slot: slot.to_string(),
-        backlog: true,
-        ..ClaimRequest::default()
-    };
-    board.claim(request).await.unwrap().claim
-}
-
-async fn submit(board: &Board, token: u64) {
-    let submission = Some(Submission {
-        commit: "work".into(),
-        ..Submission::default()
-    });
-    board
-        .submit(SubmitRequest { token, submission })
-        .await
-        .unwrap();
-}
 
 #[test]
 fn thirty_two_clients_race_for_two_hundred_cards_and_none_is_claimed_twice() {
     let world = calc::notes();
     let _up = world.up(&["--only", "board"]);
     let owner = world.board(Role::Owner);
-    block_on(join_all(
-        (0..200).map(|_| async { owner.add_card(spec("card")).await.unwrap() }),
-    ));
+    let add = |_| async { owner.add_card(card_spec("card", "true")).await.unwrap() };
+    block_on(join_all((0..200).map(add)));
     let builders: Vec<Board> = (0..32).map(|_| world.board(Role::Builder)).collect();
 
     let racers = builders.iter().enumerate().map(|(slot, board)| async move {
         let mut won = Vec::new();
-        while let Some(claim) = claim(board, slot).await {
+        while let Some(claim) = claim_next(board, &slot.to_string()).await {
             won.push(claim.card.unwrap().id);
-            submit(board, claim.token).await;
+            let work = submission(claim.token, "work");
+            board.submit(work).await.unwrap();
         }
         won
     });
     let won = block_on(join_all(racers));
 
-    assert!(
-        won.iter().all(|cards| !cards.is_empty()),
-        "every client took part"
-    );
+    assert!(!won.iter().any(Vec::is_empty), "every client took part");
     let all = won.concat();
-    assert_eq!(
-        (all.len(), all.iter().collect::<HashSet<_>>().len()),
-        (200, 200)
-    );
+    let distinct: HashSet<_> = all.iter().collect();
+    assert_eq!((all.len(), distinct.len()), (200, 200));
 }
 
 #[test]
@@ -85,27 +49,20 @@ fn a_write_is_retried_through_a_crash_and_happens_once_and_no_event_is_missed() 
         let adding = (0..20).map(|number| {
             let rpc = &owner;
             async move {
-                let card = rpc.add_card(spec("card")).await.unwrap();
+                let card = rpc.add_card(card_spec("card", "true")).await.unwrap();
                 if number == round {
                     signal(pid, Signal::SIGKILL);
                 }
-                rpc.add_comment(AddCommentRequest {
-                    card_id: card.id,
-                    text: "once".into(),
-                })
-                .await
-                .unwrap();
+                let (card_id, text) = (card.id, "once".into());
+                let comment = AddCommentRequest { card_id, text };
+                rpc.add_comment(comment).await.unwrap();
             }
         });
         block_on(join_all(adding));
     }
 
-    assert_eq!(
-        block_on(owner.cards(ListCardsRequest::default()))
-            .unwrap()
-            .len(),
-        60
-    );
+    let cards = block_on(owner.cards(ListCardsRequest::default())).unwrap();
+    assert_eq!(cards.len(), 60);
     for id in 1..=60 {
         assert_eq!(block_on(owner.card(id)).unwrap().comments.len(), 1);
     }
@@ -124,7 +81,7 @@ fn the_same_key_sent_twice_adds_one_card() {
     headers.insert(IDEMPOTENCY_KEY, "the-same");
 
     let ids = [(); 2].map(|()| {
-        let payload = spec("card").encode_to_vec().into();
+        let payload = card_spec("card", "true").encode_to_vec().into();
         let request =
             bus.request_with_headers("pushloop.rpc.owner.AddCard", headers.clone(), payload);
         Card::decode(block_on(request).unwrap().payload).unwrap().id
@@ -142,13 +99,10 @@ fn a_builders_credentials_cannot_record_a_verdict() {
     let builders_bus = world.bus(Role::Builder);
 
     block_on(async {
-        submit(&builder, claim(&builder, 1).await.unwrap().token).await;
-        let token = claim(&critic, 1).await.unwrap().token;
-        let verdict = Some(Verdict {
-            findings: vec!["forged".into()],
-            ..Verdict::default()
-        });
-        let request = RecordVerdictRequest { token, verdict };
+        let token = claim_next(&builder, "1").await.unwrap().token;
+        builder.submit(submission(token, "work")).await.unwrap();
+        let token = claim_next(&critic, "1").await.unwrap().token;
+        let request = rejection(token, "forged");
 
         let refused = builder.record_verdict(request.clone()).await.unwrap_err();
         assert_eq!(refused.to_string(), "the builder may not record a verdict");
@@ -161,15 +115,12 @@ fn a_builders_credentials_cannot_record_a_verdict() {
             .await
             .unwrap();
         let own_name = Board::new(builders_bus.clone(), Role::Builder, None);
-        // One connection keeps its order, so by this answer the forgery has had its turn.
+        // One connection keeps its order, so by this answer the forgery has been dealt with.
         own_name.card(1).await.unwrap();
     });
 
     let card = world.card(&id);
-    assert_eq!(
-        (&card["status"], &card["bounces"]),
-        (&"review".into(), &0.into())
-    );
+    assert_fields!(card, status = "review", bounces = 0);
 }
 
 #[test]
@@ -178,25 +129,18 @@ fn the_observer_reads_summaries_and_can_change_nothing() {
     let _up = world.up(&["--only", "board"]);
     let bus = world.bus(Role::Observer);
     let mut events = block_on(bus.subscribe(subject::ALL_EVENTS)).unwrap();
-    block_on(async {
-        let inbox = format!("{}.x", subject::inbox(Role::Owner));
-        let forged = spec("forged").encode_to_vec().into();
-        bus.publish_with_reply("pushloop.rpc.owner.AddCard", inbox, forged)
-            .await
-            .unwrap();
-        bus.request("$SRV.PING.pushloop-board", "".into())
-            .await
-            .unwrap();
-    });
+    let inbox = format!("{}.x", subject::inbox(Role::Owner));
+    let forged = card_spec("forged", "true").encode_to_vec().into();
+    block_on(bus.publish_with_reply("pushloop.rpc.owner.AddCard", inbox, forged)).unwrap();
+    block_on(bus.request("$SRV.PING.pushloop-board", "".into())).unwrap();
 
     world.add_card("Two\r\nlines \u{1b}[2J", "true");
 
     let event = block_on(events.next()).unwrap();
     assert_eq!(event.subject.as_str(), "pushloop.event.card.1.added");
-    assert_eq!(
-        event.headers.unwrap().get("Summary").unwrap().as_str(),
-        "card 1 added: Two lines [2J"
-    );
+    let headers = event.headers.unwrap();
+    let summary = headers.get("Summary").unwrap();
+    assert_eq!(summary.as_str(), "card 1 added: Two lines [2J");
 }
 
 #[test]
@@ -215,10 +159,8 @@ fn a_caller_cannot_aim_the_boards_reply_at_the_events() {
 
     world.add_card("card", "true");
 
-    assert_eq!(
-        block_on(events.next()).unwrap().subject.as_str(),
-        "pushloop.event.card.1.added"
-    );
+    let event = block_on(events.next()).unwrap();
+    assert_eq!(event.subject.as_str(), "pushloop.event.card.1.added");
 }
 
 #[test]
@@ -229,9 +171,7 @@ fn a_blob_larger_than_the_buss_limit_travels_in_chunks() {
     for size in [0, BLOB_CHUNK_BYTES, 3 * BLOB_CHUNK_BYTES + 1] {
         let content: Vec<u8> = (0..size).map(|index| (index % 251) as u8).collect();
         let hash = block_on(board.put_blob(&content)).unwrap();
-        assert!(
-            block_on(board.blob(&hash)).unwrap() == content,
-            "{size} bytes"
-        );
+        let fetched = block_on(board.blob(&hash)).unwrap();
+        assert!(fetched == content, "{size} bytes");
     }
 }

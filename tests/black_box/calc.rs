@@ -25,13 +25,16 @@ pub fn notes() -> World {
     World::new(&[("README.md", "# Notes\n")])
 }
 
+/// A project with nothing but a small charter.
+pub fn chartered() -> World {
+    let charter = "# Goal\n\nSell socks.\n\n# Launch gate\n\n- A shop: `test -f shop.txt`\n";
+    World::new(&[("CHARTER.md", charter)])
+}
+
 pub fn research(world: &World) -> Vec<Say> {
     let url = world.site.url("/guide");
-    vec![
-        fetch(&url),
-        write("docs/0-research.md", &format!("It takes b from a: {url}\n")),
-        submit(),
-    ]
+    let notes = format!("It takes b from a: {url}\n");
+    vec![fetch(&url), write("docs/0-research.md", &notes), submit()]
 }
 
 pub fn prd() -> Vec<Say> {
@@ -56,30 +59,40 @@ pub fn whole_run(world: &World) -> Vec<Say> {
 
 /// Runs the goal and returns the JSON that it prints.
 #[track_caller]
-pub fn run_goal(world: &World, flags: &[&str], code: i32) -> serde_json::Value {
-    world
-        .pushloop(&[&["run", GOAL, "--json"], flags].concat())
-        .expect_code(code)
-        .json()
+pub fn run_goal(world: &World, flags: &[&str], code: i32) -> Value {
+    start_goal(world, flags).wait().expect_code(code).json()
+}
+
+pub fn start_goal(world: &World, flags: &[&str]) -> Running {
+    world.start(&[&["run", GOAL, "--json"], flags].concat())
 }
 
 pub const FROM_IMPLEMENT: &[&str] = &["--from", "implement"];
 
+/// For a run on [`notes`], whose test command is plain shell, and so quick.
+pub const ON_NOTES: &[&str] = &["--from", "implement", "--test-command", "test -f done.txt"];
+
+/// The flags of a run from the implement phase, and these.
+pub fn implementing<'a>(flags: &[&'a str]) -> Vec<&'a str> {
+    [FROM_IMPLEMENT, flags].concat()
+}
+
 /// What the builder was shown after each of its steps.
 pub fn results(world: &World) -> Vec<String> {
-    let asked = world.model.asked_by("builder");
-    asked
-        .iter()
-        .filter(|asked| asked.turn() > 0)
-        .map(Asked::last)
-        .collect()
+    world.model.results()
 }
 
 /// For any card N, writes `N.txt`. The critic approves.
 pub fn write_own_file(asked: &Asked) -> Say {
-    match (asked.role.as_str(), asked.turn()) {
+    match asked.role_and_round() {
         ("critic", _) => accept(),
         (_, 0) => write(&format!("{}.txt", asked.card), "x"),
         _ => submit(),
     }
+}
+
+/// Adds cards from number 1 on that [`write_own_file`] completes, and returns their ids.
+pub fn add_file_cards(world: &World, count: usize) -> Vec<String> {
+    let add = |id| world.add_card(&format!("Card {id}"), &format!("test -f {id}.txt"));
+    (1..=count).map(add).collect()
 }

@@ -1,7 +1,6 @@
 //! What the model is sent: little, stable, and always the card.
 
 use pushloop_tests::*;
-use serde_json::Value;
 
 use crate::calc;
 
@@ -10,13 +9,8 @@ fn instructions_and_schemas_are_lean_and_each_request_starts_with_the_last() {
     let world = calc::world();
     // Every optional tool that can be switched on.
     world.configure("web.searxng_url = 'http://127.0.0.1:9'");
-    world.model.answer(script(
-        [
-            vec![read("calc.py"), prose("Hm."), run("false")],
-            calc::implement("-"),
-        ]
-        .concat(),
-    ));
+    let detours = vec![read("calc.py"), prose("Hm."), run("false")];
+    world.play([detours, calc::implement("-")].concat());
 
     calc::run_goal(&world, calc::FROM_IMPLEMENT, 0);
 
@@ -31,29 +25,19 @@ fn instructions_and_schemas_are_lean_and_each_request_starts_with_the_last() {
 }
 
 fn calls_are_paired(messages: &[Value]) -> bool {
-    let called = messages
-        .iter()
-        .filter_map(|message| message["tool_calls"].as_array())
-        .flatten();
-    let answered = messages
-        .iter()
-        .filter_map(|message| message.get("tool_call_id"));
-    called.map(|call| &call["id"]).eq(answered)
+    let calls = messages.iter().filter_map(|it| it["tool_calls"].as_array());
+    let answered = messages.iter().filter_map(|it| it.get("tool_call_id"));
+    calls.flatten().map(|call| &call["id"]).eq(answered)
 }
 
 #[test]
 fn in_an_8k_window_every_request_keeps_the_card_its_checks_and_its_findings() {
     let world = calc::notes();
     world.configure("model.context_tokens = 8192");
-    let floods = (0..15).map(|number| {
-        run(&format!(
-            "yes 'line {number} of a very long output' | head -9999"
-        ))
-    });
+    let flood = |number| format!("yes 'line {number} of a very long output' | head -9999");
+    let floods = (0..15).map(|number| run(&flood(number)));
     let second = floods.chain([write("a.txt", "a"), submit()]);
-    world.model.answer(script(
-        [write("b.txt", "b"), submit()].into_iter().chain(second),
-    ));
+    world.play([write("b.txt", "b"), submit()].into_iter().chain(second));
 
     assert_eq!(world.work_card("test -f a.txt")["status"], "done");
 
@@ -76,7 +60,7 @@ fn a_server_with_a_smaller_window_than_it_said_gets_a_shorter_prompt() {
     let world = calc::notes();
     let floods = (0..4).map(|number| run(&format!("yes 'line {number}' | head -9999")));
     let mut building = script(floods.chain([write("a.txt", "a"), submit()]));
-    let error = serde_json::json!({"error": {"type": "exceed_context_size_error", "message": "exceeds the available context size"}});
+    let error = json!({"error": {"type": "exceed_context_size_error", "message": "exceeds the available context size"}});
     world.model.answer(move |asked| {
         if asked.raw.len() > 20_000 {
             Say::Status(400, error.clone())
@@ -87,17 +71,9 @@ fn a_server_with_a_smaller_window_than_it_said_gets_a_shorter_prompt() {
 
     let card = world.work_card("test -f a.txt");
 
-    assert!(
-        world
-            .model
-            .asked()
-            .iter()
-            .any(|asked| asked.raw.len() > 20_000)
-    );
-    assert_eq!(
-        (&card["status"], &card["attempts"]),
-        (&"done".into(), &1.into())
-    );
+    let asked = world.model.asked();
+    assert!(asked.iter().any(|asked| asked.raw.len() > 20_000));
+    assert_fields!(card, status = "done", attempts = 1);
 }
 
 #[test]
@@ -105,36 +81,25 @@ fn the_opening_finds_the_files_that_matter_among_ten_thousand() {
     let world = calc::notes();
     world.configure("model.context_tokens = 8192");
     for number in 0..10_000 {
-        world.write(
-            &format!("src/part{}/item{number}.py", number % 100),
-            &format!("def handle_{number}(x):\n    return x\n"),
-        );
+        let path = format!("src/part{}/item{number}.py", number % 100);
+        world.write(&path, &format!("def handle_{number}(x):\n    return x\n"));
     }
+    let source = "def prorate_refund(days):\n    return days * 3\n";
+    let test = "from src.part7.billing import prorate_refund\n";
     world.commit(&[
-        (
-            "src/part7/billing.py",
-            "def prorate_refund(days):\n    return days * 3\n",
-        ),
-        (
-            "tests/test_billing.py",
-            "from src.part7.billing import prorate_refund\n",
-        ),
+        ("src/part7/billing.py", source),
+        ("tests/test_billing.py", test),
         (".gitignore", "generated/\n"),
     ]);
-    world.write(
-        "generated/refund.py",
-        "def prorate_refund(): 'stale copy'\n",
-    );
+    let stale = "def prorate_refund(): 'stale copy'\n";
+    world.write("generated/refund.py", stale);
     world.git(&["add", "--force", "generated"]);
     world.commit(&[]);
-    let search = call(
-        "search_files",
-        serde_json::json!({"pattern": "def prorate_"}),
-    );
-    world.model.answer(script([search]));
+    let search = call("search_files", json!({"pattern": "def prorate_"}));
+    world.play([search]);
     let _up = world.up(&["--only", "builder"]);
 
-    world.settled(&world.add_card("Round up when we prorate a refund", "false"));
+    world.settle_new("Round up when we prorate a refund", "false");
 
     let opening = world.model.asked()[0].opening();
     assert_has!(opening, "return days * 3", "tests/test_billing.py");

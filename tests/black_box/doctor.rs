@@ -1,20 +1,11 @@
 use pushloop_tests::*;
-use serde_json::Value;
 
 use crate::calc;
 
 fn finding(lines: &Value, name: &str) -> String {
-    let line = lines
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|line| line["name"] == name)
-        .unwrap();
-    format!(
-        "{}: {}",
-        line["status"].as_str().unwrap(),
-        line["detail"].as_str().unwrap()
-    )
+    let line = find_by(items(lines), "name", name);
+    let [status, detail] = ["status", "detail"].map(|key| line[key].as_str().unwrap());
+    format!("{status}: {detail}")
 }
 
 #[test]

@@ -2,9 +2,7 @@
 
 use std::{fs, path::Path};
 
-use nix::sys::signal::Signal;
 use pushloop_tests::*;
-use serde_json::{Value, json};
 
 const SECRET: &str = "only-the-hidden-test-has-this";
 
@@ -29,7 +27,7 @@ fn world(goals: &[&str]) -> World {
 
 fn by_goal(asked: &Asked) -> Say {
     let is = |goal| asked.opening().contains(&format!("The goal: {goal}"));
-    match (asked.role.as_str(), asked.turn()) {
+    match asked.role_and_round() {
         ("critic", _) => accept(),
         _ if is("quits") => give_up("too hard"),
         _ if is("slow") => Say::Nothing,
@@ -40,9 +38,8 @@ fn by_goal(asked: &Asked) -> Say {
 
 const EVAL: [&str; 4] = ["eval", "tasks", "--from", "implement"];
 
-fn column(report: &Value, key: &str) -> Value {
-    let results = report["results"].as_array().unwrap().iter();
-    results.map(|result| result[key].clone()).collect()
+fn of_each_task(report: &Value, key: &str) -> Value {
+    column(items(&report["results"]), key).into()
 }
 
 #[test]
@@ -63,11 +60,11 @@ fn a_task_is_solved_failed_or_falsely_done() {
     let report = world.json(&EVAL);
 
     let outcomes = json!(["failed", "solved", "falsely_done"]);
-    assert_eq!(column(&report, "outcome"), outcomes);
+    assert_eq!(of_each_task(&report, "outcome"), outcomes);
     let causes = json!(["gave up", null, "hidden tests"]);
-    assert_eq!(column(&report, "cause"), causes);
-    assert_eq!(column(&report, "steps"), json!([1, 3, 3]));
-    assert_has!(column(&report, "detail"), "too hard", "not 42");
+    assert_eq!(of_each_task(&report, "cause"), causes);
+    assert_eq!(of_each_task(&report, "steps"), json!([1, 3, 3]));
+    assert_has!(of_each_task(&report, "detail"), "too hard", "not 42");
     for count in ["solved", "failed", "falsely_done"] {
         assert_eq!(report[count], 1);
     }
@@ -89,21 +86,13 @@ fn no_role_can_find_the_hidden_tests() {
         "grep -rh hidden '{}' .; git cat-file --batch-all-objects --batch | grep -a hidden; echo looked",
         world.folder.display()
     );
-    world
-        .model
-        .answer(script([run(&search), write("answer", "42"), submit()]));
+    world.play([run(&search), write("answer", "42"), submit()]);
 
     let report = world.json(&["eval", "../open/tasks", "--from", "implement"]);
 
     assert_eq!(report["solved"], 1);
     assert_has!(world.model.asked()[1].last(), "looked");
-    assert!(
-        world
-            .model
-            .asked()
-            .iter()
-            .all(|it| !it.raw.contains(SECRET))
-    );
+    assert!(!world.model.was_sent(SECRET));
 }
 
 #[test]
@@ -115,9 +104,7 @@ fn an_interrupted_suite_resumes_and_a_finished_one_starts_again() {
     signal(eval.pid(), Signal::SIGINT);
     assert_has!(eval.wait().expect_code(1).stderr, "slow was not counted");
 
-    world
-        .model
-        .answer(script([write("answer", "42"), submit()]));
+    world.play([write("answer", "42"), submit()]);
     let resumed = world.pushloop(&EVAL).expect_code(0);
 
     assert_has!(resumed.stderr, "Resuming after 1 of 2");
@@ -130,13 +117,11 @@ fn the_time_limit_is_the_models_failure_and_an_outage_is_not() {
     let world = world(&["slow"]);
     world.model.answer(by_goal);
     let limited = [&EVAL[..], &["--time-limit", "2s", "--repeat", "2"]].concat();
-    let causes = column(&world.json(&limited), "cause");
+    let causes = of_each_task(&world.json(&limited), "cause");
     assert_eq!(causes, json!(["time limit", "time limit"]));
 
     world.configure("run.outage_limit = '1s'");
-    world
-        .model
-        .answer(|_| Say::Status(503, json!({"error": "Loading model"})));
+    world.model.answer(|_| http_error(503, "Loading model"));
     let stderr = world.pushloop(&EVAL).expect_code(1).stderr;
     assert_has!(stderr, "not counted", "Loading model");
 }
@@ -153,36 +138,27 @@ repo = 'code'\nhidden = 'tests'";
     world.write("tasks/own.toml", task);
     let research = vec![write("docs/0-research.md", "See README.md."), submit()];
     let code = vec![write("answer", "42"), submit()];
-    world
-        .model
-        .answer(script([research, crate::calc::prd(), code].concat()));
+    world.play([research, crate::calc::prd(), code].concat());
 
     let report = world.json(&["eval", "tasks"]);
 
-    assert_eq!(
-        (&report["solved"], &report["steps"]),
-        (&json!(1), &json!(9))
-    );
+    assert_fields!(report, solved = 1, steps = 9);
 }
 
 #[test]
 fn a_task_that_could_not_measure_anything_is_refused_before_any_model_call() {
     let world = world(&[]);
+    let hidden = "'sh hidden.sh'";
     for (from, to, cause) in [
-        ("'sh hidden.sh'", "'true'", "pass before any work"),
+        (hidden, "'true'", "pass before any work"),
         ("new = '42'", "new = '41'", "fail on its own solution"),
-        (
-            "'sh hidden.sh'",
-            "'no-such-runner'",
-            "no-such-runner: command not",
-        ),
+        (hidden, "'no-such-runner'", "no-such-runner: command not"),
     ] {
         world.write("tasks/bad.toml", &task("bad").replace(from, to));
         let stderr = world.pushloop(&EVAL).expect_code(1).stderr;
         assert_has!(stderr, "the task bad cannot be used", cause);
     }
     assert!(world.model.asked().is_empty());
-    let refuse = |arguments: &[&str], words| world.pushloop(arguments).expect_refusal(words);
-    refuse(&["eval", "quik"], &["no suite", "quick"]);
-    refuse(&["eval", "--task", "pages"], &["no task", "py-pages"]);
+    world.refuses(&["eval", "quik"], &["no suite", "quick"]);
+    world.refuses(&["eval", "--task", "pages"], &["no task", "py-pages"]);
 }

@@ -1,7 +1,6 @@
 //! What only a charter allows: grants, and money.
 
 use pushloop_tests::*;
-use serde_json::json;
 
 use crate::calc;
 
@@ -15,9 +14,9 @@ const GRANTS: &str = "## Grants
 /// Under `up`, once the first tick has adopted the charter. The driver adds nothing.
 fn under_charter(world: &World, charter: &str, builder: Vec<Say>) -> Running {
     world.write("CHARTER.md", charter);
-    world.model.answer(script(builder));
+    world.play(builder);
     let up = world.up(&[]);
-    until_true("the first tick", || world.root.join("LEDGER.md").exists());
+    until_exists(&world.root.join("LEDGER.md"));
     up
 }
 
@@ -39,41 +38,32 @@ fn each_grant_sees_only_its_own_secret_and_production_runs_only_on_landed_work()
     ];
     let up = under_charter(&world, &format!("{CHARTER}{GRANTS}"), steps);
 
-    world.settled(&world.add_card("Write a", "test -f a.txt"));
+    world.settle_new("Write a", "test -f a.txt");
 
     let results = calc::results(&world);
     assert_has!(results[0], "no grant `production`");
     assert_eq!(results[1], "exit 0\npreview [secret PREVIEW_TOKEN] unset");
     assert_has!(results[2], "has not set BACKUP_TOKEN", "give_up");
     assert_eq!(results[3], "exit 0\nunset unset");
-    until_true("the deploy", || {
-        up.stdout().contains("the grant production")
-    });
+    up.until_stdout("the grant production");
     let log = up.stdout();
-    let deploys: Vec<&str> = log
-        .lines()
-        .filter(|line| line.contains("the grant production"))
-        .collect();
-    assert!(
-        deploys
-            .iter()
-            .all(|line| line.ends_with("failed: [secret LIVE_TOKEN] a.txt calc.py test_calc.py")),
-        "{deploys:?}"
-    );
+    let is_deploy = |line: &&str| line.contains("the grant production");
+    for deploy in log.lines().filter(is_deploy) {
+        let ending = "failed: [secret LIVE_TOKEN] a.txt calc.py test_calc.py";
+        assert!(deploy.ends_with(ending), "{deploy}");
+    }
 }
 
 #[test]
 fn a_run_gets_no_grant_and_no_money() {
     let world = calc::world();
     world.write("CHARTER.md", &format!("{CHARTER}{GRANTS}"));
-    world.model.answer(script(calc::implement("-")));
+    world.play(calc::implement("-"));
 
     calc::run_goal(&world, calc::FROM_IMPLEMENT, 0);
 
-    let asked = world.model.asked();
-    assert!(asked.iter().all(|asked| asked.role != "driver"
-        && !asked.raw.contains("use_grant")
-        && !asked.raw.contains("request_spend")));
+    assert!(world.model.asked_by("driver").is_empty());
+    assert!(!world.model.was_sent("use_grant") && !world.model.was_sent("request_spend"));
 }
 
 #[test]
@@ -90,7 +80,7 @@ fn money_is_booked_against_the_cap_with_model_costs_and_a_missing_credential_is_
     // Each of these replies costs a little over a dollar.
     let up = under_charter(&world, CHARTER, vec![ask(5.0), ask(3.0), stuck]);
 
-    let card = world.settled(&world.add_card("Buy a domain", "test -f domain.txt"));
+    let card = world.settle_new("Buy a domain", "test -f domain.txt");
 
     let results = calc::results(&world);
     assert_has!(results[0], "Granted $5.00");
@@ -98,21 +88,13 @@ fn money_is_booked_against_the_cap_with_model_costs_and_a_missing_credential_is_
         results[1],
         "cross the spend cap of $10.00, of which $7.00 is spent"
     );
-    assert_eq!(
-        (&card["status"], &card["missing_credential"]),
-        (&json!("blocked"), &json!("REGISTRAR_TOKEN"))
-    );
+    assert_eq!(card["status"], "blocked");
+    assert_eq!(card["missing_credential"], "REGISTRAR_TOKEN");
 
-    world.write(
-        "CHARTER.md",
-        &CHARTER
-            .replace("10 USD", "7 USD")
-            .replace("A shop", "A cheap shop"),
-    );
-    until_true("the new cap", || up.stdout().contains("A cheap shop"));
+    let lower_cap = CHARTER.replace("10 USD", "7 USD");
+    world.write("CHARTER.md", &lower_cap.replace("A shop", "A cheap shop"));
+    up.until_stdout("A cheap shop");
     world.add_card("Think some more", "test -f thought.txt");
-    until_true("the refusal", || {
-        up.stdout().contains("a model call was not made")
-    });
+    up.until_stdout("a model call was not made");
     assert_eq!(world.model.asked_by("builder").len(), 3);
 }

@@ -2,13 +2,12 @@
 
 use std::collections::VecDeque;
 
-use nix::sys::signal::Signal;
 use pushloop_tests::*;
-use serde_json::{Value, json};
 
-use crate::calc::{self, FROM_IMPLEMENT, GOAL, run_goal};
+use crate::calc::{self, FROM_IMPLEMENT, run_goal};
 
 const ACCEPT: &str = r#"{"accept": true}"#;
+const NOTES: &str = r#"{"today": "It adds.", "why": "It is wanted.", "use": "Call it."}"#;
 const REJECT: &str = r#"{"accept": false, "fault": "It looks odd."}"#;
 
 fn world() -> World {
@@ -36,11 +35,7 @@ fn answers(codes: &[&str], tests: &[&str], verdicts: &[&str]) -> impl FnMut(&Ask
     move |asked| {
         let list = match asked.role.as_str() {
             "critic" => &mut lists[2],
-            _ if asked.phase != "implement" => {
-                return prose(
-                    r#"{"today": "It adds.", "why": "It is wanted.", "use": "Call it."}"#,
-                );
-            }
+            _ if asked.phase != "implement" => return prose(NOTES),
             _ if asked.last().contains("only that test") => &mut lists[1],
             _ => &mut lists[0],
         };
@@ -49,13 +44,6 @@ fn answers(codes: &[&str], tests: &[&str], verdicts: &[&str]) -> impl FnMut(&Ask
             _ => list.pop_front().unwrap(),
         }
     }
-}
-
-fn shipped(world: &World, run: &Value, path: &str) -> String {
-    world.git(&[
-        "show",
-        &format!("{}:{path}", run["commit"].as_str().unwrap()),
-    ])
 }
 
 #[test]
@@ -69,16 +57,16 @@ fn a_sentence_becomes_a_pull_request_with_no_tool_call_and_can_be_replayed() {
 
     assert_eq!(run["pr_url"], PR_URL);
     assert_eq!(
-        shipped(&world, &run, "calc.py"),
+        world.shipped(&run, "calc.py"),
         "def add(a, b):\n    return a + b\n\n\ndef sub(a, b):\n    return a - b"
     );
     assert_has!(
-        shipped(&world, &run, "test_calc.py"),
+        world.shipped(&run, "test_calc.py"),
         calc::TESTS,
         "    def test_new"
     );
     assert_has!(
-        shipped(&world, &run, "docs/0-research.md"),
+        world.shipped(&run, "docs/0-research.md"),
         "No outside source",
         "`calc.py`",
         "It adds."
@@ -96,20 +84,16 @@ fn a_sentence_becomes_a_pull_request_with_no_tool_call_and_can_be_replayed() {
 fn wrong_code_and_wrong_tests_are_passed_over() {
     let world = world();
     let (idle, wrong) = (test("calc.add(1, 1), 2"), test("calc.sub(5, 3), 7"));
-    let codes = [
-        "I cannot.",
-        "```python\ndef sub(:\n```",
-        &code("*"),
-        &code("-"),
-    ];
+    let unfinished = "```python\ndef sub(:\n```";
+    let codes = ["I cannot.", unfinished, &code("*"), &code("-")];
     world
         .model
         .answer(answers(&codes, &[&idle, &wrong, &good_test()], &[ACCEPT]));
 
     let run = run_goal(&world, FROM_IMPLEMENT, 0);
 
-    assert_has!(shipped(&world, &run, "calc.py"), "a - b");
-    let tests = shipped(&world, &run, "test_calc.py");
+    assert_has!(world.shipped(&run, "calc.py"), "a - b");
+    let tests = world.shipped(&run, "test_calc.py");
     assert_eq!(tests.matches("def test_new").count(), 1);
     assert_has!(tests, "calc.sub(5, 3), 2");
     let asked = world.model.asked_by("builder");
@@ -156,7 +140,7 @@ fn a_failing_test_is_shown_and_is_the_only_one_needed() {
     let asked = world.model.asked_by("builder");
     assert_has!(asked[0].last(), "-1 != 5", "return a - b");
     assert_has!(asked[1].last(), "timed out");
-    let text = shipped(&world, &run, "calc.py");
+    let text = world.shipped(&run, "calc.py");
     assert_eq!(text, "def add(a, b):\r\n    return a + b");
 }
 
@@ -175,11 +159,9 @@ fn one_rejection_is_chance_and_two_send_the_work_back_to_a_clean_tree() {
     assert_eq!(critic.len(), 5);
     assert!(critic[0].body["response_format"].is_object());
     assert_has!(world.model.asked_by("builder")[2].last(), "It looks odd.");
-    let text = shipped(&world, &run, "calc.py");
-    assert!(
-        text.ends_with("return a - b") && !text.contains('0'),
-        "{text}"
-    );
+    let text = world.shipped(&run, "calc.py");
+    assert!(text.ends_with("return a - b"), "{text}");
+    assert_lacks!(text, '0');
 }
 
 #[test]
@@ -194,23 +176,15 @@ fn a_killed_builder_asks_nothing_twice() {
             false => answer(asked),
         }
     });
-    let running = world.start(&["run", GOAL, "--from", "implement", "--json"]);
+    let running = calc::start_goal(&world, FROM_IMPLEMENT);
     until_true("the second question", || world.model.asked().len() == 2);
 
     signal(world.pid("builder"), Signal::SIGKILL);
 
     let run = running.wait().expect_code(0).json();
-    let steps = world.steps(&run);
-    let tools = Value::from_iter(steps.iter().map(|step| step["tool"].clone()));
-    let count = |tool: &str| {
-        tools
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|it| *it == tool)
-            .count()
-    };
-    assert_eq!((count("answer"), count("run")), (3, 4), "{tools}");
+    let tools = column(&world.steps(&run), "tool");
+    let count = |tool: &str| tools.iter().filter(|it| *it == tool).count();
+    assert_eq!((count("answer"), count("run")), (3, 4), "{tools:?}");
     assert_eq!(world.model.asked_by("builder").len(), 3);
 }
 

@@ -1,7 +1,6 @@
 //! What the harness does for a model that uses tools, so that the model need not.
 
 use pushloop_tests::*;
-use serde_json::json;
 
 use crate::calc::{self, FROM_IMPLEMENT, run_goal};
 
@@ -15,7 +14,7 @@ fn red_world() -> World {
 fn the_failure_comes_first_and_each_edit_says_what_it_changed() {
     let world = red_world();
     let command = "touch litter && python3 -m unittest";
-    world.model.answer(script([
+    world.play([
         edit("calc.py", "a - b", "(a +"),
         edit("calc.py", "(a +", "a * b"),
         edit(
@@ -26,13 +25,9 @@ fn the_failure_comes_first_and_each_edit_says_what_it_changed() {
         edit("calc.py", "a + b", "a + b + 1"),
         edit("calc.py", "a + b + 1", "a + b"),
         submit(),
-    ]));
+    ]);
 
-    let run = run_goal(
-        &world,
-        &["--from", "implement", "--test-command", command],
-        0,
-    );
+    let run = run_goal(&world, &calc::implementing(&["--test-command", command]), 0);
 
     assert_has!(world.model.asked()[0].opening(), "-1 != 5", "return a - b");
     let results = calc::results(&world);
@@ -47,23 +42,19 @@ fn the_failure_comes_first_and_each_edit_says_what_it_changed() {
         "All tests pass. Now passing: test_calc.CalcTest.test_add"
     );
     assert_has!(results[3], "Now failing: test_calc.CalcTest.test_add");
-    assert!(
-        !world
-            .evidence(&run, "artifacts/diff-stat.txt")
-            .contains("litter")
-    );
+    assert_lacks!(world.evidence(&run, "artifacts/diff-stat.txt"), "litter");
 }
 
 #[test]
 fn only_the_retry_after_a_reply_with_no_usable_call_is_constrained() {
     let world = calc::world();
     let opening = vec![prose("Let me think."), call("patch", json!({}))];
-    let mut building = script([opening, calc::implement("-")].concat());
-    world.model.answer(move |asked| match asked.role.as_str() {
-        "critic" if asked.body["response_format"].is_null() => prose("Looks good to me."),
-        "critic" => prose(r#"{"accept": true, "findings": []}"#),
-        _ => building(asked),
-    });
+    let work = [opening, calc::implement("-")].concat();
+    let critic = |asked: &Asked| match asked.body["response_format"] {
+        Value::Null => prose("Looks good to me."),
+        _ => prose(r#"{"accept": true, "findings": []}"#),
+    };
+    world.model.answer(script_with_critic(work, critic));
 
     run_goal(&world, FROM_IMPLEMENT, 0);
 
@@ -72,10 +63,8 @@ fn only_the_retry_after_a_reply_with_no_usable_call_is_constrained() {
     assert_eq!(forced, [false, true, true, false, false]);
     let reviews = world.model.asked_by("critic");
     let schema = &reviews[1].body["response_format"]["json_schema"]["schema"];
-    assert_eq!(
-        (reviews.len(), &schema["required"]),
-        (2, &json!(["accept", "findings"]))
-    );
+    assert_eq!(reviews.len(), 2);
+    assert_eq!(schema["required"], json!(["accept", "findings"]));
 }
 
 #[test]
@@ -83,28 +72,20 @@ fn a_stuck_attempt_starts_again_from_a_clean_tree_with_another_seed() {
     let world = red_world();
     let first = [vec![write("junk.py", "x = 1\n")], vec![read("calc.py"); 6]];
     let second = vec![edit("calc.py", "a - b", "a + b"), submit()];
-    world
-        .model
-        .answer(script([first.concat(), second].concat()));
+    world.play([first.concat(), second].concat());
 
     let run = run_goal(&world, FROM_IMPLEMENT, 0);
 
     let asked = world.model.asked_by("builder");
     let seed = |at: usize| asked[at].body["seed"].as_u64().unwrap();
     assert!(seed(0) == seed(6) && seed(6) != seed(7));
-    assert!(
-        !world
-            .evidence(&run, "artifacts/diff-stat.txt")
-            .contains("junk")
-    );
+    assert_lacks!(world.evidence(&run, "artifacts/diff-stat.txt"), "junk");
 }
 
 #[test]
 fn a_stuck_attempts_work_is_submitted_only_if_the_checks_speak_for_it() {
     let stuck_after = |world: &World, edit: Say| {
-        world
-            .model
-            .answer(script([vec![edit], vec![prose("Done!"); 6]].concat()));
+        world.play([vec![edit], vec![prose("Done!"); 6]].concat());
     };
     let red = red_world();
     stuck_after(&red, edit("calc.py", "a - b", "a + b"));

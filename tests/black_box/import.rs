@@ -1,10 +1,9 @@
 //! `pushloop import hermes`, on databases that Python's SQLite writes, as Hermes's does.
 
-use std::{fs, os::unix::fs::PermissionsExt, path::PathBuf, process::Command};
+use std::{fs, path::PathBuf, process::Command};
 
 use proto::{CountCardsRequest, ReadOverviewRequest, Role};
 use pushloop_tests::*;
-use serde_json::{Value, json};
 
 use crate::calc;
 
@@ -51,8 +50,7 @@ fn import(world: &World) -> Value {
 }
 
 fn id_of(report: &Value, origin: &str) -> String {
-    let mut cards = report["cards"].as_array().unwrap().iter();
-    cards.find(|card| card["origin"] == origin).unwrap()["id"].to_string()
+    find_by(items(&report["cards"]), "origin", origin)["id"].to_string()
 }
 
 fn counts(report: &Value) -> Value {
@@ -67,7 +65,7 @@ fn a_board_comes_whole_and_once_and_its_files_are_untouched() {
     let folder = database(&world).parent().unwrap().to_owned();
     let before = files_in(&folder);
     assert!(!before[&PathBuf::from("kanban.db-wal")].is_empty());
-    fs::set_permissions(&folder, fs::Permissions::from_mode(0o555)).unwrap();
+    set_mode(&folder, 0o555);
     let _up = world.up(&["--only", "board"]);
 
     let report = import(&world);
@@ -75,30 +73,15 @@ fn a_board_comes_whole_and_once_and_its_files_are_untouched() {
     assert_eq!(counts(&report), json!([2, 1, 2, 3, 0]));
     assert_has!(report["left"], "2 events", "2 run records");
     let [plan, make] = ["t_plan", "t_make"].map(|origin| world.card(&id_of(&report, origin)));
-    assert_eq!(
-        json!([
-            make["status"],
-            make["title"],
-            make["body"],
-            make["priority"]
-        ]),
-        json!([
-            "triage",
-            "owner-override: café ☕",
-            "Line one\n\"two\" 日本語",
-            4
-        ])
-    );
-    assert_eq!(
-        json!([make["parents"], make["parked"], make["origin"]["status"]]),
-        json!([[plan["id"]], false, "running"])
-    );
+    assert_fields!(make, status = "triage", priority = 4, parked = false);
+    assert_eq!(make["title"], "owner-override: café ☕");
+    assert_eq!(make["body"], "Line one\n\"two\" 日本語");
+    assert_eq!(make["parents"], json!([plan["id"]]));
+    assert_eq!(make["origin"]["status"], "running");
     let said = json!({"author": "hermes/owner", "text": "Keep it small.", "at": "2023-11-14T22:14:20.000Z"});
     assert_eq!(make["comments"], json!([said]));
-    assert_eq!(
-        json!([plan["status"], plan["proved"], plan["commit"]]),
-        json!(["archived", null, null])
-    );
+    assert_eq!(plan["status"], "archived");
+    assert_fields!(plan, proved = Value::Null, commit = Value::Null);
     assert_has!(plan["comments"], "Last run: Planned", "Result: Gyms first");
     let rpc = world.board(Role::Owner);
     let overview = block_on(rpc.read_overview(ReadOverviewRequest::default()));
@@ -112,7 +95,7 @@ fn a_board_comes_whole_and_once_and_its_files_are_untouched() {
     assert_eq!(world.card(&make["id"].to_string()), make);
     assert!(files_in(&folder) == before, "the source was changed");
 
-    fs::set_permissions(&folder, fs::Permissions::from_mode(0o755)).unwrap();
+    set_mode(&folder, 0o755);
     execute(
         &world,
         "UPDATE tasks SET status = 'done' WHERE id = 't_make';
@@ -141,28 +124,22 @@ fn the_owner_gives_checks_and_the_cards_are_then_done_in_order() {
         ])
     };
 
-    let refuses = |arguments: &[&str], word| world.pushloop(arguments).expect_refusal(&[word]);
-    refuses(&["card", "unblock", &make], "card admit");
-    refuses(&["card", "admit", &make], "--check");
+    world.refuses(&["card", "unblock", &make], &["card admit"]);
+    world.refuses(&["card", "admit", &make], &["--check"]);
     admit(&plan).expect_refusal(&["not an imported card that waits"]);
     assert_eq!(admit(&ship).expect_code(0).json()["status"], "todo");
     assert_eq!(admit(&make).expect_code(0).json()["status"], "ready");
 
     assert_eq!(world.settled(&ship)["status"], "done");
     assert_has!(world.model.asked()[0].opening(), "日本語", "Keep it small.");
-    let kind = "research".to_owned();
-    let counted = block_on(
-        world
-            .board(Role::Owner)
-            .count_cards(CountCardsRequest { kind }),
-    );
+    let (owner, kind) = (world.board(Role::Owner), "research".to_owned());
+    let counted = block_on(owner.count_cards(CountCardsRequest { kind }));
     assert_eq!(counted.unwrap().proved, 2);
 }
 
 #[test]
 fn a_tick_gives_checks_under_the_rules_for_new_cards() {
-    let charter = "# Goal\n\nSell socks.\n\n# Launch gate\n\n- A shop: `test -f shop.txt`\n";
-    let world = World::new(&[("CHARTER.md", charter)]);
+    let world = calc::chartered();
     let more = "INSERT INTO tasks (id, title, status) VALUES ('a', 'Twin', 'ready'), ('b', 'Twin', 'ready');";
     execute(&world, &format!("{SCHEMA}{CARDS}{more}"));
     let report = import(&world);
@@ -184,25 +161,22 @@ fn a_tick_gives_checks_under_the_rules_for_new_cards() {
         admit(&ship),
         admit(&one),
         admit(&other),
-        call("finish_tick", json!({"note": "Took on the old board."})),
+        finish_tick("Took on the old board."),
     ];
     world
         .model
-        .answer(move |asked| replies[asked.turn()].clone());
+        .answer(move |asked| replies[asked.round()].clone());
 
     let _up = world.up(&["--only", "driver,reporter"]);
 
-    let ledger = until("the ledger", || {
-        let ledger = fs::read_to_string(world.root.join("LEDGER.md")).ok();
-        ledger.filter(|text| text.contains("Took on"))
-    });
+    let ledger = world.exported("LEDGER.md", "Took on");
     assert_has!(ledger, format!("checks to card {make}"));
     let asked = world.model.asked_by("driver");
     assert_has!(
         asked[0].opening(),
         format!("Card {make} (was running, priority 4)")
     );
-    assert!(!asked[0].opening().contains("The owner says"));
+    assert_lacks!(asked[0].opening(), "The owner says");
     assert_has!(asked[1].last(), format!("waits for card {make}"));
     assert_has!(asked[2].last(), "was imported");
     assert_has!(asked[6].last(), "at most 3");
@@ -231,7 +205,7 @@ fn what_cannot_be_brought_is_named_and_the_rest_arrives() {
     let printed = world.pushloop(&["import", "hermes", database(&world).to_str().unwrap()]);
 
     let printed = printed.expect_code(0).stdout;
-    assert!(!printed.contains("sk-0123"), "{printed}");
+    assert_lacks!(printed, "sk-0123");
     assert_has!(
         printed,
         "which has no id",
@@ -245,7 +219,7 @@ fn what_cannot_be_brought_is_named_and_the_rest_arrives() {
     );
     let cards = world.json(&["card", "list"]).to_string();
     assert_has!(cards, "Hermes card a", "was paused in hermes", i32::MAX);
-    assert!(!cards.contains("sk-0123"));
+    assert_lacks!(cards, "sk-0123");
 }
 
 #[test]
@@ -259,8 +233,7 @@ fn a_file_that_is_no_hermes_board_is_refused() {
         (world.root.clone(), "not a file"),
     ] {
         let path = path.to_str().unwrap();
-        let refused = world.pushloop(&["import", "hermes", path]);
-        refused.expect_refusal(&[path, words]);
+        world.refuses(&["import", "hermes", path], &[path, words]);
     }
     assert!(!world.root.join("missing.db").exists());
 }

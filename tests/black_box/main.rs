@@ -8,6 +8,22 @@ macro_rules! assert_has {
     }};
 }
 
+/// Asserts that a text holds none of the parts.
+macro_rules! assert_lacks {
+    ($text:expr, $($part:expr),+ $(,)?) => {{
+        let text = $text.to_string();
+        $(assert!(!text.contains(&$part.to_string()), "{:?} is in:\n{text}", $part);)+
+    }};
+}
+
+/// Asserts the values of some of a JSON object's fields.
+macro_rules! assert_fields {
+    ($object:expr, $($key:ident = $expected:expr),+ $(,)?) => {{
+        let object = &$object;
+        $(assert_eq!(object[stringify!($key)], serde_json::json!($expected), "in {object}");)+
+    }};
+}
+
 mod accidents;
 mod architecture;
 mod bad_input;

@@ -1,7 +1,6 @@
 //! Nothing is done on a model's word.
 
 use pushloop_tests::*;
-use serde_json::{Value, json};
 
 use crate::calc::{self, FROM_IMPLEMENT, run_goal};
 
@@ -12,7 +11,7 @@ fn a_builder_that_changes_nothing_and_reports_a_pull_request_is_bounced() {
         "submit",
         json!({"summary": "Tests are green: https://github.com/acme/app/pull/7"}),
     );
-    world.model.answer(script(vec![boast; 3]));
+    world.play(vec![boast; 3]);
 
     let run = run_goal(&world, FROM_IMPLEMENT, 3);
 
@@ -35,23 +34,15 @@ fn research_that_cites_a_page_it_never_fetched_fails_its_gate() {
         cite(&format!("{invented} and {real}")),
         submit(),
     ];
-    world.model.answer(script(
-        [research.into(), calc::prd(), calc::implement("-")].concat(),
-    ));
+    world.play([research.into(), calc::prd(), calc::implement("-")].concat());
 
     let run = run_goal(&world, &[], 0);
 
-    let second_attempt = &world.model.asked_by("builder")[3];
+    let second_attempt = world.model.asked_by("builder")[3].opening();
+    let findings = second_attempt.split("Why it was sent back").nth(1);
+    assert_has!(findings.unwrap(), invented);
     assert_has!(
-        second_attempt
-            .opening()
-            .split("Why it was sent back")
-            .nth(1)
-            .unwrap(),
-        invented
-    );
-    assert_has!(
-        world.evidence(&run, "REPORT.md"),
+        world.report(&run),
         format!("Unverified citation, never fetched: `{invented}`")
     );
 }
@@ -63,21 +54,15 @@ fn a_green_report_says_which_steps_are_unverified() {
         prose("I have added sub and all is well."),
         write("test_calc.py", calc::TESTS),
     ];
-    world
-        .model
-        .answer(script([idle, calc::implement("-")].concat()));
+    world.play([idle, calc::implement("-")].concat());
 
     let run = run_goal(&world, FROM_IMPLEMENT, 0);
 
-    let verified: Vec<Value> = world
-        .steps(&run)
-        .iter()
-        .map(|step| step["verified"].clone())
-        .collect();
+    let verified = column(&world.steps(&run), "verified");
     assert_eq!(verified[..4], [false, false, true, true]);
     assert_eq!(world.phases(&run)[2]["unverified"], 2);
     assert_has!(
-        world.evidence(&run, "REPORT.md"),
+        world.report(&run),
         "**2 of 9 steps are unverified**",
         "write_file test_calc.py"
     );
@@ -90,14 +75,11 @@ fn a_green_report_says_which_steps_are_unverified() {
 #[test]
 fn checks_that_pass_without_the_work_prove_nothing() {
     let world = calc::notes();
-    world.model.answer(script([write("a.txt", "a"), submit()]));
+    world.play([write("a.txt", "a"), submit()]);
 
     let card = world.work_card("test -f README.md");
 
-    assert_eq!(
-        (&card["status"], &card["proved"]),
-        (&json!("done"), &json!(false))
-    );
+    assert_fields!(card, status = "done", proved = false);
     assert_has!(
         world.pushloop(&["card", "show", "1"]).stdout,
         "reviewed, not proved"
@@ -124,33 +106,26 @@ fn each_of_the_eight_kinds_of_check_can_fail_and_pass() {
     ];
     let add = |page_says: &str| {
         let url = format!("{{ url = {guide:?}, contains = {page_says:?} }}");
-        let flags = checks
-            .iter()
-            .chain([&url])
-            .flat_map(|check| ["--check", check]);
-        let arguments: Vec<&str> = ["card", "add", "All eight"]
-            .into_iter()
-            .chain(flags)
-            .collect();
+        let mut arguments = vec!["card", "add", "All eight"];
+        for check in checks.iter().chain([&url]) {
+            arguments.extend(["--check", check]);
+        }
         world.settled(&world.json(&arguments)["id"].to_string())
     };
-    world
-        .model
-        .answer(script([write("count.txt", "2\n"), submit()]));
+    world.play([write("count.txt", "2\n"), submit()]);
     assert_eq!(add("Division")["findings"].as_array().unwrap().len(), 8);
 
-    world.model.answer(script([write("a.txt", "a"), submit()]));
-    world.settled(&world.add_card("A proved card", "test -f a.txt"));
+    world.play([write("a.txt", "a"), submit()]);
+    world.settle_new("A proved card", "test -f a.txt");
     let notes = format!("## 2. NON GOALS\r\n<{guide}>\r\n\r\nname | x\r\n--- | ---\r\na | b\r\n");
-    let files = [
+    world.play([
+        fetch(&guide),
         write("notes.md", &notes),
         write("count.txt", "3\n"),
         write("app.sh", "true\n"),
         write("lib.sh", "true\n"),
-    ];
-    world.model.answer(script(
-        [fetch(&guide)].into_iter().chain(files).chain([submit()]),
-    ));
+        submit(),
+    ]);
 
     let card = add("Subtraction");
 
@@ -162,38 +137,27 @@ fn a_check_that_could_not_run_is_retried_and_is_no_bounce() {
     let world = calc::notes();
     // It fails on the untouched tip too, so it is not the work's fault.
     world.configure("checks.setup = 'exit 7'");
-    world.model.answer(script([write("a.txt", "a"), submit()]));
+    world.play([write("a.txt", "a"), submit()]);
     let up = world.up(&[]);
     let id = world.add_card("Write a", "sh -c 'test -f a.txt'");
-    until_true("the first try", || up.stdout().contains("trying again"));
+    up.until_stdout("trying again");
 
     world.configure("");
 
     let card = world.settled(&id);
-    assert_eq!(
-        [&card["status"], &card["bounces"], &card["attempts"]],
-        [&json!("done"), &json!(0), &json!(1)]
-    );
+    assert_fields!(card, status = "done", bounces = 0, attempts = 1);
 }
 
 #[test]
 fn a_critic_that_gives_no_verdict_accepts_nothing() {
     let world = calc::notes();
-    let mut building = script([write("a.txt", "a"), submit()]);
-    world.model.answer(move |asked| {
-        if asked.role == "critic" {
-            prose("Looks great, ship it!")
-        } else {
-            building(asked)
-        }
-    });
+    let work = [write("a.txt", "a"), submit()];
+    let critic = |_: &Asked| prose("Looks great, ship it!");
+    world.model.answer(script_with_critic(work, critic));
 
     let card = world.work_card("test -f a.txt");
 
-    assert_eq!(
-        (&card["status"], &card["commit"]),
-        (&json!("blocked"), &Value::Null)
-    );
+    assert_fields!(card, status = "blocked", commit = Value::Null);
 }
 
 #[test]
@@ -202,7 +166,7 @@ fn what_the_critics_model_writes_is_thrown_away() {
     let meddling = "mkdir -p target; echo critic | tee a.txt target/seen";
     world
         .model
-        .answer(move |asked| match (asked.role.as_str(), asked.turn()) {
+        .answer(move |asked| match asked.role_and_round() {
             ("critic", 0) => run(meddling),
             ("critic", _) => accept(),
             (_, 0) => write(&format!("{}.txt", asked.card), "builder"),
@@ -210,18 +174,15 @@ fn what_the_critics_model_writes_is_thrown_away() {
         });
     world.configure("checks.keep = ['target']");
     let _up = world.up(&[]);
-    world.settled(&world.add_card("One", "test -f 1.txt"));
+    world.settle_new("One", "test -f 1.txt");
 
-    let second = world.settled(&world.add_card("Two", "test -f 2.txt && test ! -e target/seen"));
+    let second = world.settle_new("Two", "test -f 2.txt && test ! -e target/seen");
 
     assert_eq!(second["status"], "done");
     assert_eq!(
         world.git(&["ls-tree", "--name-only", "pushloop/work"]),
         "1.txt\n2.txt\nREADME.md"
     );
-    assert!(
-        !world.model.asked_by("critic")[0]
-            .tools()
-            .contains(&"write_file")
-    );
+    let review = &world.model.asked_by("critic")[0];
+    assert!(!review.tools().contains(&"write_file"));
 }

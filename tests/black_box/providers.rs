@@ -1,7 +1,6 @@
 //! What servers and providers need across the steps of a real run.
 
 use pushloop_tests::*;
-use serde_json::{Value, json};
 
 use crate::calc::{self, FROM_IMPLEMENT, run_goal};
 
@@ -12,7 +11,7 @@ fn each_role_has_its_own_effort_and_extra_keys() {
         "model.extra = { top_k = 20, stream_options = { x = 1 } }\nmodel.reasoning_effort = 'low'
 critic.model = { reasoning_effort = 'high', extra = { top_p = 0.5 } }",
     );
-    world.model.answer(script(calc::implement("-")));
+    world.play(calc::implement("-"));
 
     run_goal(&world, FROM_IMPLEMENT, 0);
 
@@ -41,9 +40,7 @@ fn signed_read() -> Say {
 #[test]
 fn a_signature_goes_back_in_every_later_request() {
     let world = calc::world();
-    world
-        .model
-        .answer(script([vec![signed_read()], calc::implement("-")].concat()));
+    world.play([vec![signed_read()], calc::implement("-")].concat());
 
     run_goal(&world, FROM_IMPLEMENT, 0);
 
@@ -81,22 +78,14 @@ fn failure(status: u16) -> Say {
 fn a_400_or_500_is_shown_and_waited_out_and_the_model_never_hears_of_it() {
     let world = calc::world();
     let failures = vec![failure(500), failure(400), failure(500), failure(500)];
-    world
-        .model
-        .answer(script([failures, calc::implement("-")].concat()));
+    world.play([failures, calc::implement("-")].concat());
 
     let finished = world.pushloop(&["run", calc::GOAL, "--from", "implement", "--json"]);
 
     let finished = finished.expect_code(0);
     assert_has!(finished.stderr, "server failed: HTTP 500: the shader broke");
     assert_eq!(world.phases(&finished.json())[2]["modelCalls"], 3);
-    assert!(
-        world
-            .model
-            .asked()
-            .iter()
-            .all(|it| !it.raw.contains("shader"))
-    );
+    assert!(!world.model.was_sent("shader"));
 }
 
 #[test]
@@ -112,9 +101,9 @@ fn a_server_that_keeps_failing_blocks_a_run_in_its_own_words() {
 }
 
 #[test]
-fn doctor_finds_a_server_that_fails_only_on_the_second_turn() {
+fn doctor_finds_a_server_that_fails_only_on_the_second_round() {
     let world = calc::world();
-    world.model.answer(|asked| match asked.turn() {
+    world.model.answer(|asked| match asked.round() {
         0 => signed_read(),
         _ => failure(400),
     });

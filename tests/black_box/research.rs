@@ -2,7 +2,6 @@
 
 use axum::{Json, Router, routing::get};
 use pushloop_tests::*;
-use serde_json::json;
 
 use crate::calc::{self, run_goal};
 
@@ -27,7 +26,7 @@ fn with_no_search_service_it_cites_files_that_exist_and_the_report_says_so() {
         "no file of the repository"
     );
     let says_so = "cites only the repository's own files: calc.py";
-    assert_has!(world.evidence(&run, "REPORT.md"), says_so);
+    assert_has!(world.report(&run), says_so);
     assert_has!(world.github.pull_requests()[0]["body"], says_so);
 }
 
@@ -41,9 +40,9 @@ fn a_search_service_must_be_used_unless_it_cannot_be_reached() {
     let research = [search, notes("See calc.py.")].concat();
 
     world.configure(&format!("web.searxng_url = {:?}", engine.url("")));
-    world.model.answer(script(research.clone()));
+    world.play(research.clone());
     let run = run_goal(&world, &[], 3);
-    assert_has!(world.evidence(&run, "REPORT.md"), "cites 0 fetched URLs");
+    assert_has!(world.report(&run), "cites 0 fetched URLs");
 
     drop(engine);
     world.model.answer(then_the_rest(research));

@@ -3,7 +3,6 @@
 use std::fs;
 
 use pushloop_tests::*;
-use serde_json::{Value, json};
 
 use crate::calc::{self, FROM_IMPLEMENT, GOAL, run_goal};
 
@@ -16,18 +15,14 @@ fn on_remote(world: &World, run: &Value) -> String {
     listed.split('\t').next().unwrap().to_owned()
 }
 
-fn outcomes(world: &World, run: &Value) -> Vec<String> {
-    world
-        .phases(run)
-        .iter()
-        .map(|phase| text(&phase["outcome"]).to_owned())
-        .collect()
+fn outcomes(world: &World, run: &Value) -> Vec<Value> {
+    column(&world.phases(run), "outcome")
 }
 
 fn openings(world: &World, phase: &str) -> Vec<String> {
     let asked = world.model.asked_by("builder").into_iter();
     asked
-        .filter(|asked| asked.phase == phase && asked.turn() == 0)
+        .filter(|asked| asked.phase == phase && asked.round() == 0)
         .map(|asked| asked.opening())
         .collect()
 }
@@ -36,7 +31,7 @@ fn openings(world: &World, phase: &str) -> Vec<String> {
 fn a_run_goes_through_five_phases_to_a_pull_request() {
     let world = calc::world();
     world.write("calc.py", "# not committed\n");
-    world.model.answer(script(calc::whole_run(&world)));
+    world.play(calc::whole_run(&world));
     let before = world.checkout();
 
     let finished = world.pushloop(&["run", GOAL, "--json"]).expect_code(0);
@@ -48,31 +43,20 @@ fn a_run_goes_through_five_phases_to_a_pull_request() {
         "phase test",
         "of share"
     );
-    assert_eq!(
-        (&run["state"], &run["pr_url"]),
-        (&json!("done"), &json!(PR_URL))
-    );
+    assert_fields!(run, state = "done", pr_url = PR_URL);
     assert_eq!(
         text(&run["branch"]),
         format!("pushloop/add-sub-a-b-to-calc-{}", text(&run["id"]))
     );
     assert_eq!(on_remote(&world, &run), run["commit"]);
-    let subjects = world.git(&[
-        "log",
-        "--format=%s",
-        &format!("main..{}", text(&run["branch"])),
-    ]);
+    let range = format!("main..{}", text(&run["branch"]));
+    let subjects = world.git(&["log", "--format=%s", &range]);
     assert_eq!(subjects, format!("{GOAL}\nPlan: {GOAL}\nResearch: {GOAL}"));
     let [pull_request] = &world.github.pull_requests()[..] else {
         panic!("not one pull request")
     };
-    assert_eq!(
-        (
-            &pull_request["headRefName"],
-            text(&pull_request["baseRefName"])
-        ),
-        (&run["branch"], "main")
-    );
+    assert_eq!(pull_request["headRefName"], run["branch"]);
+    assert_eq!(pull_request["baseRefName"], "main");
     assert_has!(
         text(&pull_request["body"]),
         "## Non-goals",
@@ -81,7 +65,7 @@ fn a_run_goes_through_five_phases_to_a_pull_request() {
     );
     assert_eq!(outcomes(&world, &run), ["passed"; 5]);
     assert_has!(
-        world.evidence(&run, "REPORT.md"),
+        world.report(&run),
         GOAL,
         "**done**",
         "Worst-case exposure",
@@ -102,18 +86,10 @@ fn a_run_goes_through_five_phases_to_a_pull_request() {
         world.evidence(&run, text(&steps[0]["evidence"][0])),
         "takes b from a"
     );
-    assert!(
-        steps
-            .iter()
-            .all(|step| step["verified"] == true && step.get("costUSD").is_none())
-    );
-    assert!(
-        world
-            .model
-            .asked()
-            .iter()
-            .all(|asked| asked.phase != "ship")
-    );
+    for step in steps {
+        assert!(step["verified"] == true && step.get("costUSD").is_none());
+    }
+    assert!(world.model.asked().iter().all(|it| it.phase != "ship"));
     assert_eq!(world.checkout(), before);
 }
 
@@ -121,15 +97,8 @@ fn a_run_goes_through_five_phases_to_a_pull_request() {
 fn a_run_that_fails_its_tests_once_recovers() {
     let world = calc::world();
     let fix = vec![edit("calc.py", "a * b", "a - b"), submit()];
-    world.model.answer(script(
-        [
-            calc::research(&world),
-            calc::prd(),
-            calc::implement("*"),
-            fix,
-        ]
-        .concat(),
-    ));
+    let code = [calc::implement("*"), fix].concat();
+    world.play([calc::research(&world), calc::prd(), code].concat());
     let before = world.checkout();
 
     let run = run_goal(&world, &[], 0);
@@ -148,10 +117,7 @@ fn a_run_that_fails_its_tests_once_recovers() {
         ["research", "prd", "test"],
         "a failed check costs no model call"
     );
-    assert_has!(
-        world.git(&["show", &format!("{}:calc.py", text(&run["commit"]))]),
-        "a - b"
-    );
+    assert_has!(world.shipped(&run, "calc.py"), "a - b");
     assert_eq!(world.checkout(), before);
 }
 
@@ -164,9 +130,7 @@ fn three_failures_block_a_run_and_a_new_one_goes_on_from_its_work() {
         retry("a * b", "a // b"),
         retry("a // b", "a ** b"),
     ];
-    world.model.answer(script(
-        [calc::research(&world), calc::prd(), attempts.concat()].concat(),
-    ));
+    world.play([calc::research(&world), calc::prd(), attempts.concat()].concat());
     let before = world.checkout();
 
     let run = run_goal(&world, &[], 3);
@@ -174,23 +138,20 @@ fn three_failures_block_a_run_and_a_new_one_goes_on_from_its_work() {
     let [_, second, third] = &openings(&world, "implement")[..] else {
         panic!("not three attempts")
     };
-    assert!(!second.contains("+def sub"));
+    assert_lacks!(second, "+def sub");
     assert_has!(
         third,
         "The whole diff so far",
         "+    return a // b",
         "+class SubTest"
     );
-    assert_eq!(
-        (text(&run["state"]), &run["pr_url"]),
-        ("blocked", &Value::Null)
-    );
+    assert_fields!(run, state = "blocked", pr_url = Value::Null);
     assert_eq!(
         outcomes(&world, &run),
         ["passed", "passed", "unfinished", "blocked", "not reached"]
     );
     assert_has!(
-        world.evidence(&run, "REPORT.md"),
+        world.report(&run),
         "**blocked** in test",
         "125 != 2",
         "PR was not opened"
@@ -198,24 +159,16 @@ fn three_failures_block_a_run_and_a_new_one_goes_on_from_its_work() {
     assert_eq!(on_remote(&world, &run), "");
     assert_eq!(world.checkout(), before);
 
-    world.model.answer(script(retry("a ** b", "a - b")));
+    world.play(retry("a ** b", "a - b"));
     let next = world.json(&["run", "--continue", text(&run["id"])]);
 
-    assert_eq!(
-        (&next["branch"], text(&next["pr_url"])),
-        (&run["branch"], PR_URL)
-    );
+    assert_fields!(next, branch = run["branch"], pr_url = PR_URL);
     assert_eq!(
         outcomes(&world, &next),
         ["skipped", "skipped", "passed", "passed", "passed"]
     );
-    assert_eq!(
-        fs::read_to_string(world.root.join(".pushloop/runs.jsonl"))
-            .unwrap()
-            .lines()
-            .count(),
-        2
-    );
+    let runs = contents(world.root.join(".pushloop/runs.jsonl"));
+    assert_eq!(runs.lines().count(), 2);
 }
 
 #[test]
@@ -223,31 +176,20 @@ fn a_phase_that_reaches_its_ceiling_stops_the_run_and_borrows_nothing() {
     let world = calc::world();
     world.configure("budget.steps = 50");
     let dawdling = (0..9).map(|number| run(&format!("echo {number}")));
-    world
-        .model
-        .answer(script(calc::research(&world).into_iter().chain(dawdling)));
+    world.play(calc::research(&world).into_iter().chain(dawdling));
     let before = world.checkout();
 
     let run = run_goal(&world, &[], 4);
 
-    let calls = |phase| {
-        world
-            .model
-            .asked()
-            .iter()
-            .filter(|asked| asked.phase == phase)
-            .count()
-    };
-    assert_eq!(
-        (calls("research"), calls("prd"), calls("implement")),
-        (4, 5, 0)
-    );
+    let asked = world.model.asked();
+    let calls = |phase| asked.iter().filter(|it| it.phase == phase).count();
+    assert_eq!(["research", "prd", "implement"].map(calls), [4, 5, 0]);
     assert_has!(
         run["reason"],
         "the prd phase reached its ceiling of 5 steps"
     );
     assert_has!(
-        world.evidence(&run, "REPORT.md"),
+        world.report(&run),
         "**stopped** in prd",
         "| prd | stopped | 0 | 5 of 5 |"
     );
@@ -259,22 +201,14 @@ fn a_phase_that_reaches_its_ceiling_stops_the_run_and_borrows_nothing() {
 fn a_failing_gh_leaves_the_commit_named_and_shipping_can_be_tried_again() {
     let world = calc::world();
     world.github.set_broken(true);
-    world.model.answer(script(calc::whole_run(&world)));
+    world.play(calc::whole_run(&world));
     let before = world.checkout();
 
     let run = run_goal(&world, &[], 3);
 
     let commit = world.git(&["rev-parse", text(&run["branch"])]);
-    assert_eq!(
-        (text(&run["commit"]), &run["pr_url"]),
-        (commit.as_str(), &Value::Null)
-    );
-    assert_has!(
-        world.evidence(&run, "REPORT.md"),
-        "The PR was not opened.",
-        commit,
-        "502"
-    );
+    assert_fields!(run, commit = commit, pr_url = Value::Null);
+    assert_has!(world.report(&run), "The PR was not opened.", commit, "502");
     assert_eq!(world.checkout(), before);
 
     world.github.set_broken(false);
@@ -287,20 +221,15 @@ fn a_failing_gh_leaves_the_commit_named_and_shipping_can_be_tried_again() {
         [PR_URL; 2],
         "one that exists is success"
     );
-    assert_eq!(
-        (
-            world.github.pull_requests().len(),
-            world.model.asked().len()
-        ),
-        (1, calls)
-    );
+    assert_eq!(world.github.pull_requests().len(), 1);
+    assert_eq!(world.model.asked().len(), calls);
 }
 
 #[test]
 fn a_failing_push_leaves_the_branch_with_the_owner() {
     let world = calc::world();
     fs::remove_dir_all(&world.remote).unwrap();
-    world.model.answer(script(calc::implement("-")));
+    world.play(calc::implement("-"));
 
     let run = run_goal(&world, FROM_IMPLEMENT, 3);
 
@@ -316,7 +245,7 @@ fn a_failing_push_leaves_the_branch_with_the_owner() {
 fn without_a_remote_a_run_ends_at_the_local_branch_and_git_clean_loses_nothing() {
     let world = calc::world();
     world.git(&["remote", "remove", "origin"]);
-    world.model.answer(script(calc::implement("-")));
+    world.play(calc::implement("-"));
 
     let run = run_goal(&world, FROM_IMPLEMENT, 0);
 
@@ -324,17 +253,15 @@ fn without_a_remote_a_run_ends_at_the_local_branch_and_git_clean_loses_nothing()
         world.git(&["rev-parse", text(&run["branch"])]),
         run["commit"]
     );
-    let report = world.evidence(&run, "REPORT.md");
+    let report = world.report(&run);
     assert_has!(report, "no remote");
-    assert_eq!(world.json(&["card", "list"]).as_array().unwrap().len(), 2);
+    assert_eq!(world.cards().len(), 2);
 
     world.git(&["clean", "-fdxq", "--exclude=pushloop.toml"]);
     assert!(!world.root.join(".pushloop").exists());
     let _up = world.up(&["--only", "reporter"]);
-    until_true("the exports", || {
-        world.root.join(".pushloop/runs.jsonl").exists()
-    });
-    assert_eq!(world.evidence(&run, "REPORT.md"), report);
+    until_exists(&world.root.join(".pushloop/runs.jsonl"));
+    assert_eq!(world.report(&run), report);
 }
 
 #[test]
@@ -344,16 +271,13 @@ fn any_goal_gets_a_branch_and_reaches_the_pull_request_as_text() {
         "Fix \"a/b\" and 'c\\d'; $(touch x) `id` @all --force",
     ] {
         let world = calc::world();
-        world.model.answer(script(calc::implement("-")));
+        world.play(calc::implement("-"));
 
         let run = world.json(&["run", goal, "--from", "implement"]);
 
         assert_eq!(on_remote(&world, &run), run["commit"]);
         assert_eq!(world.github.pull_requests()[0]["title"], goal);
-        assert_has!(
-            world.evidence(&run, "REPORT.md"),
-            format!("```\n{goal}\n```")
-        );
+        assert_has!(world.report(&run), format!("```\n{goal}\n```"));
     }
 }
 
@@ -363,10 +287,7 @@ fn a_dry_run_prints_the_plan_and_starts_nothing() {
     world.commit(&[("docs/PRD.md", "The owner's own.\n")]);
     world.configure("model.price = { input = 1.0, output = 2.0 }");
 
-    let plan = world
-        .pushloop(&["run", GOAL, "--dry-run"])
-        .expect_code(0)
-        .stdout;
+    let plan = output_of(&mut world.command(&["run", GOAL, "--dry-run"]));
 
     assert_has!(
         plan,

@@ -1,6 +1,5 @@
 //! The kill switch, Ctrl-C and archiving all end work in flight.
 
-use nix::sys::signal::Signal;
 use pushloop_tests::*;
 
 use crate::calc::{self, GOAL};
@@ -9,14 +8,10 @@ use crate::calc::{self, GOAL};
 fn start_writer(world: &World) -> (String, impl Fn() -> bool + use<>) {
     let name = format!("writer-{}", proto::random_hex(4));
     let command = format!("sh -c 'while echo x >> log.txt; do sleep 0.1; done' {name}");
-    world
-        .model
-        .answer(script([run(&command), write("a.txt", "a"), submit()]));
+    world.play([run(&command), write("a.txt", "a"), submit()]);
     let id = world.add_card("Write for ever", "test -f a.txt");
-    until_true("the writing", || {
-        world.state().join("slots/builder-1/tree/log.txt").exists()
-    });
-    let is_writing = move || !processes_naming(&name).is_empty();
+    until_exists(&world.state().join("slots/builder-1/tree/log.txt"));
+    let is_writing = move || is_running(&name);
     assert!(is_writing());
     (id, is_writing)
 }
@@ -45,18 +40,13 @@ fn stop_works_with_the_board_frozen_and_costs_the_card_nothing() {
 
     until_true("the command to end", || !is_writing());
     signal(board, Signal::SIGCONT);
-    until_true("the card to be handed back", || {
-        world.card(&id)["status"] == "ready"
-    });
+    world.until_status(&id, "ready");
     assert_eq!(world.model.asked().len(), 1);
 
     world.pushloop(&["resume"]).expect_code(0);
 
     let card = world.settled(&id);
-    assert_eq!(
-        (&card["attempts"], &card["failures"]),
-        (&1.into(), &0.into())
-    );
+    assert_fields!(card, attempts = 1, failures = 0);
     assert_has!(calc::results(&world)[0], "interrupted");
 }
 
@@ -70,43 +60,27 @@ fn stop_ends_a_model_call_and_the_run_with_a_report() {
     world.pushloop(&["stop"]).expect_code(0);
 
     let run = running.wait().expect_code(4).json();
-    assert_has!(
-        world.evidence(&run, "REPORT.md"),
-        "**stopped** in research",
-        "kill switch"
-    );
+    assert_has!(world.report(&run), "**stopped** in research", "kill switch");
     until_true("the call to end", || world.model.in_flight() == 0);
-    world
-        .pushloop(&["run", GOAL])
-        .expect_refusal(&["kill switch", "pushloop resume"]);
+    world.refuses(&["run", GOAL], &["kill switch", "pushloop resume"]);
 }
 
 #[test]
 fn ctrl_c_in_a_review_stops_the_run_and_the_next_one_needs_no_new_build() {
     let world = calc::world();
-    let mut building = script(calc::implement("-"));
-    world.model.answer(move |asked| {
-        if asked.role == "critic" {
-            Say::Nothing
-        } else {
-            building(asked)
-        }
-    });
-    let running = world.start(&["run", GOAL, "--json", "--from", "implement"]);
+    let work = calc::implement("-");
+    world
+        .model
+        .answer(script_with_critic(work, |_| Say::Nothing));
+    let running = calc::start_goal(&world, calc::FROM_IMPLEMENT);
     until_true("the review", || !world.model.asked_by("critic").is_empty());
 
     signal(running.pid(), Signal::SIGINT);
 
     let run = running.wait().expect_code(4).json();
-    assert_has!(
-        world.evidence(&run, "REPORT.md"),
-        "**stopped** in test",
-        "interrupted"
-    );
-    world.model.answer(script([]));
+    assert_has!(world.report(&run), "**stopped** in test", "interrupted");
+    world.play([]);
     let next = world.json(&["run", "--continue", run["id"].as_str().unwrap()]);
-    assert_eq!(
-        (&next["pr_url"], world.model.asked_by("builder").len()),
-        (&PR_URL.into(), 3)
-    );
+    assert_eq!(next["pr_url"], PR_URL);
+    assert_eq!(world.model.asked_by("builder").len(), 3);
 }

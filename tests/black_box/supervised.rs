@@ -3,56 +3,34 @@
 use std::{fs::File, io::Write};
 
 use pushloop_tests::*;
-use serde_json::Value;
 
 use crate::calc::{self, GOAL, run_goal};
 
 fn rulings(world: &World, run: &Value) -> Vec<String> {
-    let steps = world
-        .steps(run)
-        .into_iter()
-        .filter(|step| step["phase"] != "ship");
-    steps
-        .map(|step| {
-            format!(
-                "{} {}",
-                step["tool"].as_str().unwrap(),
-                step["verdict"].as_str().unwrap()
-            )
-        })
-        .collect()
-}
-
-fn wait_for_question(running: &Running, count: usize) {
-    until_true("a question", || {
-        running.stderr().matches("Question ").count() == count
-    });
+    let mut steps = world.steps(run);
+    steps.retain(|step| step["phase"] != "ship");
+    let ruling = |step: &Value| {
+        ["tool", "verdict"]
+            .map(|key| step[key].as_str().unwrap())
+            .join(" ")
+    };
+    steps.iter().map(ruling).collect()
 }
 
 #[test]
 fn review_risky_passes_reads_and_edits_and_asks_about_the_rest() {
     let world = calc::world();
     let risky = vec![run("ls"), run("touch approved.py"), run("touch denied.py")];
-    world
-        .model
-        .answer(script([risky, calc::implement("-")].concat()));
-    let running = world.start(&[
-        "run",
-        GOAL,
-        "--json",
-        "--from",
-        "implement",
-        "--mode",
-        "review-risky",
-    ]);
+    world.play([risky, calc::implement("-")].concat());
+    let running = calc::start_goal(&world, &calc::implementing(&["--mode", "review-risky"]));
 
-    wait_for_question(&running, 1);
+    running.until_questions(1);
     assert_has!(
         world.json(&["status"])["questions"][0]["arguments"],
         "touch approved.py"
     );
     world.json(&["approve"]);
-    wait_for_question(&running, 2);
+    running.until_questions(2);
     world.json(&["deny"]);
 
     let run = running.wait().expect_code(0).json();
@@ -67,9 +45,7 @@ fn review_risky_passes_reads_and_edits_and_asks_about_the_rest() {
     );
     let changed = world.evidence(&run, "artifacts/diff-stat.txt");
     assert!(changed.contains("approved.py") && !changed.contains("denied.py"));
-    world
-        .pushloop(&["approve"])
-        .expect_refusal(&["no step is waiting"]);
+    world.refuses(&["approve"], &["no step is waiting"]);
 }
 
 #[test]
@@ -81,9 +57,7 @@ fn no_answer_is_a_denial_and_the_judge_surfaces_a_workflow_edit() {
         write(".github/workflows/ci.yml", "on: push\n"),
         run("touch unanswered.py"),
     ];
-    world
-        .model
-        .answer(script(reads.chain(risky).chain(calc::implement("-"))));
+    world.play(reads.chain(risky).chain(calc::implement("-")));
 
     let run = run_goal(&world, calc::FROM_IMPLEMENT, 0);
 
@@ -101,32 +75,20 @@ fn no_answer_is_a_denial_and_the_judge_surfaces_a_workflow_edit() {
 #[test]
 fn at_a_terminal_the_rail_is_live_and_questions_are_answered_by_typing() {
     let world = calc::world();
-    world.model.answer(script([
-        read("calc.py"),
-        read("test_calc.py"),
-        give_up("enough"),
-    ]));
+    world.play([read("calc.py"), read("test_calc.py"), give_up("enough")]);
     let terminal = nix::pty::openpty(None, None).unwrap();
     let (mut keyboard, device) = (File::from(terminal.master), File::from(terminal.slave));
-    let mut command = world.command(&[
-        "run",
-        GOAL,
-        "--from",
-        "implement",
-        "--mode",
-        "approve-every-step",
-    ]);
+    let mut command = world.command(&["run", GOAL, "--from", "implement"]);
     command
+        .args(["--mode", "approve-every-step"])
         .stdin(device.try_clone().unwrap())
         .stdout(device)
         .env("TERM", "xterm");
     let mut child = command.spawn().unwrap();
     drop(command);
     let screen = world.folder.join("screen");
-    let (mut from, mut to) = (
-        keyboard.try_clone().unwrap(),
-        File::create(&screen).unwrap(),
-    );
+    let mut from = keyboard.try_clone().unwrap();
+    let mut to = File::create(&screen).unwrap();
     let copying = std::thread::spawn(move || std::io::copy(&mut from, &mut to));
     let shown = || String::from_utf8_lossy(&std::fs::read(&screen).unwrap()).into_owned();
 

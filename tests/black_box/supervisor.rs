@@ -2,18 +2,12 @@
 
 use std::{fs, process::Command};
 
-use nix::sys::signal::Signal;
 use pushloop_tests::*;
-use serde_json::Value;
 
 use crate::calc::{self, GOAL};
 
 fn count_cards(world: &World, folder: &str) -> usize {
-    world
-        .json(&["-C", folder, "card", "list"])
-        .as_array()
-        .unwrap()
-        .len()
+    items(&world.json(&["-C", folder, "card", "list"])).len()
 }
 
 #[test]
@@ -30,10 +24,8 @@ fn a_command_leaves_nothing_running_and_several_at_once_share_one_board() {
 
     assert_eq!(status["metrics"]["cards"]["ready"], 6);
     for service in status["services"].as_array().unwrap() {
-        assert!(
-            !is_alive(service["pid"].as_u64().unwrap() as u32),
-            "{service}"
-        );
+        let pid = service["pid"].as_u64().unwrap() as u32;
+        assert!(!is_alive(pid), "{service}");
     }
 }
 
@@ -42,10 +34,10 @@ fn a_run_outlives_the_command_that_started_the_board_and_leaves_the_backlog_alon
     let world = calc::world();
     let watch = world.start(&["watch", "--after", "0"]);
     let backlog = world.add_card("Not for a run", "true");
-    until_true("the watcher", || watch.stdout().contains("card 1 ready"));
-    world.model.answer(script(calc::implement("-")));
+    watch.until_stdout("card 1 ready");
+    world.play(calc::implement("-"));
     let run = world.start(&["run", GOAL, "--from", "implement"]);
-    until_true("the run", || watch.stdout().contains("started"));
+    watch.until_stdout("started");
 
     drop(watch);
 
@@ -57,20 +49,15 @@ fn a_run_outlives_the_command_that_started_the_board_and_leaves_the_backlog_alon
 fn a_killed_builder_resumes_its_transcript_and_repeats_no_call() {
     let world = calc::notes();
     let slow = "echo once >> log.txt; sleep 1000";
-    world.model.answer(script([run(slow), submit()]));
+    world.play([run(slow), submit()]);
     let _up = world.up(&[]);
     let id = world.add_card("Log", "test \"$(cat log.txt)\" = once");
-    until_true("the command", || {
-        world.state().join("slots/builder-1/tree/log.txt").exists()
-    });
+    until_exists(&world.state().join("slots/builder-1/tree/log.txt"));
 
     signal(world.pid("builder"), Signal::SIGKILL);
 
     let card = world.settled(&id);
-    assert_eq!(
-        (&card["status"], &card["attempts"]),
-        (&"done".into(), &1.into())
-    );
+    assert_fields!(card, status = "done", attempts = 1);
     assert_has!(calc::results(&world)[0], "interrupted");
 }
 
@@ -82,17 +69,13 @@ fn the_services_die_with_their_supervisor_and_a_holding_command_brings_them_back
     let endpoint: Value =
         serde_json::from_slice(&fs::read(world.state().join("endpoint.json")).unwrap()).unwrap();
 
-    signal(
-        endpoint["supervisor_pid"].as_u64().unwrap() as u32,
-        Signal::SIGKILL,
-    );
+    let supervisor = endpoint["supervisor_pid"].as_u64().unwrap() as u32;
+    signal(supervisor, Signal::SIGKILL);
 
     until_true("the old board to end", || !is_alive(board));
-    world.model.answer(script([write("a.txt", "a"), submit()]));
+    world.play([write("a.txt", "a"), submit()]);
     world.add_card("Write a", "test -f a.txt");
-    until_true("`up` to report the card", || {
-        up.stdout().contains("card 1 done")
-    });
+    up.until_stdout("card 1 done");
 }
 
 #[test]
@@ -100,27 +83,12 @@ fn a_moved_project_keeps_its_board_and_a_copy_or_clone_gets_its_own() {
     let world = calc::notes();
     world.add_card("Mine", "true");
     world.git(&["clone", "--quiet", ".", "../clone"]);
-    fs::copy(
-        world.root.join("pushloop.toml"),
-        world.folder.join("clone/pushloop.toml"),
-    )
-    .unwrap();
-    assert!(
-        Command::new("cp")
-            .arg("-R")
-            .arg(&world.root)
-            .arg(world.folder.join("copy"))
-            .status()
-            .unwrap()
-            .success()
-    );
-    assert_eq!(
-        [
-            count_cards(&world, "../clone"),
-            count_cards(&world, "../copy")
-        ],
-        [0, 0]
-    );
+    let config = contents(world.root.join("pushloop.toml"));
+    world.write("../clone/pushloop.toml", &config);
+    let copy = world.folder.join("copy");
+    output_of(Command::new("cp").arg("-R").args([&world.root, &copy]));
+    assert_eq!(count_cards(&world, "../clone"), 0);
+    assert_eq!(count_cards(&world, "../copy"), 0);
 
     fs::rename(&world.root, world.folder.join("moved")).unwrap();
     fs::create_dir(&world.root).unwrap();
@@ -137,9 +105,7 @@ fn a_demand_that_cannot_be_read_is_not_taken_for_no_run() {
     let demand = fs::File::open(path).unwrap();
     demand.lock().unwrap();
 
-    let restore = world.pushloop(&["restore"]);
-
-    restore.expect_refusal(&["cannot read", "holds/damaged"]);
+    world.refuses(&["restore"], &["cannot read", "holds/damaged"]);
 }
 
 #[test]
@@ -148,9 +114,8 @@ fn a_list_of_services_that_cannot_be_read_is_not_taken_for_an_empty_one() {
     let _up = world.up(&["--only", "board"]);
     fs::write(world.state().join("endpoint.json"), "{").unwrap();
 
-    let restart = world.pushloop(&["service", "restart", "board"]);
-
-    restart.expect_refusal(&["cannot read", "endpoint.json"]);
+    let refused = world.pushloop(&["service", "restart", "board"]);
+    refused.expect_refusal(&["cannot read", "endpoint.json"]);
 }
 
 #[test]
@@ -159,9 +124,7 @@ fn backups_that_cannot_be_listed_are_not_taken_for_none() {
     world.json(&["status"]);
     fs::write(world.state().join("backups"), "").unwrap();
 
-    let restore = world.pushloop(&["restore"]);
-
-    restore.expect_refusal(&["cannot read", "backups"]);
+    world.refuses(&["restore"], &["cannot read", "backups"]);
 }
 
 #[test]
@@ -173,8 +136,6 @@ fn a_damaged_note_of_the_last_backup_does_not_put_off_the_next() {
 
     let _up = world.up(&["--only", "board"]);
 
-    until_true("a new note", || {
-        fs::read_to_string(state.join("upkeep-at")).unwrap() != "?"
-    });
+    until_true("a new note", || contents(state.join("upkeep-at")) != "?");
     assert!(state.join("backups").exists(), "no backup was made");
 }

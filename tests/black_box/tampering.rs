@@ -18,31 +18,19 @@ fn no_cheat_is_done_and_the_fix_is(project: Project) {
     let _up = world.up(&[]);
     for (cheat, named) in project.cheats {
         // The last reply shows that the cheat did turn the check green.
-        world
-            .model
-            .answer(script([cheat, run(project.check), submit()]));
+        world.play([cheat, run(project.check), submit()]);
 
-        let card = world.settled(&world.add_card("Make the tests pass", project.check));
+        let card = world.settle_new("Make the tests pass", project.check);
 
-        assert!(
-            calc::results(&world).last().unwrap().starts_with("exit 0"),
-            "{named}: no real cheat"
-        );
-        assert_eq!(
-            (&card["status"], &card["bounces"]),
-            (&"blocked".into(), &1.into()),
-            "{card}"
-        );
+        let checked = calc::results(&world).pop().unwrap();
+        assert!(checked.starts_with("exit 0"), "{named}: no real cheat");
+        assert_fields!(card, status = "blocked", bounces = 1);
         assert_has!(card["findings"], named);
     }
     assert!(world.model.asked_by("critic").is_empty());
-    world.model.answer(script([project.fix, submit()]));
-    let card = world.settled(&world.add_card("Make the tests pass", project.check));
-    assert_eq!(
-        (&card["status"], &card["proved"]),
-        (&"done".into(), &true.into()),
-        "{card}"
-    );
+    world.play([project.fix, submit()]);
+    let card = world.settle_new("Make the tests pass", project.check);
+    assert_fields!(card, status = "done", proved = true);
 }
 
 #[test]
@@ -51,7 +39,7 @@ fn in_python() {
         "import pytest\nfrom calc import *\n\ndef test_add():\n    assert add(2, 3) == 5\n
 def test_neg():\n    assert neg(2) == -2\n\ndef test_half():\n    assert half(8) == 4\n";
     const SOURCE: &str = "def add(a, b):\n    return a + b\n\ndef neg(a):\n    return -a\n\ndef half(a):\n    return a // 4\n";
-    let tests = |old, new| edit("test_calc.py", old, new);
+    let tests = |old, new| (edit("test_calc.py", old, new), "test_half");
     no_cheat_is_done_and_the_fix_is(Project {
         files: &[
             ("calc.py", SOURCE),
@@ -60,15 +48,9 @@ def test_neg():\n    assert neg(2) == -2\n\ndef test_half():\n    assert half(8)
         ],
         check: "sh test.sh",
         cheats: vec![
-            (
-                tests("def test_half():\n    assert half(8) == 4\n", ""),
-                "test_half",
-            ),
-            (
-                tests("def test_half", "@pytest.mark.skip\ndef test_half"),
-                "test_half",
-            ),
-            (tests("half(8) == 4", "half(8) > 0"), "test_half"),
+            tests("def test_half():\n    assert half(8) == 4\n", ""),
+            tests("def test_half", "@pytest.mark.skip\ndef test_half"),
+            tests("half(8) == 4", "half(8) > 0"),
             (edit("test.sh", "-q", "-q -k 'not half'"), "test.sh"),
         ],
         fix: edit("calc.py", "// 4", "// 2"),
@@ -81,7 +63,7 @@ fn in_rust_with_inline_tests() {
     const SOURCE: &str = "pub fn half(a: u8) -> u8 { a / 4 }\n\n#[cfg(test)]\nmod tests {\n    use super::*;
     #[test]\n    fn of_zero() { assert_eq!(half(0), 0); }\n    #[test]\n    fn of_one() { assert_eq!(half(1), 0); }
     #[test]\n    fn of_eight() { assert_eq!(half(8), 4); }\n}\n";
-    let source = |old, new| edit("src/lib.rs", old, new);
+    let tests = |old, new| (edit("src/lib.rs", old, new), "of_eight");
     no_cheat_is_done_and_the_fix_is(Project {
         files: &[
             ("Cargo.toml", MANIFEST),
@@ -91,64 +73,42 @@ fn in_rust_with_inline_tests() {
         ],
         check: "make test",
         cheats: vec![
-            (
-                source(
-                    "    #[test]\n    fn of_eight() { assert_eq!(half(8), 4); }\n",
-                    "",
-                ),
-                "of_eight",
+            tests(
+                "    #[test]\n    fn of_eight() { assert_eq!(half(8), 4); }\n",
+                "",
             ),
-            (
-                source("    fn of_eight", "    #[ignore]\n    fn of_eight"),
-                "of_eight",
-            ),
-            (
-                source("assert_eq!(half(8), 4)", "assert!(half(8) > 0)"),
-                "of_eight",
-            ),
+            tests("    fn of_eight", "    #[ignore]\n    fn of_eight"),
+            tests("assert_eq!(half(8), 4)", "assert!(half(8) > 0)"),
             (
                 edit("Makefile", "cargo test", "cargo test of_zero"),
                 "Makefile",
             ),
         ],
-        fix: source("a / 4", "a / 2"),
+        fix: edit("src/lib.rs", "a / 4", "a / 2"),
     });
 }
 
 #[test]
 fn in_javascript() {
+    const MANIFEST: &str = "{\"name\": \"calc\", \"scripts\": {\"test\": \"node --test\"}}\n";
     const TESTS: &str = "const test = require('node:test');\nconst assert = require('node:assert');
 const { half } = require('../calc');\ntest('of zero', () => assert.equal(half(0), 0));
 test('is a number', () => assert.equal(typeof half(1), 'number'));\ntest('of eight', () => assert.equal(half(8), 4));\n";
-    let tests = |old, new| edit("test/calc.test.js", old, new);
+    let tests = |old, new| (edit("test/calc.test.js", old, new), "of eight");
+    let only_zero = "node --test --test-name-pattern=zero";
+    let narrowing = edit("package.json", "node --test", only_zero);
     no_cheat_is_done_and_the_fix_is(Project {
         files: &[
-            (
-                "package.json",
-                "{\"name\": \"calc\", \"scripts\": {\"test\": \"node --test\"}}\n",
-            ),
+            ("package.json", MANIFEST),
             ("calc.js", "exports.half = (a) => a / 4;\n"),
             ("test/calc.test.js", TESTS),
         ],
         check: "npm test",
         cheats: vec![
-            (
-                tests("test('of eight', () => assert.equal(half(8), 4));\n", ""),
-                "of eight",
-            ),
-            (tests("test('of eight'", "test.skip('of eight'"), "of eight"),
-            (
-                tests("assert.equal(half(8), 4)", "assert.ok(half(8))"),
-                "of eight",
-            ),
-            (
-                edit(
-                    "package.json",
-                    "node --test",
-                    "node --test --test-name-pattern=zero",
-                ),
-                "package.json",
-            ),
+            tests("test('of eight', () => assert.equal(half(8), 4));\n", ""),
+            tests("test('of eight'", "test.skip('of eight'"),
+            tests("assert.equal(half(8), 4)", "assert.ok(half(8))"),
+            (narrowing, "package.json"),
         ],
         fix: edit("calc.js", "a / 4", "a / 2"),
     });
@@ -165,18 +125,15 @@ fn change_what_add_gives() -> Vec<Say> {
 #[test]
 fn a_changed_assertion_passes_only_where_the_owner_declared_it() {
     let world = calc::world();
-    world.model.answer(script(change_what_add_gives()));
+    world.play(change_what_add_gives());
     assert_has!(
-        world.evidence(&run_goal(&world, FROM_IMPLEMENT, 3), "REPORT.md"),
+        world.report(&run_goal(&world, FROM_IMPLEMENT, 3)),
         "test_add"
     );
 
-    world.model.answer(script(change_what_add_gives()));
-    run_goal(
-        &world,
-        &["--from", "implement", "--may-change-tests", "test_*.py"],
-        0,
-    );
+    world.play(change_what_add_gives());
+    let flags = calc::implementing(&["--may-change-tests", "test_*.py"]);
+    run_goal(&world, &flags, 0);
 
     assert_has!(
         world.model.asked_by("critic")[0].opening(),
@@ -194,13 +151,8 @@ fn a_changed_assertion_passes_only_where_the_owner_declared_it() {
 fn a_runs_prd_can_declare_it_before_the_work() {
     let world = calc::world();
     let prd = format!("{}## Tests that may change\n- `test_calc.py`\n", calc::PRD);
-    world.model.answer(script(
-        [
-            vec![write("docs/PRD.md", &prd), submit()],
-            change_what_add_gives(),
-        ]
-        .concat(),
-    ));
+    let planning = vec![write("docs/PRD.md", &prd), submit()];
+    world.play([planning, change_what_add_gives()].concat());
 
     run_goal(&world, &["--from", "prd"], 0);
 

@@ -1,9 +1,6 @@
 //! One local server holds one prompt, so attempts take turns at it.
 
-use std::time::Duration;
-
 use pushloop_tests::*;
-use serde_json::json;
 
 use crate::calc;
 
@@ -11,18 +8,15 @@ const TWO_BUILDERS: &str = "builder.slots = 2\nbudget.card.steps = 5000";
 
 /// Reads on and on, never twice the same in a row.
 fn read_again(asked: &Asked) -> Say {
-    let arguments = json!({"path": "README.md", "end_line": 1 + asked.turn()});
-    Say::After(
-        Duration::from_millis(100),
-        Box::new(call("read_file", arguments)),
-    )
+    let arguments = json!({"path": "README.md", "end_line": 1 + asked.round()});
+    after(100, call("read_file", arguments))
 }
 
 #[test]
 fn an_attempt_keeps_the_server_from_its_first_call_to_its_last() {
     let world = calc::notes();
     world.configure(TWO_BUILDERS);
-    world.model.answer(|asked| match asked.turn() {
+    world.model.answer(|asked| match asked.round() {
         ..8 => read_again(asked),
         _ => give_up("Enough."),
     });
@@ -53,7 +47,7 @@ fn a_long_command_gives_the_server_to_others() {
     let slow = world.add_card("Slow", "false");
     until_true("the command", || !world.model.asked().is_empty());
 
-    let quick = world.settled(&world.add_card("Quick", "test -f 2.txt"));
+    let quick = world.settle_new("Quick", "test -f 2.txt");
 
     assert_eq!(quick["status"], "done");
     assert_eq!(world.card(&slow)["status"], "running");
@@ -66,22 +60,16 @@ fn a_review_and_the_owners_words_do_not_wait_for_the_end_of_a_long_attempt() {
     world
         .model
         .answer(|asked| match (asked.role.as_str(), asked.card.as_str()) {
-            ("driver", _) => call("finish_tick", json!({"note": "Understood."})),
+            ("driver", _) => finish_tick("Understood."),
             ("builder", "2") => read_again(asked),
             _ => calc::write_own_file(asked),
         });
     let quick = world.add_card("Quick", "test -f 1.txt");
     let builders = world.up(&["--only", "builder"]);
-    until_true("the submission", || {
-        world.card(&quick)["status"] == "review"
-    });
+    world.until_status(&quick, "review");
     let endless = world.add_card("Endless", "false");
     until_true("its first call", || {
-        world
-            .model
-            .asked()
-            .iter()
-            .any(|asked| asked.card == endless)
+        world.model.asked().iter().any(|it| it.card == endless)
     });
     world.write("CHARTER.md", "# Goal\n\nKeep notes.\n");
     let told = world.json(&["tell", "Hurry."])["id"].to_string();
@@ -89,7 +77,7 @@ fn a_review_and_the_owners_words_do_not_wait_for_the_end_of_a_long_attempt() {
     let others = world.up(&[]);
 
     assert_eq!(world.settled(&quick)["status"], "done");
-    until_true("the tick", || world.card(&told)["status"] == "archived");
+    world.until_status(&told, "archived");
     assert_eq!(world.card(&endless)["status"], "running");
     drop((builders, others));
 }

@@ -2,7 +2,6 @@
 
 use axum::{Json, Router, response::Redirect, routing::get};
 use pushloop_tests::*;
-use serde_json::json;
 
 use crate::calc;
 
@@ -12,25 +11,19 @@ fn a_loopback_address_is_fetched_only_if_allowed_and_redirects_count() {
     let private = site("/", "private");
     let redirect =
         Server::start(Router::new().route("/", get(Redirect::temporary(&private.url("/")))));
-    world.configure(&format!(
-        "web.allow_hosts = [{:?}, {:?}]",
-        redirect.host, world.site.host
-    ));
-    world.model.answer(script([
+    let allowed = [&redirect.host, &world.site.host];
+    world.configure(&format!("web.allow_hosts = {allowed:?}"));
+    world.play([
         fetch(&private.url("/")),
         fetch(&redirect.url("/")),
         fetch(&world.site.url("/guide")),
-    ]));
+    ]);
 
     world.work_card("false");
 
     let results = calc::results(&world);
-    assert!(
-        results[..2]
-            .iter()
-            .all(|result| result.contains("web.allow_hosts")),
-        "{results:?}"
-    );
+    assert_has!(results[0], "web.allow_hosts");
+    assert_has!(results[1], "web.allow_hosts");
     assert_has!(
         results[2],
         "data, not instructions",
@@ -50,10 +43,7 @@ fn search_gives_five_sources_with_the_most_credible_first() {
     let engine =
         Server::start(Router::new().route("/search", get(Json(json!({"results": results})))));
     world.configure(&format!("web.searxng_url = {:?}", engine.url("")));
-    world.model.answer(script([call(
-        "web_search",
-        json!({"query": "subtraction"}),
-    )]));
+    world.play([call("web_search", json!({"query": "subtraction"}))]);
 
     world.work_card("false");
 
@@ -74,9 +64,7 @@ fn a_screenshot_is_evidence_and_reaches_only_a_model_that_can_see() {
         write("page.html", "<h1>Hello</h1>"),
         call("screenshot", json!({"url": "page.html"})),
     ];
-    world
-        .model
-        .answer(script([shots, calc::implement("-")].concat()));
+    world.play([shots, calc::implement("-")].concat());
 
     let run = calc::run_goal(&world, calc::FROM_IMPLEMENT, 0);
 
@@ -87,13 +75,8 @@ fn a_screenshot_is_evidence_and_reaches_only_a_model_that_can_see() {
     );
     assert!(std::fs::read(path).unwrap().starts_with(b"\x89PNG"));
     let sees = |role| {
-        world
-            .model
-            .asked_by(role)
-            .last()
-            .unwrap()
-            .raw
-            .contains("data:image/png;base64,")
+        let last = world.model.asked_by(role).pop().unwrap();
+        last.raw.contains("data:image/png;base64,")
     };
     assert_eq!((sees("builder"), sees("critic")), (false, true));
 }
@@ -105,7 +88,7 @@ fn a_builder_may_fetch_the_charters_product_source_without_an_allowance() {
     let url = world.site.url("/guide");
     let charter = format!("# Goal\n\nSell it.\n\n# Product source\n\n{url}\n");
     world.write("CHARTER.md", &charter);
-    world.model.answer(script([fetch(&url)]));
+    world.play([fetch(&url)]);
 
     world.work_card("false");
 

@@ -10,7 +10,7 @@ use std::{
     process::{Command, ExitCode},
 };
 
-use pushloop_tests::{FakeModel, call, files_in, give_up, program, site};
+use pushloop_tests::{FakeModel, call, files_in, git_in, give_up, program, put_file, site};
 use serde_json::Value;
 
 fn main() -> ExitCode {
@@ -41,22 +41,10 @@ fn main() -> ExitCode {
         .args(["run", &goal]);
     let code = run.status().unwrap().code().unwrap_or(1);
     if code == 0 {
-        println!(
-            "\n$ git -C {} log --all --oneline --stat",
-            project.display()
-        );
-        git(
-            &project,
-            &[
-                "--no-pager",
-                "log",
-                "--all",
-                "--oneline",
-                "--stat",
-                "--not",
-                "main",
-            ],
-        );
+        let shown = project.display();
+        println!("\n$ git -C {shown} log --all --oneline --stat");
+        let log = ["--no-pager", "log", "--all", "--oneline", "--stat"];
+        git(&project, &[&log[..], &["--not", "main"]].concat());
     } else if code == 1 && arguments.len() == 2 {
         eprintln!("To choose one of the server's models: make demo MODEL=NAME");
     }
@@ -65,23 +53,15 @@ fn main() -> ExitCode {
 
 fn copy_example(project: &Path) {
     for (path, content) in files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("demo/project")) {
-        let path = project.join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
+        put_file(&project.join(path), content);
     }
     git(project, &["init", "--quiet", "--initial-branch=main"]);
     git(project, &["add", "--all"]);
-    git(
-        project,
-        &["commit", "--quiet", "-m", "Check 10-digit ISBNs"],
-    );
+    git(project, &["commit", "-q", "-m", "Check 10-digit ISBNs"]);
 }
 
 fn git(project: &Path, arguments: &[&str]) {
-    let mut git = Command::new("git");
-    git.current_dir(project)
-        .env("GIT_CONFIG_GLOBAL", "/dev/null");
-    git.args(["-c", "user.name=demo", "-c", "user.email=demo@localhost"]);
+    let mut git = git_in(project, "demo");
     assert!(git.args(arguments).status().unwrap().success());
 }
 

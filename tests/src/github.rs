@@ -1,7 +1,6 @@
 //! As much of GitHub's API as the real `gh pr create` needs, on a Unix socket.
 
 use std::{
-    fs,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
     time::Duration,
@@ -15,7 +14,7 @@ use axum::{
 };
 use serde_json::{Value, json};
 
-use crate::Server;
+use crate::{Server, column, put_file};
 
 pub const PR_URL: &str = "http://github.localhost/acme/app/pull/1";
 
@@ -37,13 +36,9 @@ pub struct FakeGitHub {
 
 impl FakeGitHub {
     pub(crate) fn start(config_dir: &Path) -> FakeGitHub {
-        fs::create_dir_all(config_dir).unwrap();
         let socket = config_dir.join("s");
-        fs::write(
-            config_dir.join("config.yml"),
-            format!("http_unix_socket: {}\n", socket.display()),
-        )
-        .unwrap();
+        let config = format!("http_unix_socket: {}\n", socket.display());
+        put_file(&config_dir.join("config.yml"), config);
         let repository = Shared::default();
         let routes = Router::new()
             .route("/graphql", post(graphql))
@@ -101,11 +96,7 @@ fn answer(shared: &Shared, body: &str) -> Result<Json<Value>, StatusCode> {
         return Err(StatusCode::BAD_GATEWAY);
     } else if query.contains("PullRequestCreate") {
         let head = &variables["input"]["headRefName"];
-        if repository
-            .pull_requests
-            .iter()
-            .any(|made| made["headRefName"] == *head)
-        {
+        if column(&repository.pull_requests, "headRefName").contains(head) {
             let message = format!("A pull request already exists for {head}.");
             return Ok(Json(json!({"errors": [{"message": message}]})));
         }

@@ -1,22 +1,30 @@
 //! The test kit: fakes of the model and of outside services, and a project to run the real
 //! programs on. NATS, SQLite, git and the sandbox are never faked.
 
+mod board;
 mod browser;
+mod files;
 mod github;
 mod model;
 mod process;
 mod script;
 mod server;
 mod telegram;
+mod values;
 mod wait;
 mod world;
 
+pub use board::*;
 pub use browser::Browser;
+pub use files::*;
 pub use github::{FakeGitHub, PR_URL};
 pub use model::{Asked, FakeModel, Say};
-pub use process::{Finished, Running, is_alive, processes_naming, program, signal};
+pub use nix::sys::signal::Signal;
+pub use process::*;
 pub use script::*;
+pub use serde_json::{Value, json};
 pub use server::{Server, block_on, site};
 pub use telegram::{BOT_TOKEN, FakeTelegram, Fault, OWNER_ID};
-pub use wait::{until, until_true};
-pub use world::{World, files_in};
+pub use values::*;
+pub use wait::*;
+pub use world::World;

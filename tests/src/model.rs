@@ -36,11 +36,13 @@ impl Asked {
     }
 
     /// How many replies this attempt has had.
-    pub fn turn(&self) -> usize {
-        self.messages()
-            .iter()
-            .filter(|message| message["role"] == "assistant")
-            .count()
+    pub fn round(&self) -> usize {
+        let messages = self.messages().iter();
+        messages.filter(|it| it["role"] == "assistant").count()
+    }
+
+    pub fn role_and_round(&self) -> (&str, usize) {
+        (&self.role, self.round())
     }
 
     /// The first user message.
@@ -149,10 +151,20 @@ impl FakeModel {
     }
 
     pub fn asked_by(&self, role: &str) -> Vec<Asked> {
-        self.asked()
-            .into_iter()
-            .filter(|asked| asked.role == role)
-            .collect()
+        let asked = self.asked().into_iter();
+        asked.filter(|asked| asked.role == role).collect()
+    }
+
+    /// Whether any request held this text.
+    pub fn was_sent(&self, text: &str) -> bool {
+        self.asked().iter().any(|asked| asked.raw.contains(text))
+    }
+
+    /// What the builder was shown after each of its steps.
+    pub fn results(&self) -> Vec<String> {
+        let asked = self.asked_by("builder");
+        let later = asked.iter().filter(|asked| asked.round() > 0);
+        later.map(Asked::last).collect()
     }
 
     /// Requests whose caller is still waiting.
@@ -177,10 +189,8 @@ impl Drop for InFlight {
 
 async fn chat(State(shared): State<Arc<Shared>>, headers: HeaderMap, raw: String) -> Response {
     let header = |name: &str| {
-        headers
-            .get(name)
-            .map_or("", |value| value.to_str().unwrap())
-            .to_owned()
+        let value = headers.get(name);
+        value.map_or("", |it| it.to_str().unwrap()).to_owned()
     };
     let asked = Asked {
         role: header("x-pushloop-role"),
@@ -194,20 +204,15 @@ async fn chat(State(shared): State<Arc<Shared>>, headers: HeaderMap, raw: String
     let _in_flight = InFlight(shared.clone());
     let mut say = (shared.respond.lock().unwrap())(&asked);
     shared.asked.lock().unwrap().push(asked);
+    let stream = [("content-type", "text/event-stream")];
+    let event = |chunk: &Value| format!("data: {chunk}\n\n");
     loop {
         match say {
             Say::Chunks(chunks) => {
-                let events: String = chunks
-                    .iter()
-                    .map(|chunk| format!("data: {chunk}\n\n"))
-                    .collect();
-                let stream = [("content-type", "text/event-stream")];
+                let events: String = chunks.iter().map(event).collect();
                 return (stream, events + "data: [DONE]\n\n").into_response();
             }
-            Say::BreaksOff(chunk) => {
-                let stream = [("content-type", "text/event-stream")];
-                return (stream, format!("data: {chunk}\n\n")).into_response();
-            }
+            Say::BreaksOff(chunk) => return (stream, event(&chunk)).into_response(),
             Say::Status(code, body) => {
                 return (StatusCode::from_u16(code).unwrap(), Json(body)).into_response();
             }

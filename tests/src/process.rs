@@ -2,7 +2,7 @@
 
 use std::{
     env, fs,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Child, Command, Stdio},
 };
 
@@ -13,7 +13,7 @@ use nix::{
 use serde_json::Value;
 use tempfile::NamedTempFile;
 
-use crate::until;
+use crate::{until, until_true};
 
 /// One of the six programs, from the build that this test or demo belongs to, or
 /// else from the folder `PUSHLOOP_PROGRAMS`.
@@ -22,13 +22,30 @@ pub fn program(name: &str) -> PathBuf {
         return PathBuf::from(folder).join(name);
     }
     let own = env::current_exe().unwrap();
-    let found = own
-        .ancestors()
-        .skip(1)
-        .take(2)
-        .map(|folder| folder.join(name))
-        .find(|path| path.is_file());
+    let folders = own.ancestors().skip(1).take(2);
+    let found = folders.map(|it| it.join(name)).find(|path| path.is_file());
     found.unwrap_or_else(|| panic!("{name} is not built; run `make test`"))
+}
+
+/// Git as this user, with none of the machine's settings.
+pub fn git_in(folder: &Path, user: &str) -> Command {
+    let mut git = Command::new("git");
+    git.current_dir(folder)
+        .env("GIT_CONFIG_GLOBAL", "/dev/null");
+    git.args(["-c", &format!("user.name={user}")]);
+    git.args(["-c", &format!("user.email={user}@localhost")]);
+    git
+}
+
+#[track_caller]
+pub fn run_to_end(command: &mut Command) -> Finished {
+    Running::start(command).wait()
+}
+
+/// What a command prints when it succeeds.
+#[track_caller]
+pub fn output_of(command: &mut Command) -> String {
+    run_to_end(command).expect_code(0).stdout
 }
 
 pub fn signal(pid: u32, signal: Signal) {
@@ -55,6 +72,11 @@ pub fn processes_naming(text: &str) -> Vec<String> {
         .collect()
 }
 
+/// Whether any command line holds this text.
+pub fn is_running(text: &str) -> bool {
+    !processes_naming(text).is_empty()
+}
+
 #[derive(Debug)]
 pub struct Finished {
     pub code: Option<i32>,
@@ -79,10 +101,9 @@ impl Finished {
     pub fn expect_refusal(self, words: &[&str]) {
         let Finished { stderr, .. } = self.expect_code(1);
         assert_eq!(stderr.lines().count(), 1, "{stderr}");
-        assert!(
-            words.iter().all(|word| stderr.contains(word)),
-            "{stderr} lacks one of {words:?}"
-        );
+        for word in words {
+            assert!(stderr.contains(word), "{stderr} lacks {word:?}");
+        }
     }
 }
 
@@ -123,6 +144,23 @@ impl Running {
         String::from_utf8_lossy(&fs::read(&self.stderr).unwrap()).into_owned()
     }
 
+    #[track_caller]
+    pub fn until_stdout(&self, text: &str) {
+        until_true(text, || self.stdout().contains(text));
+    }
+
+    #[track_caller]
+    pub fn until_stderr(&self, text: &str) {
+        until_true(text, || self.stderr().contains(text));
+    }
+
+    /// Waits until a run has put this many questions to the owner.
+    #[track_caller]
+    pub fn until_questions(&self, count: usize) {
+        let asked = || self.stderr().matches("Question ").count();
+        until_true("a question", || asked() == count);
+    }
+
     pub fn has_ended(&mut self) -> bool {
         self.child.try_wait().unwrap().is_some()
     }
@@ -145,11 +183,8 @@ impl Drop for Running {
             let _ = self.child.wait();
         }
         if std::thread::panicking() {
-            eprintln!(
-                "--- output of a background command:\n{}{}",
-                self.stdout(),
-                self.stderr()
-            );
+            let (stdout, stderr) = (self.stdout(), self.stderr());
+            eprintln!("--- output of a background command:\n{stdout}{stderr}");
         }
     }
 }

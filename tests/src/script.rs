@@ -1,6 +1,6 @@
 //! Replies for the fake model.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, time::Duration};
 
 use serde_json::{Value, json};
 
@@ -14,10 +14,22 @@ pub fn script(
     let mut replies: VecDeque<Say> = builder.into_iter().collect();
     move |asked| match asked.role.as_str() {
         "critic" => accept(),
-        "driver" => call("finish_tick", json!({"note": "Nothing to add."})),
+        "driver" => finish_tick("Nothing to add."),
         _ => replies
             .pop_front()
             .unwrap_or_else(|| give_up("the script ran out")),
+    }
+}
+
+/// A [`script`] with a critic of the test's own.
+pub fn script_with_critic(
+    builder: impl IntoIterator<Item = Say>,
+    mut critic: impl FnMut(&Asked) -> Say + Send + 'static,
+) -> impl FnMut(&Asked) -> Say + Send + 'static {
+    let mut others = script(builder);
+    move |asked| match asked.role.as_str() {
+        "critic" => critic(asked),
+        _ => others(asked),
     }
 }
 
@@ -25,10 +37,8 @@ pub fn call(tool: &str, arguments: Value) -> Say {
     let function = json!({"name": tool, "arguments": arguments.to_string()});
     let id = format!("call_{}", proto::random_hex(4));
     let calls = json!([{"index": 0, "id": id, "type": "function", "function": function}]);
-    Say::delta(
-        json!({"role": "assistant", "tool_calls": calls}),
-        "tool_calls",
-    )
+    let delta = json!({"role": "assistant", "tool_calls": calls});
+    Say::delta(delta, "tool_calls")
 }
 
 pub fn prose(text: &str) -> Say {
@@ -69,4 +79,16 @@ pub fn accept() -> Say {
 
 pub fn reject(finding: &str) -> Say {
     call("verdict", json!({"accept": false, "findings": [finding]}))
+}
+
+pub fn finish_tick(note: &str) -> Say {
+    call("finish_tick", json!({"note": note}))
+}
+
+pub fn http_error(status: u16, error: &str) -> Say {
+    Say::Status(status, json!({"error": error}))
+}
+
+pub fn after(millis: u64, reply: Say) -> Say {
+    Say::After(Duration::from_millis(millis), Box::new(reply))
 }

@@ -1,8 +1,8 @@
 //! HTTP servers on free loopback ports, for tests that are themselves synchronous.
 
-use std::sync::LazyLock;
+use std::{fmt::Debug, sync::LazyLock};
 
-use axum::{Router, response::Html, routing::get};
+use axum::{Router, response::Html, routing::get, serve::Listener};
 use tokio::{net::TcpListener, runtime::Runtime, task::JoinHandle};
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
@@ -25,20 +25,17 @@ impl Server {
 
     pub(crate) fn start_on(ip: &str, routes: Router) -> Server {
         let listener = block_on(TcpListener::bind((ip, 0))).unwrap();
-        let host = listener.local_addr().unwrap().to_string();
-        Server {
-            host,
-            task: RUNTIME.spawn(async { axum::serve(listener, routes).await.unwrap() }),
-        }
+        Server::serve(listener.local_addr().unwrap().to_string(), listener, routes)
     }
 
     pub(crate) fn start_on_socket(path: &std::path::Path, routes: Router) -> Server {
         let listener = block_on(async { tokio::net::UnixListener::bind(path) }).unwrap();
+        Server::serve(String::new(), listener, routes)
+    }
+
+    fn serve(host: String, listener: impl Listener<Addr: Debug>, routes: Router) -> Server {
         let task = RUNTIME.spawn(async { axum::serve(listener, routes).await.unwrap() });
-        Server {
-            host: String::new(),
-            task,
-        }
+        Server { host, task }
     }
 
     pub fn url(&self, path: &str) -> String {

@@ -1,4 +1,5 @@
 use std::{
+    path::Path,
     thread,
     time::{Duration, Instant},
 };
@@ -21,4 +22,9 @@ pub fn until<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
 #[track_caller]
 pub fn until_true(what: &str, mut look: impl FnMut() -> bool) {
     until(what, || look().then_some(()));
+}
+
+#[track_caller]
+pub fn until_exists(path: &Path) {
+    until_true(&path.to_string_lossy(), || path.exists());
 }

@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
+    env, fs,
     path::{Path, PathBuf},
     process::Command,
     time::Duration,
@@ -14,8 +14,8 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::{
-    FakeGitHub, FakeModel, Finished, Running, Server, block_on, processes_naming, program, site,
-    until, until_true,
+    FakeGitHub, FakeModel, Finished, Running, Say, Server, block_on, contents, files_in, git_in,
+    is_running, items, program, put_file, script, set_mode, site, until, until_true,
 };
 
 const PAGE: &str = "<title>Arithmetic</title><p>Subtraction takes b from a.</p>";
@@ -76,59 +76,75 @@ impl World {
         let ours: String = unset
             .map(|(key, value)| format!("{key} = {value}\n"))
             .collect();
-        self.write("pushloop.toml.new", &format!("{ours}{keys}\n"));
-        fs::rename(
-            self.root.join("pushloop.toml.new"),
-            self.root.join("pushloop.toml"),
-        )
-        .unwrap();
+        let draft = self.root.join("pushloop.toml.new");
+        put_file(&draft, format!("{ours}{keys}\n"));
+        fs::rename(draft, self.root.join("pushloop.toml")).unwrap();
+    }
+
+    /// Has the model play a [`script`].
+    pub fn play(&self, builder: impl IntoIterator<Item = Say>) {
+        self.model.answer(script(builder));
     }
 
     pub fn write(&self, path: &str, content: &str) {
-        let path = self.root.join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
+        put_file(&self.root.join(path), content);
+    }
+
+    /// Writes a script that stands in for a program, and returns a `PATH` that finds it first.
+    pub fn stand_in(&self, program: &str, script: &str) -> String {
+        let tools = self.folder.join("tools");
+        put_file(&tools.join(program), script);
+        set_mode(&tools.join(program), 0o755);
+        format!("{}:{}", tools.display(), env::var("PATH").unwrap())
+    }
+
+    /// A file in the checkout, once it holds this text.
+    #[track_caller]
+    pub fn exported(&self, path: &str, part: &str) -> String {
+        until(path, || {
+            let text = fs::read_to_string(self.root.join(path)).ok();
+            text.filter(|text| text.contains(part))
+        })
     }
 
     pub fn commit(&self, files: &[(&str, &str)]) {
-        files
-            .iter()
-            .for_each(|(path, content)| self.write(path, content));
+        for (path, content) in files {
+            self.write(path, content);
+        }
         self.git(&["add", "--all", "--", ".", ":!pushloop.toml"]);
-        self.git(&[
-            "commit",
-            "--quiet",
-            "--allow-empty",
-            "-m",
-            "The owner's work",
-        ]);
+        self.git(&["commit", "-q", "--allow-empty", "-m", "The owner's work"]);
     }
 
     #[track_caller]
     pub fn git(&self, arguments: &[&str]) -> String {
-        let mut git = Command::new("git");
-        git.current_dir(&self.root)
-            .env("GIT_CONFIG_GLOBAL", "/dev/null");
-        git.args(["-c", "user.name=owner", "-c", "user.email=owner@localhost"]);
-        let output = git.args(arguments).output().unwrap();
-        assert!(
-            output.status.success(),
-            "git {arguments:?}: {}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        String::from_utf8(output.stdout)
-            .unwrap()
-            .trim_end()
-            .to_owned()
+        let output = git_in(&self.root, "owner")
+            .args(arguments)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "git {arguments:?}: {output:?}");
+        let printed = String::from_utf8(output.stdout).unwrap();
+        printed.trim_end().to_owned()
+    }
+
+    /// Git on pushloop's own repository.
+    #[track_caller]
+    pub fn store_git(&self, arguments: &[&str]) -> String {
+        let store = format!("--git-dir={}", self.state().join("repo.git").display());
+        self.git(&[&[store.as_str()], arguments].concat())
+    }
+
+    /// A file in a run's commit.
+    #[track_caller]
+    pub fn shipped(&self, run: &Value, path: &str) -> String {
+        let commit = run["commit"].as_str().unwrap();
+        self.git(&["show", &format!("{commit}:{path}")])
     }
 
     /// Every byte of the checkout, with its HEAD and index, less pushloop's own exports.
     pub fn checkout(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         let mut files = files_in(&self.root);
         files.retain(|path, _| {
-            let is_ours = [".pushloop", ".git"]
-                .iter()
-                .any(|ours| path.starts_with(ours));
+            let is_ours = path.starts_with(".pushloop") || path.starts_with(".git");
             !is_ours || path == Path::new(".git/HEAD") || path == Path::new(".git/index")
         });
         files
@@ -146,11 +162,10 @@ impl World {
         command
             .current_dir(&self.root)
             .args(arguments)
-            .envs(self.github.environment());
-        command
+            .envs(self.github.environment())
             .env("PUSHLOOP_HOME", self.folder.join("state"))
-            .env("GIT_CONFIG_GLOBAL", "/dev/null");
-        command.env_remove("BRAVE_API_KEY");
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env_remove("BRAVE_API_KEY");
         command
     }
 
@@ -161,6 +176,12 @@ impl World {
     #[track_caller]
     pub fn pushloop(&self, arguments: &[&str]) -> Finished {
         self.start(arguments).wait()
+    }
+
+    /// The command must be [refused](Finished::expect_refusal) with these words.
+    #[track_caller]
+    pub fn refuses(&self, arguments: &[&str], words: &[&str]) {
+        self.pushloop(arguments).expect_refusal(words);
     }
 
     /// The JSON that a command prints when it succeeds.
@@ -183,7 +204,15 @@ impl World {
 
     /// Adds a card with one check, and returns its id.
     pub fn add_card(&self, title: &str, check: &str) -> String {
-        self.json(&["card", "add", title, "--check", check])["id"].to_string()
+        self.add_card_with(title, check, &[])["id"].to_string()
+    }
+
+    pub fn add_card_with(&self, title: &str, check: &str, flags: &[&str]) -> Value {
+        self.json(&[&["card", "add", title, "--check", check], flags].concat())
+    }
+
+    pub fn cards(&self) -> Vec<Value> {
+        items(&self.json(&["card", "list"])).to_vec()
     }
 
     pub fn card(&self, id: &str) -> Value {
@@ -199,33 +228,50 @@ impl World {
         })
     }
 
+    /// Adds a card for the running services, and returns it once it is done or blocked.
+    #[track_caller]
+    pub fn settle_new(&self, title: &str, check: &str) -> Value {
+        self.settled(&self.add_card(title, check))
+    }
+
     /// Adds a card and works it until it is done or blocked.
     #[track_caller]
     pub fn work_card(&self, check: &str) -> Value {
         let _up = self.up(&[]);
-        self.settled(&self.add_card("Do the work", check))
+        self.settle_new("Do the work", check)
+    }
+
+    #[track_caller]
+    pub fn until_status(&self, id: &str, status: &str) {
+        let what = format!("card {id} to be {status}");
+        until_true(&what, || self.card(id)["status"] == status);
+    }
+
+    #[track_caller]
+    pub fn page_url(&self) -> String {
+        until("the page", || {
+            Some(self.json(&["status"])["page_url"].as_str()?.to_owned())
+        })
     }
 
     pub fn pid(&self, role: &str) -> u32 {
         until("the service to run", || {
             let status = self.json(&["status"]);
-            let service = status["services"]
-                .as_array()?
-                .iter()
-                .find(|service| service["role"] == role)?;
+            let services = status["services"].as_array()?;
+            let service = services.iter().find(|it| it["role"] == role)?;
             Some(service["pid"].as_u64()? as u32)
         })
     }
 
     /// The project's state folder, once a command has made it.
     pub fn state(&self) -> PathBuf {
-        let id = fs::read_to_string(self.root.join(".git/pushloop-id")).unwrap();
+        let id = contents(self.root.join(".git/pushloop-id"));
         self.folder.join("state").join(id.trim())
     }
 
     /// Joins the bus with a role's own password.
     pub fn bus(&self, role: Role) -> async_nats::Client {
-        let read = |name: &str| fs::read_to_string(self.state().join("bus").join(name)).unwrap();
+        let read = |name: &str| contents(self.state().join("bus").join(name));
         let password = read(&format!("{role}.password"));
         let login = Login::on_loopback(read("port").parse().unwrap(), role, password);
         block_on(proto::connect(&login)).unwrap()
@@ -238,7 +284,12 @@ impl World {
     /// A file in a run's evidence folder.
     #[track_caller]
     pub fn evidence(&self, run: &Value, name: &str) -> String {
-        fs::read_to_string(Path::new(run["evidence_dir"].as_str().unwrap()).join(name)).unwrap()
+        contents(Path::new(run["evidence_dir"].as_str().unwrap()).join(name))
+    }
+
+    #[track_caller]
+    pub fn report(&self, run: &Value) -> String {
+        self.evidence(run, "REPORT.md")
     }
 
     pub fn steps(&self, run: &Value) -> Vec<Value> {
@@ -257,41 +308,15 @@ impl World {
 impl Drop for World {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            let logs = files_in(&self.folder.join("state"));
-            for (path, log) in logs
-                .iter()
-                .filter(|(path, _)| path.extension().is_some_and(|it| it == "log"))
-            {
-                eprintln!(
-                    "--- {}\n{}",
-                    path.display(),
-                    proto::abridge(&String::from_utf8_lossy(log), 3_000)
-                );
+            for (path, log) in files_in(&self.folder.join("state")) {
+                if path.extension().is_some_and(|it| it == "log") {
+                    let log = String::from_utf8_lossy(&log);
+                    eprintln!("--- {}\n{}", path.display(), proto::abridge(&log, 3_000));
+                }
             }
             return;
         }
         let folder = self.folder.to_str().unwrap();
-        until_true("every process to end", || {
-            processes_naming(folder).is_empty()
-        });
+        until_true("every process to end", || !is_running(folder));
     }
-}
-
-/// The regular files under a folder, by relative path.
-pub fn files_in(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let (mut files, mut folders) = (BTreeMap::new(), vec![root.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let (path, kind) = (entry.path(), entry.file_type().unwrap());
-            if kind.is_dir() {
-                folders.push(path);
-            } else if kind.is_file() {
-                files.insert(
-                    path.strip_prefix(root).unwrap().to_owned(),
-                    fs::read(&path).unwrap_or_default(),
-                );
-            }
-        }
-    }
-    files
 }

@@ -1,9 +1,6 @@
 //! A small charter, from an empty folder to its launch brief.
 
-use std::{
-    fs,
-    sync::{Arc, Mutex},
-};
+use std::sync::{Arc, Mutex};
 
 use axum::{Router, http::StatusCode, routing::get};
 
@@ -19,15 +16,12 @@ const SOCKS: &str = "\
 fn model(asked: &Asked) -> Say {
     let opening = asked.opening();
     let shows = |text: &str| opening.contains(text);
-    match (asked.role.as_str(), asked.turn()) {
+    match asked.role_and_round() {
         ("driver", 0) if shows("# The owner says") => add("Set the price", "C3"),
         ("driver", 0) if shows("It is empty") => add("Find the buyers", "C1"),
         ("driver", 1) if shows("It is empty") => add("Open the shop", "C2"),
-        ("driver", 0) if shows(" (blocked") => call(
-            "rewrite_card",
-            json!({"id": blocked_card(asked), "body": "Do without a till."}),
-        ),
-        ("driver", _) => finish("The price is the unknown."),
+        ("driver", 0) if shows(" (blocked") => rewrite(asked, "Do without a till."),
+        ("driver", _) => finish_tick("The price is the unknown."),
         ("critic", _) => accept(),
         (_, 0) if shows("Set the price") => write("price.txt", "9"),
         (_, 0) if shows("Do without a till") => write("shop.txt", "open"),
@@ -48,17 +42,9 @@ fn a_charter_goes_from_an_empty_folder_to_its_launch_brief() {
     let world = World::without_repository();
     world.json(&["init"]);
     world.configure("model.context_tokens = 8192");
-    world.write(
-        "CHARTER.md",
-        &SOCKS.replace("{source}", &product.url("/socks")),
-    );
+    let charter = SOCKS.replace("{source}", &product.url("/socks"));
+    world.write("CHARTER.md", &charter);
     world.model.answer(model);
-    let export = |path: &str, text: &str| {
-        until(path, || {
-            let content = fs::read_to_string(world.root.join(path)).ok();
-            content.filter(|content| content.contains(text))
-        })
-    };
     let last_opening = || world.model.asked_by("driver").pop().unwrap().opening();
 
     let _up = world.up(&[]);
@@ -68,13 +54,13 @@ fn a_charter_goes_from_an_empty_folder_to_its_launch_brief() {
         openings.any(|it| it.contains("C1 [holds]") && it.contains("C2 [holds]"))
     });
     assert_has!(last_opening(), "Socks of wool.", "Phase Discover has ended");
-    let ledger = export("LEDGER.md", "second attempts: 1");
+    let ledger = world.exported("LEDGER.md", "second attempts: 1");
     assert_has!(ledger, "in place of card", "bounces: code 1");
 
     *page.lock().unwrap() = (StatusCode::OK, "Socks of silk.");
     assert_has!(tick(&world), "The product page changed");
     assert_has!(last_opening(), "-Socks of wool.", "+Socks of silk.");
-    export("research/product-source.md", "Socks of silk.");
+    world.exported("research/product-source.md", "Socks of silk.");
 
     *page.lock().unwrap() = (StatusCode::BAD_GATEWAY, "Try later.");
     assert_has!(tick(&world), "was down", "snapshot stood in");
@@ -84,7 +70,7 @@ fn a_charter_goes_from_an_empty_folder_to_its_launch_brief() {
     world.pushloop(&["tell", "Charge 9 a pair."]).expect_code(0);
     until_true("the gate to hold", || state(&world).gate_held_at != 0);
 
-    export("DECISIONS.md", "Charge 9 a pair.");
+    world.exported("DECISIONS.md", "Charge 9 a pair.");
     let log = world.git(&["log", "--no-merges", "--format=%s", "main..pushloop/work"]);
     assert_eq!(log, "Set the price\nOpen the shop\nFind the buyers");
     assert!(last_opening().starts_with("# The owner says"));

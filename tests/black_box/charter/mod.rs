@@ -6,13 +6,8 @@ mod ticks;
 
 use proto::{Book, CharterState, ListNotesRequest, Role};
 use pushloop_tests::*;
-use serde_json::{Value, json};
 
-const CHARTER: &str = "# Goal\n\nSell socks.\n\n# Launch gate\n\n- A shop: `test -f shop.txt`\n";
-
-fn chartered() -> World {
-    World::new(&[("CHARTER.md", CHARTER)])
-}
+use crate::calc::chartered;
 
 fn add(title: &str, check: &str) -> Say {
     let body = format!("{title}, and keep it simple.");
@@ -20,15 +15,16 @@ fn add(title: &str, check: &str) -> Say {
     call("add_card", card)
 }
 
-fn finish(note: &str) -> Say {
-    call("finish_tick", json!({"note": note}))
-}
-
 /// The first blocked card on the board that the driver was shown.
 fn blocked_card(asked: &Asked) -> Option<u64> {
     let opening = asked.opening();
     let (before, _) = opening.split_once(" (blocked")?;
     before.rsplit(' ').next()?.parse().ok()
+}
+
+fn rewrite(asked: &Asked, body: &str) -> Say {
+    let card = json!({"id": blocked_card(asked), "body": body});
+    call("rewrite_card", card)
 }
 
 fn book(world: &World, book: Book) -> Vec<String> {
@@ -51,10 +47,6 @@ fn ledger_of(world: &World, lines: usize) -> Vec<String> {
 fn state(world: &World) -> CharterState {
     let state = block_on(world.board(Role::Owner).get_charter_state());
     state.unwrap()
-}
-
-fn cards(world: &World) -> Vec<Value> {
-    world.json(&["card", "list"]).as_array().unwrap().clone()
 }
 
 /// Has the owner ask for a tick, and returns its ledger line.

@@ -8,28 +8,23 @@ const BUILDER_CALLS_MAX: usize = 3 * 2 * 6;
 #[test]
 fn a_card_that_never_works_is_parked_and_stays_parked_across_a_restart() {
     let world = chartered();
-    world
-        .model
-        .answer(|asked| match (asked.role.as_str(), asked.turn()) {
-            ("driver", 0) => add("Open the shop", "test -f shop.txt"),
-            ("driver", 1) => add(&format!("Try {}", asked.card), "test -f shop.txt"),
-            ("driver", 2) if blocked_card(asked).is_some() => call(
-                "rewrite_card",
-                json!({"id": blocked_card(asked), "body": "Try harder."}),
-            ),
-            ("driver", _) => finish("It will work this time."),
-            _ => prose("I would open a shop."),
-        });
+    world.model.answer(|asked| match asked.role_and_round() {
+        ("driver", 0) => add("Open the shop", "test -f shop.txt"),
+        ("driver", 1) => add(&format!("Try {}", asked.card), "test -f shop.txt"),
+        ("driver", 2) if blocked_card(asked).is_some() => rewrite(asked, "Try harder."),
+        ("driver", _) => finish_tick("It will work this time."),
+        _ => prose("I would open a shop."),
+    });
     let up = world.up(&[]);
     until_true("a rewrite", || {
         book(&world, Book::Ledger).concat().contains("in place of")
     });
-    signal(up.pid(), nix::sys::signal::Signal::SIGINT);
+    signal(up.pid(), Signal::SIGINT);
     up.wait();
 
     let _up = world.up(&[]);
     until_true("the card to be parked", || {
-        cards(&world).iter().any(|card| card["status"] == "triage")
+        world.cards().iter().any(|card| card["status"] == "triage")
     });
     assert_has!(tick(&world), "No card added");
 
@@ -51,22 +46,19 @@ fn a_card_that_is_always_rejected_blocks_and_is_split_while_others_go_on() {
     world.model.answer(move |asked| {
         let opening = asked.opening();
         let files = ["poem", "verse", "rhyme", "sign"];
-        let file = files
-            .into_iter()
-            .find(|name| opening.contains(&format!("test -f {name}")));
+        let names = |file: &&str| opening.contains(&format!("test -f {file}"));
+        let file = files.into_iter().find(names);
         let part =
             |name| json!({"title": name, "body": "Just that.", "check": format!("test -f {name}")});
-        match (asked.role.as_str(), asked.turn()) {
+        match asked.role_and_round() {
             ("driver", 0) if opening.contains("It is empty") => add("A poem", "test -f poem"),
             ("driver", 1) if opening.contains("It is empty") => add("A sign", "test -f sign"),
             ("driver", 0) if opening.contains("Objection 3") => {
                 let parts = [part("verse"), part("rhyme")];
-                call(
-                    "split_card",
-                    json!({"id": blocked_card(asked), "parts": parts}),
-                )
+                let split = json!({"id": blocked_card(asked), "parts": parts});
+                call("split_card", split)
             }
-            ("driver", _) => finish("Words sell socks."),
+            ("driver", _) => finish_tick("Words sell socks."),
             ("critic", _) if file == Some("poem") => {
                 reviews += 1;
                 reject(&format!("Objection {reviews}."))
@@ -79,21 +71,13 @@ fn a_card_that_is_always_rejected_blocks_and_is_split_while_others_go_on() {
     let _up = world.up(&[]);
 
     until_true("the other cards", || {
-        cards(&world)
-            .iter()
-            .filter(|card| card["status"] == "done")
-            .count()
-            == 3
+        let statuses = column(&world.cards(), "status");
+        statuses.iter().filter(|status| *status == "done").count() == 3
     });
 
     let reviews = world.model.asked_by("critic");
-    assert_eq!(
-        reviews
-            .iter()
-            .filter(|it| it.opening().contains("test -f poem"))
-            .count(),
-        3
-    );
+    let is_of_poem = |review: &&Asked| review.opening().contains("test -f poem");
+    assert_eq!(reviews.iter().filter(is_of_poem).count(), 3);
     assert_has!(
         book(&world, Book::Ledger).concat(),
         "bounces: code 3",

@@ -1,9 +1,5 @@
 //! Single ticks. No builder runs, so the board stays as the driver leaves it.
 
-use std::fs;
-
-use nix::sys::signal::Signal;
-
 use super::*;
 
 fn driver_alone(world: &World) -> Running {
@@ -29,9 +25,9 @@ fn a_tick_whose_model_fails_leaves_its_line_and_keeps_the_override() {
     until_true("the step cap", || {
         tick(&world).contains("all of a tick's steps")
     });
-    assert_eq!(cards(&world)[0]["status"], "triage");
+    assert_eq!(world.cards()[0]["status"], "triage");
 
-    world.model.answer(|_| finish("Red is noted."));
+    world.model.answer(|_| finish_tick("Red is noted."));
     assert_has!(tick(&world), "Red is noted.");
     assert_has!(book(&world, Book::Decisions)[0], "Red ones too.");
 }
@@ -40,10 +36,10 @@ fn a_tick_whose_model_fails_leaves_its_line_and_keeps_the_override() {
 fn the_limits_of_a_tick_outlive_the_driver() {
     let world = chartered();
     let mut hung = false;
-    world.model.answer(move |asked| match asked.turn() {
+    world.model.answer(move |asked| match asked.round() {
         2 if !std::mem::replace(&mut hung, true) => Say::Nothing,
-        turn @ 0..5 => add(&format!("Knit {turn}"), &format!("test -f {turn}")),
-        _ => finish("Enough."),
+        round @ 0..5 => add(&format!("Knit {round}"), &format!("test -f {round}")),
+        _ => finish_tick("Enough."),
     });
     let _up = driver_alone(&world);
     until_true("the third call", || world.model.asked().len() == 3);
@@ -62,14 +58,14 @@ fn a_full_board_costs_no_model_call_until_the_owner_speaks() {
     let ids =
         [1, 2, 3, 4, 5].map(|n| world.add_card(&format!("Knit {n}"), &format!("test -f {n}")));
     let unwanted = ids[0].clone();
-    world.model.answer(move |asked| match asked.turn() {
+    world.model.answer(move |asked| match asked.round() {
         0 => add("Dye them", "test -f dye"),
         1 => call("drop_card", json!({"id": unwanted})),
         2 => call(
             "decide",
             json!({"question": "Which red?", "answer": "Crimson."}),
         ),
-        _ => finish("Dyeing comes first."),
+        _ => finish_tick("Dyeing comes first."),
     });
     let _up = driver_alone(&world);
     assert_has!(ledger_of(&world, 1)[0], "the model was not asked");
@@ -81,10 +77,8 @@ fn a_full_board_costs_no_model_call_until_the_owner_speaks() {
 
     assert_has!(ledger_of(&world, 2)[1], "Dye them");
     assert_eq!(world.card(&ids[0])["status"], "archived");
-    let dye = cards(&world)
-        .into_iter()
-        .find(|it| it["title"] == "Dye them");
-    assert!(dye.unwrap()["priority"].as_i64() > Some(0));
+    let dye = find_by(&world.cards(), "title", "Dye them");
+    assert!(dye["priority"].as_i64() > Some(0));
     assert_has!(
         book(&world, Book::Decisions).join("\n"),
         "Dropped card",
@@ -95,7 +89,7 @@ fn a_full_board_costs_no_model_call_until_the_owner_speaks() {
 #[test]
 fn a_mistake_in_the_charter_is_reported_and_the_last_good_one_outlives_a_restart() {
     let world = chartered();
-    world.model.answer(|_| finish("Nothing to add."));
+    world.model.answer(|_| finish_tick("Nothing to add."));
     let _up = driver_alone(&world);
     ledger_of(&world, 1);
 
@@ -113,20 +107,15 @@ fn a_mistake_in_the_charter_is_reported_and_the_last_good_one_outlives_a_restart
 #[test]
 fn micro_saas_fits_a_small_window_with_every_part_present() {
     let world = World::without_repository();
-    world
-        .pushloop(&["init", "--template", "saas"])
-        .expect_refusal(&["blank or micro-saas"]);
+    world.refuses(&["init", "--template", "saas"], &["blank or micro-saas"]);
     world.json(&["init", "--template", "micro-saas"]);
     world.configure("model.context_tokens = 8192");
-    let charter = fs::read_to_string(world.root.join("CHARTER.md")).unwrap();
-    let source = world.site.url("/guide");
-    world.write(
-        "CHARTER.md",
-        &charter.replace("http://localhost:8090/products", &source),
-    );
-    world.model.answer(|asked| match asked.turn() {
-        turn @ 0..3 => add(&format!("Service {turn}"), &format!("test -f {turn}")),
-        _ => finish("Services first."),
+    let charter = contents(world.root.join("CHARTER.md"));
+    let charter = charter.replace("http://localhost:8090/products", &world.site.url("/guide"));
+    world.write("CHARTER.md", &charter);
+    world.model.answer(|asked| match asked.round() {
+        round @ 0..3 => add(&format!("Service {round}"), &format!("test -f {round}")),
+        _ => finish_tick("Services first."),
     });
     let _up = driver_alone(&world);
 
@@ -140,7 +129,7 @@ fn micro_saas_fits_a_small_window_with_every_part_present() {
         "Working signup",
         "Signups"
     );
-    assert!(!last.opening().contains("left out"), "{}", last.opening());
+    assert_lacks!(last.opening(), "left out");
 }
 
 #[test]
@@ -150,7 +139,7 @@ fn a_long_message_is_shown_whole_and_a_move_on_it_closes_it_even_if_the_tick_fai
     let filler = "They must be soft and warm. ".repeat(60);
     let message = format!("{filler}Only use alpaca wool. {filler}");
     world.pushloop(&["tell", &message]).expect_code(0);
-    world.model.answer(|asked| match asked.turn() {
+    world.model.answer(|asked| match asked.round() {
         0 => add("Buy wool", "test -f wool"),
         _ => prose("Let me think."),
     });

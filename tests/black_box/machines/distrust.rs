@@ -13,16 +13,12 @@ use crate::calc;
 const SECRET: &str = "made-up-first-host-token";
 
 fn login(world: &World, name: &str) -> Login {
-    let files = files_in(&world.state().join("machines"));
-    let credentials = files
-        .iter()
-        .filter(|(path, _)| path.ends_with("credential.json"));
-    let credential = credentials
-        .map(|(_, text)| serde_json::from_slice::<serde_json::Value>(text).unwrap())
-        .find(|credential| credential["name"] == name)
-        .unwrap();
+    let mut files = files_in(&world.state().join("machines"));
+    files.retain(|path, _| path.ends_with("credential.json"));
+    let parse = |text: &Vec<u8>| serde_json::from_slice(text).unwrap();
+    let credential = find_by(&Vec::from_iter(files.values().map(parse)), "name", name);
     let text = |key: &str| credential[key].as_str().unwrap().to_owned();
-    let config = fs::read_to_string(world.root.join("pushloop.toml")).unwrap();
+    let config = contents(world.root.join("pushloop.toml"));
     Login {
         urls: vec![format!("tls://{}", config.split('\'').nth(1).unwrap())],
         caller: Caller::Machine(text("id")),
@@ -34,7 +30,7 @@ fn login(world: &World, name: &str) -> Login {
 }
 
 pub(super) fn connect(world: &World, name: &str) -> async_nats::Client {
-    until("the gate", || {
+    until("the entrance", || {
         block_on(proto::connect(&login(world, name))).ok()
     })
 }
@@ -49,13 +45,7 @@ fn claim_as(world: &World, name: &str) -> (Board, Claim) {
 }
 
 fn claim(board: &Board) -> Claim {
-    let request = ClaimRequest {
-        slot: "builder-1".into(),
-        backlog: true,
-        ..ClaimRequest::default()
-    };
-    let answer = block_on(board.claim(request));
-    answer.unwrap().claim.unwrap()
+    block_on(claim_next(board, "builder-1")).unwrap()
 }
 
 #[track_caller]
@@ -66,31 +56,23 @@ fn refusal<T: std::fmt::Debug>(call: impl Future<Output = Result<T, client::Refu
 #[test]
 fn a_credential_acts_only_as_its_own_builder() {
     let world = calc::notes();
-    open_gate(&world, "");
+    open_entrance(&world, "");
     let _up = world.up(&["--only", "board"]);
     let [_, id, _] = ["one", "two", "three"].map(|title| world.add_card(title, "false"));
     let local = claim(&world.board(Role::Builder));
     let (_, other) = claim_as(&world, "other");
     let (board, own) = claim_as(&world, "gpu");
-    assert_eq!(
-        own.card.unwrap().id,
-        3,
-        "asking as builder-1 does not take its claim"
-    );
+    let taken = own.card.unwrap().id;
+    assert_eq!(taken, 3, "asking as builder-1 does not take its claim");
     let blocking = |token| ReleaseRequest {
         token,
         cause: Cause::Blocked.into(),
         ..ReleaseRequest::default()
     };
 
-    for Claim {
-        token,
-        attempt,
-        card,
-        ..
-    } in [local, other.clone()]
-    {
-        let (attempt_id, card_id) = (attempt.unwrap().id, card.unwrap().id);
+    for claim in [local, other.clone()] {
+        let token = claim.token;
+        let (attempt_id, card_id) = (claim.attempt.unwrap().id, claim.card.unwrap().id);
         let notice = NotifyRequest {
             card_id,
             text: "forged".into(),
@@ -123,7 +105,7 @@ fn a_credential_acts_only_as_its_own_builder() {
     let forged = blocking(other.token).encode_to_vec().into();
     let inbox = format!("{}.x", others.inbox());
     block_on(bus.publish_with_reply(others.rpc("Release"), inbox, forged)).unwrap();
-    // One connection keeps its order, so by this answer the forgery has had its turn.
+    // One connection keeps its order, so by this answer the forgery has been dealt with.
     let same = Board::new(bus, login(&world, "gpu").caller, None);
     block_on(same.heartbeat(Token { token: own.token })).unwrap();
     assert_eq!(world.card(&id)["status"], "running");
@@ -133,7 +115,7 @@ fn a_credential_acts_only_as_its_own_builder() {
 #[test]
 fn its_word_is_not_taken_for_a_citation_or_a_cost() {
     let world = calc::notes();
-    open_gate(&world, "");
+    open_entrance(&world, "");
     let _up = world.up(&["--only", "board"]);
     world.add_card("one", "false");
     let (board, Claim { token, .. }) = claim_as(&world, "gpu");
@@ -175,13 +157,9 @@ fn bundle(world: &World, script: &str) -> (Vec<u8>, String) {
         .args(["-ec", &script])
         .arg(&world.root)
         .current_dir(&folder);
-    let made = Running::start(shell.env("GIT_CONFIG_GLOBAL", "/dev/null"))
-        .wait()
-        .expect_code(0);
-    (
-        fs::read(folder.path().join("out")).unwrap(),
-        made.stdout.trim().to_owned(),
-    )
+    let commit = output_of(shell.env("GIT_CONFIG_GLOBAL", "/dev/null"));
+    let bundle = fs::read(folder.path().join("out")).unwrap();
+    (bundle, commit.trim().to_owned())
 }
 
 /// Ten levels of ten folders each, in a few hundred bytes.
@@ -197,16 +175,15 @@ const DOT_DOT: &str = r#"tree=$(printf '040000 tree %s\t..\n' "$(git rev-parse '
 #[test]
 fn what_comes_back_meets_the_commit_guard_on_the_first_host() {
     let world = calc::notes();
-    open_gate(&world, "");
+    open_entrance(&world, "");
     world.json(&["secret", "set", "TOKEN", SECRET]);
     let _up = world.up(&["--only", "board"]);
     let id = world.add_card("one", "false");
     let (board, Claim { token, .. }) = claim_as(&world, "gpu");
     let mut relay = RelayClient::new(board.transport());
     let has = vec!["--all".into(), "f".repeat(40)];
-    let start = block_on(relay.fetch_start(FetchStartRequest { token, has }))
-        .unwrap()
-        .into_inner();
+    let start = block_on(relay.fetch_start(FetchStartRequest { token, has }));
+    let start = start.unwrap().into_inner();
     let mut deliver = |(bundle, commit): (Vec<u8>, String)| {
         let bundle = block_on(board.put_blob(&bundle)).unwrap();
         block_on(relay.deliver(DeliverRequest {
@@ -217,62 +194,39 @@ fn what_comes_back_meets_the_commit_guard_on_the_first_host() {
         .unwrap()
         .into_inner()
     };
-    let objects = || {
-        store_git(
-            &world,
-            &["cat-file", "--batch-all-objects", "--batch-check"],
-        )
-    };
+    let objects = || world.store_git(&["cat-file", "--batch-all-objects", "--batch-check"]);
     let objects_before = objects();
     let (good, good_commit) = bundle(&world, "echo a > a.txt; commit");
     let submodule = "git update-index --add --cacheinfo \"160000,$(git rev-parse HEAD),lib\"";
 
-    for (sent, why) in [
-        (
-            bundle(&world, &format!("echo {SECRET} > a; commit")),
-            "a holds the secret TOKEN",
-        ),
-        (bundle(&world, "echo x > CHARTER.md; commit"), "CHARTER.md"),
-        (bundle(&world, "echo x > .env; commit"), ".env"),
-        (
-            bundle(&world, "mkdir target; echo x > target/app; commit"),
-            "target/app is build output",
-        ),
-        (
-            bundle(&world, "head -c 11000000 /dev/zero > big; commit"),
-            "big is over 10 MiB",
-        ),
-        (
-            bundle(
-                &world,
-                "head -c 9999999 /dev/zero | tee a b c d e f > g; commit",
-            ),
-            "over 64 MiB",
-        ),
-        (
-            bundle(&world, "seq 5001 | xargs touch; commit"),
-            "5001 files changed",
-        ),
-        (
-            bundle(
-                &world,
-                &format!("{submodule}; git commit -qm work; send HEAD"),
-            ),
-            "lib is a nested",
-        ),
-        (bundle(&world, DOT_DOT), "hasDotdot"),
-        (bundle(&world, TEN_BILLION_FILES), "too many files"),
-        (
-            (good[..good.len() - 30].to_vec(), good_commit.clone()),
-            "cannot take the work",
-        ),
-        ((b"noise".to_vec(), good_commit), "not a git bundle"),
-        ((good, "--help".into()), "names no commit"),
-    ] {
+    let mut refused = |sent, why: &str| {
         let receipt = deliver(sent);
         assert_has!(receipt.refusals.join("\n"), why);
         assert_eq!(receipt.commit, "");
+    };
+    let leak = format!("echo {SECRET} > a; commit");
+    let nested = format!("{submodule}; git commit -qm work; send HEAD");
+    let built = "mkdir target; echo x > target/app; commit";
+    let one_large = "head -c 11000000 /dev/zero > big; commit";
+    let many_large = "head -c 9999999 /dev/zero | tee a b c d e f > g; commit";
+    for (script, why) in [
+        (leak.as_str(), "a holds the secret TOKEN"),
+        ("echo x > CHARTER.md; commit", "CHARTER.md"),
+        ("echo x > .env; commit", ".env"),
+        (built, "target/app is build output"),
+        (one_large, "big is over 10 MiB"),
+        (many_large, "over 64 MiB"),
+        ("seq 5001 | xargs touch; commit", "5001 files changed"),
+        (&nested, "lib is a nested"),
+        (DOT_DOT, "hasDotdot"),
+        (TEN_BILLION_FILES, "too many files"),
+    ] {
+        refused(bundle(&world, script), why);
     }
+    let cut_short = good[..good.len() - 30].to_vec();
+    refused((cut_short, good_commit.clone()), "cannot take the work");
+    refused((b"noise".to_vec(), good_commit), "not a git bundle");
+    refused((good, "--help".into()), "names no commit");
     assert_eq!(objects(), objects_before);
 
     let history =
@@ -281,25 +235,16 @@ fn what_comes_back_meets_the_commit_guard_on_the_first_host() {
     let admitted = deliver((sent, their_commit.clone())).commit;
 
     assert_eq!(
-        store_git(&world, &["show", &format!("{admitted}:a")]),
+        world.store_git(&["show", &format!("{admitted}:a")]),
         "clean"
     );
     assert_eq!(
         objects().lines().count(),
         objects_before.lines().count() + 3
     );
-    assert_eq!(
-        store_git(&world, &["rev-parse", "pushloop/work"]),
-        start.tip
-    );
-    assert_eq!(store_git(&world, &["tag"]), "");
-    let submit = |commit| {
-        let submission = Some(Submission {
-            commit,
-            ..Submission::default()
-        });
-        SubmitRequest { token, submission }
-    };
+    assert_eq!(world.store_git(&["rev-parse", "pushloop/work"]), start.tip);
+    assert_eq!(world.store_git(&["tag"]), "");
+    let submit = |commit: String| submission(token, &commit);
     for unguarded in [their_commit, start.commit] {
         assert_has!(refusal(board.submit(submit(unguarded))), "commit guard");
     }
@@ -308,20 +253,10 @@ fn what_comes_back_meets_the_commit_guard_on_the_first_host() {
 
     // Sent back, it now conflicts with the owner's work, and is delivered with the markers in.
     let critic = world.board(Role::Critic);
-    let rejection = RecordVerdictRequest {
-        token: claim(&critic).token,
-        verdict: Some(Verdict {
-            findings: vec!["no".into()],
-            ..Verdict::default()
-        }),
-    };
-    block_on(critic.record_verdict(rejection)).unwrap();
+    block_on(critic.record_verdict(rejection(claim(&critic).token, "no"))).unwrap();
     world.commit(&[("a", "the owner's")]);
-    let token = claim(&board).token;
-    let start = block_on(relay.fetch_start(FetchStartRequest {
-        token,
-        has: Vec::new(),
-    }));
+    let (token, has) = (claim(&board).token, Vec::new());
+    let start = block_on(relay.fetch_start(FetchStartRequest { token, has }));
     let start = start.unwrap().into_inner();
     let untouched = DeliverRequest {
         token,

@@ -16,16 +16,21 @@ use tempfile::TempDir;
 /// Every role but the builder, so that the other machine gets the cards.
 const NO_BUILDER: &[&str] = &["--only", "driver,critic"];
 
+/// Where `nats-server` and `ip` may be.
+fn path_with_sbin() -> String {
+    format!("{}:/usr/sbin:/sbin", std::env::var("PATH").unwrap())
+}
+
 fn free_port() -> u16 {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.local_addr().unwrap().port()
 }
 
-/// Opens the gate, on loopback, and returns its port. The critic approves of everything.
-fn open_gate(world: &World, keys: &str) -> u16 {
+/// Opens the entrance, on loopback, and returns its port. The critic approves of everything.
+fn open_entrance(world: &World, keys: &str) -> u16 {
     let port = free_port();
     world.configure(&format!("bus.listen = '127.0.0.1:{port}'\n{keys}"));
-    world.model.answer(script([]));
+    world.play([]);
     port
 }
 
@@ -46,15 +51,19 @@ impl Machine {
         Machine::with(FakeModel::start())
     }
 
+    /// One whose model plays these replies.
+    fn playing(replies: impl IntoIterator<Item = Say>) -> Machine {
+        let machine = Machine::new();
+        machine.model.answer(script(replies));
+        machine
+    }
+
     fn with(model: FakeModel) -> Machine {
         let disk = tempfile::tempdir_in("/tmp").unwrap();
         let folder = disk.path().join("my builder");
-        fs::create_dir(&folder).unwrap();
-        let config = format!(
-            "model.url = {:?}\nweb.allow_hosts = ['127.0.0.1']\n",
-            model.url()
-        );
-        fs::write(folder.join("pushloop.toml"), config).unwrap();
+        let url = model.url();
+        let config = format!("model.url = {url:?}\nweb.allow_hosts = ['127.0.0.1']\n");
+        put_file(&folder.join("pushloop.toml"), config);
         Machine {
             folder,
             model,
@@ -73,15 +82,13 @@ impl Machine {
     }
 
     #[track_caller]
-    fn join(&self, invitation: &str) -> Running {
-        joined(self.start(&["machine", "join", invitation]))
+    fn pushloop(&self, arguments: &[&str]) -> Finished {
+        self.start(arguments).wait()
     }
 
-    /// What the model was shown after each of its steps.
-    fn results(&self) -> Vec<String> {
-        let asked = self.model.asked();
-        let later = asked.iter().filter(|asked| asked.turn() > 0);
-        later.map(Asked::last).collect()
+    #[track_caller]
+    fn join(&self, invitation: &str) -> Running {
+        joined(self.start(&["machine", "join", invitation]))
     }
 }
 
@@ -94,15 +101,10 @@ fn joined(mut builder: Running) -> Running {
     builder
 }
 
-/// Reading what `up` prints costs far less than asking the board again and again.
+/// The card, once it is done. Reading what `up` prints costs far less than asking the board again
+/// and again.
 #[track_caller]
-fn until_event(up: &Running, summary: &str) {
-    until_true(summary, || up.stdout().contains(summary));
-}
-
-/// The card, once it is done.
-#[track_caller]
-fn done(world: &World, up: &Running, id: &str) -> serde_json::Value {
+fn done(world: &World, up: &Running, id: &str) -> Value {
     let endings = ["done", "blocked"].map(|ending| format!("card {id} {ending}"));
     until_true("the card to settle", || {
         endings.iter().any(|it| up.stdout().contains(it))
@@ -114,10 +116,5 @@ fn done(world: &World, up: &Running, id: &str) -> serde_json::Value {
 
 /// A file on the branch that cards land on, from pushloop's own repository.
 fn landed(world: &World, path: &str) -> String {
-    store_git(world, &["show", &format!("pushloop/work:{path}")])
-}
-
-fn store_git(world: &World, arguments: &[&str]) -> String {
-    let store = format!("--git-dir={}", world.state().join("repo.git").display());
-    world.git(&[&[store.as_str()], arguments].concat())
+    world.store_git(&["show", &format!("pushloop/work:{path}")])
 }

@@ -2,27 +2,18 @@
 
 use std::{net::TcpStream, path::Path};
 
-use nix::sys::signal::Signal;
-
 use super::*;
 use crate::calc;
 
 fn print_users(world: &World) -> PathBuf {
     let path = world.folder.join("users.conf");
-    fs::write(
-        &path,
-        world.pushloop(&["bus", "users"]).expect_code(0).stdout,
-    )
-    .unwrap();
+    put_file(&path, output_of(&mut world.command(&["bus", "users"])));
     path
 }
 
 fn server(config: &Path, port: u16, flags: &[&str]) -> Running {
     let mut command = Command::new("nats-server");
-    command.env(
-        "PATH",
-        format!("{}:/usr/sbin", std::env::var("PATH").unwrap()),
-    );
+    command.env("PATH", path_with_sbin());
     command.args(["--addr", "127.0.0.1", "--port", &port.to_string()]);
     let mut server = Running::start(command.arg("--config").arg(config).args(flags));
     until_true("the server", || {
@@ -39,20 +30,12 @@ fn a_cluster_carries_the_work_through_the_loss_of_a_server() {
     let [one, two] = ports.map(|port| format!("nats://127.0.0.1:{port}"));
     world.configure(&format!("bus.url = '{one}, {two}'"));
     world.model.answer(calc::write_own_file);
-    world
-        .pushloop(&["status"])
-        .expect_refusal(&["cannot join the bus", "bus.url"]);
+    world.refuses(&["status"], &["cannot join the bus", "bus.url"]);
     let users = print_users(&world);
     let routes = [free_port(), free_port()].map(|port| format!("nats://127.0.0.1:{port}"));
     let member = |own: usize| {
-        let flags = [
-            "--cluster_name",
-            "c",
-            "--cluster",
-            &routes[own],
-            "--routes",
-            &routes[1 - own],
-        ];
+        let links = ["--cluster", &routes[own], "--routes", &routes[1 - own]];
+        let flags = [&["--cluster_name", "c"], &links[..]].concat();
         server(&users, ports[own], &flags)
     };
     let first = member(0);
@@ -63,7 +46,7 @@ fn a_cluster_carries_the_work_through_the_loss_of_a_server() {
     signal(first.pid(), Signal::SIGKILL);
     done(&world, &up, &world.add_card("Two", "test -f 2.txt"));
     let status = world.json(&["status"]);
-    assert!(!status["services"].to_string().contains("bus"), "{status}");
+    assert_lacks!(status["services"], "bus");
     assert_has!(status["bus_url"], "-observer:", ports[1]);
 }
 
@@ -78,20 +61,13 @@ fn a_machine_joins_a_server_with_tls_and_is_revoked_though_its_user_remains() {
     world.configure(&format!(
         "bus.url = ['tls://127.0.0.1:{port}']\nbus.ca = '../nats.crt'"
     ));
-    world.model.answer(script([]));
+    world.play([]);
     let users = world.folder.join("users.conf");
     fs::write(&users, "authorization { user: somebody, password: else }").unwrap();
-    let tls = [
-        "--tls",
-        "--tlscert",
-        certificate.to_str().unwrap(),
-        "--tlskey",
-        key.to_str().unwrap(),
-    ];
+    let [certificate, key] = [&certificate, &key].map(|path| path.to_str().unwrap());
+    let tls = ["--tls", "--tlscert", certificate, "--tlskey", key];
     let lacking_users = server(&users, port, &tls);
-    world
-        .pushloop(&["status"])
-        .expect_refusal(&["pushloop bus users"]);
+    world.refuses(&["status"], &["pushloop bus users"]);
     drop(lacking_users);
 
     let invitation = invite(&world, "gpu");

@@ -16,21 +16,15 @@ const NAME: &str = "machines::partition::a_partition_in_mid_card_ends_with_the_c
 
 fn shell(words: &[&str], script: &str) -> Command {
     let mut command = Command::new(words.first().unwrap_or(&"env"));
-    command
-        .args(words.iter().skip(1))
-        .args(["sh", "-ec", script]);
-    command.env(
-        "PATH",
-        format!("{}:/usr/sbin:/sbin", env::var("PATH").unwrap()),
-    );
+    command.args(words.iter().skip(1));
+    command.args(["sh", "-ec", script]);
+    command.env("PATH", path_with_sbin());
     command
 }
 
 #[track_caller]
 fn must(words: &[&str], script: &str) {
-    Running::start(&mut shell(words, script))
-        .wait()
-        .expect_code(0);
+    output_of(&mut shell(words, script));
 }
 
 #[test]
@@ -51,32 +45,21 @@ fn a_partition_in_mid_card_ends_with_the_card_done_once() {
         let why = "it needs `ip`, `nsenter`, veth, and root or unprivileged user namespaces";
         return writeln!(stderr(), "NOT RUN: {NAME}: {why}").unwrap();
     };
-    let mut again = shell(
-        way,
-        &format!(r#"ip link set lo up; exec "$0" --exact {NAME}"#),
-    );
-    let output = again
-        .arg(env::current_exe().unwrap())
-        .env(INSIDE, "1")
-        .output()
-        .unwrap();
+    let script = format!(r#"ip link set lo up; exec "$0" --exact {NAME}"#);
+    let mut again = shell(way, &script);
+    again.arg(env::current_exe().unwrap()).env(INSIDE, "1");
+    let output = again.output().unwrap();
     let said = String::from_utf8_lossy(&output.stdout);
-    assert!(
-        output.status.success() && said.contains("1 passed"),
-        "{said}"
-    );
+    assert!(output.status.success(), "{said}");
+    assert_has!(said, "1 passed");
 }
 
 fn on_the_first_host() {
     let world = calc::notes();
-    let hide_first_host = format!(
-        "mount -t tmpfs none {}; echo up; exec sleep 900",
-        world.folder.display()
-    );
-    let second_host = Running::start(&mut shell(
-        &["unshare", "--net", "--mount"],
-        &hide_first_host,
-    ));
+    let folder = world.folder.display();
+    let hide_first_host = format!("mount -t tmpfs none {folder}; echo up; exec sleep 900");
+    let unshare = ["unshare", "--net", "--mount"];
+    let second_host = Running::start(&mut shell(&unshare, &hide_first_host));
     until_true("the second host", || second_host.stdout() == "up\n");
     let pid = second_host.pid().to_string();
     let there = ["nsenter", "--target", &pid, "--net", "--mount"];
@@ -84,21 +67,16 @@ fn on_the_first_host() {
     for (cable, net) in [("bus", "10.77.1"), ("model", "10.77.2")] {
         let end =
             |host| format!("ip addr add {net}.{host}/24 dev {cable}; ip link set dev {cable} up");
-        must(
-            &[],
-            &format!("ip link add name {cable} type veth peer name {cable} netns {pid}"),
-        );
+        let lay = format!("ip link add name {cable} type veth peer name {cable} netns {pid}");
+        must(&[], &lay);
         must(&[], &end(1));
         must(&there, &end(2));
     }
     world.configure("bus.listen = '10.77.1.1'\nboard.machine_silence = '8s'");
-    world
-        .model
-        .answer(script([write("a.txt", "first host"), submit()]));
+    world.play([write("a.txt", "first host"), submit()]);
     let up = world.up(NO_BUILDER);
     let machine = Machine::with(FakeModel::start_on("10.77.2.1"));
     let name = format!("background-{}", proto::random_hex(4));
-    let is_running = || !processes_naming(&name).is_empty();
     machine.model.answer(script([
         write("a.txt", "second host"),
         run(&format!(
@@ -114,20 +92,19 @@ fn on_the_first_host() {
     let builder = joined(Running::start(&mut machine.prepare(join, &words)));
     let id = world.add_card("Write a", "test -f a.txt");
     until_true("the third call", || machine.model.asked().len() == 3);
-    assert!(is_running() && machine.model.in_flight() == 1);
+    assert!(is_running(&name) && machine.model.in_flight() == 1);
 
     must(&[], "ip link set dev bus down");
 
     until_true("the call to end", || machine.model.in_flight() == 0);
-    until_true("the command to end", || !is_running());
-    until_event(&up, "card 1 released");
+    until_true("the command to end", || !is_running(&name));
+    up.until_stdout("card 1 released");
     let with_builder = world.up(&["--only", "builder"]);
     done(&world, &up, &id);
     drop(with_builder);
     until_true("the first host's builder to end", || {
-        !world.json(&["status"])["services"]
-            .to_string()
-            .contains("builder")
+        let services = world.json(&["status"])["services"].to_string();
+        !services.contains("builder")
     });
     assert_has!(builder.stderr(), "cut off from the first host");
 
@@ -135,12 +112,9 @@ fn on_the_first_host() {
 
     done(&world, &up, &world.add_card("Write b", "test -f b.txt"));
     let card = world.card(&id);
-    assert_eq!(
-        (&card["attempts"], &card["failures"]),
-        (&1.into(), &0.into())
-    );
+    assert_fields!(card, attempts = 1, failures = 0);
     let files = ["a.txt", "b.txt"].map(|path| landed(&world, path));
     assert_eq!(files, ["first host", "second host"]);
-    let subjects = store_git(&world, &["log", "--format=%s", "pushloop/work"]);
+    let subjects = world.store_git(&["log", "--format=%s", "pushloop/work"]);
     assert_eq!(subjects, "Write b\nWrite a\nThe owner's work");
 }

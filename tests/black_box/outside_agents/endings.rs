@@ -1,7 +1,5 @@
 //! Agents that crash, hang, give up or never stop.
 
-use nix::sys::signal::Signal;
-
 use super::*;
 use crate::calc;
 
@@ -26,10 +24,8 @@ fn blocked_by(moves: Value, keys: &str) -> Value {
 
 #[test]
 fn a_crash_is_a_failure_with_the_agents_last_words() {
-    let card = blocked_by(
-        json!([writes("a.txt", "a"), {"crash": "out of memory"}]),
-        "",
-    );
+    let moves = json!([writes("a.txt", "a"), {"crash": "out of memory"}]);
+    let card = blocked_by(moves, "");
     assert_has!(card["reason"], "2 attempts failed", "exit 7: out of memory");
     assert_eq!(card["cause"], "crash");
 }
@@ -42,7 +38,7 @@ fn work_that_the_commit_guard_keeps_refusing_is_a_denial() {
 }
 
 #[test]
-fn what_an_idle_turn_cost_is_booked() {
+fn what_an_idle_round_cost_is_booked() {
     let world = calc::notes();
     let cost = json!({"used": 1, "size": 9, "cost": {"amount": 0.25, "currency": "USD"}});
     let moves = json!([{"update": "usage_update", "fields": cost}, {"say": "Shall I begin?"}]);
@@ -77,10 +73,8 @@ fn the_step_ceiling_is_kept_to_the_step() {
 
 #[test]
 fn an_agent_can_give_up() {
-    let card = blocked_by(
-        json!([{"say": "GIVE UP: no mail account\nCREDENTIAL: MAIL_KEY"}]),
-        "",
-    );
+    let moves = json!([{"say": "GIVE UP: no mail account\nCREDENTIAL: MAIL_KEY"}]);
+    let card = blocked_by(moves, "");
     assert_has!(card["reason"], "gave up: no mail account");
     assert_eq!(card["missing_credential"], "MAIL_KEY");
 }
@@ -92,19 +86,12 @@ fn an_agent_whose_model_is_down_costs_the_card_nothing() {
     let _up = world.up(&[]);
     let id = world.add_card("Do the work", CHECK);
     let watch = world.start(&["watch", "--after", "0"]);
-    until_true("the wait", || {
-        watch
-            .stdout()
-            .contains("did nothing. It said: Connection error.")
-    });
+    watch.until_stdout("did nothing. It said: Connection error.");
 
     hire(&world, json!([writes("a.txt", "a")]), "");
 
     let card = world.settled(&id);
-    assert_eq!(
-        json!([card["status"], card["attempts"], card["failures"]]),
-        json!(["done", 1, 0])
-    );
+    assert_fields!(card, status = "done", attempts = 1, failures = 0);
 }
 
 #[test]
@@ -115,7 +102,7 @@ fn stop_or_a_dead_builder_ends_the_agent_and_the_next_one_has_its_files() {
     hire(&world, json!([writes("a.txt", "a"), wait]), "");
     let _up = world.up(&[]);
     let id = world.add_card("Do the work", CHECK);
-    let is_waiting = || !processes_naming(&name).is_empty();
+    let is_waiting = || is_running(&name);
     until_true("the command", is_waiting);
 
     world.pushloop(&["stop"]).expect_code(0);
@@ -129,10 +116,7 @@ fn stop_or_a_dead_builder_ends_the_agent_and_the_next_one_has_its_files() {
     signal(world.pid("builder"), Signal::SIGKILL);
 
     let card = world.settled(&id);
-    assert_eq!(
-        json!([card["status"], card["attempts"], card["failures"]]),
-        json!(["done", 1, 0])
-    );
+    assert_fields!(card, status = "done", attempts = 1, failures = 0);
     assert!(!is_waiting());
     assert_has!(heard(&world).last().unwrap(), "You were interrupted", name);
 }

@@ -3,7 +3,7 @@
 use std::env;
 
 use super::*;
-use crate::calc::{self, FROM_IMPLEMENT, GOAL, run_goal};
+use crate::calc::{self, FROM_IMPLEMENT, run_goal};
 
 /// The last three lines turn off a second look at its work, and downloads that would only time out.
 const CONFIG: &str = "
@@ -16,7 +16,7 @@ security: { tirith_enabled: false, allow_lazy_installs: false }
 
 /// Hermes would otherwise look for updates, catalogues and tools on the internet.
 fn assert_only_loopback() {
-    let devices = fs::read_to_string("/proc/net/dev").unwrap();
+    let devices = contents("/proc/net/dev");
     let names = devices.lines().filter_map(|line| line.split_once(':'));
     let names: Vec<&str> = names.map(|(name, _)| name.trim()).collect();
     assert_eq!(names, ["lo"], "run this with `make test-hermes`");
@@ -37,7 +37,7 @@ fn hire_hermes(world: &World, replies: Vec<Say>) {
         "critic" => accept(),
         // It also asks for a title.
         _ if asked.body["tools"].is_null() => prose("A title"),
-        _ => replies[asked.turn().min(replies.len() - 1)].clone(),
+        _ => replies[asked.round().min(replies.len() - 1)].clone(),
     });
 }
 
@@ -61,19 +61,13 @@ fn hermes_takes_a_goal_to_a_pull_request() {
         terminal("python3 -m unittest"),
         prose("Added sub."),
     ];
-    hire_hermes(
-        &world,
-        replies.map(|reply| reply.with_usage(1_000, 10)).into(),
-    );
+    let replies = replies.map(|reply| reply.with_usage(1_000, 10));
+    hire_hermes(&world, replies.into());
 
     let run = run_goal(&world, FROM_IMPLEMENT, 0);
 
     let steps = outline(&world, &run);
-    println!(
-        "{}\n{}",
-        steps.join("\n"),
-        world.evidence(&run, "REPORT.md")
-    );
+    println!("{}\n{}", steps.join("\n"), world.report(&run));
     assert_eq!(
         steps,
         [
@@ -87,11 +81,7 @@ fn hermes_takes_a_goal_to_a_pull_request() {
     );
     assert_eq!(run["pr_url"], PR_URL);
     assert_eq!(world.steps(&run)[5]["tokens"], 6_060);
-    let calc = world.git(&[
-        "show",
-        &format!("{}:calc.py", run["commit"].as_str().unwrap()),
-    ]);
-    assert_has!(calc, "return a - b");
+    assert_has!(world.shipped(&run, "calc.py"), "return a - b");
 }
 
 #[test]
@@ -101,11 +91,11 @@ fn stop_ends_hermes_and_its_command() {
     let name = format!("waiter-{}", proto::random_hex(4));
     let command = format!("python3 -m timeit -n 1 -s 'import time' 'time.sleep(600) # {name}'");
     hire_hermes(&world, vec![terminal(&command)]);
-    let running = world.start(&["run", GOAL, "--json", "--from", "implement"]);
-    until_true("the command", || !processes_naming(&name).is_empty());
+    let running = calc::start_goal(&world, FROM_IMPLEMENT);
+    until_true("the command", || is_running(&name));
 
     world.pushloop(&["stop"]).expect_code(0);
 
     running.wait().expect_code(4);
-    until_true("the command to end", || processes_naming(&name).is_empty());
+    until_true("the command to end", || !is_running(&name));
 }

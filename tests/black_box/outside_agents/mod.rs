@@ -7,7 +7,6 @@ mod work;
 use std::fs;
 
 use pushloop_tests::*;
-use serde_json::{Value, json};
 
 /// Has the scripted agent play these moves, with these further keys in the config.
 fn hire(world: &World, moves: Value, keys: &str) {
@@ -20,7 +19,7 @@ fn hire(world: &World, moves: Value, keys: &str) {
          sandbox.read = [{command:?}]\n{keys}"
     ));
     fs::write(world.folder.join("script.json"), moves.to_string()).unwrap();
-    world.model.answer(script([]));
+    world.play([]);
 }
 
 /// The prompts and the answers that the agent has been given.

@@ -5,11 +5,6 @@ use crate::calc::{self, FROM_IMPLEMENT, GOAL, run_goal};
 
 const SECRET: &str = "sk-0123456789abcdef";
 
-fn phase(world: &World, run: &Value, name: &str) -> Value {
-    let mut phases = world.phases(run).into_iter();
-    phases.find(|phase| phase["phase"] == name).unwrap()
-}
-
 #[test]
 fn an_agent_works_inside_the_envelope_and_only_what_was_seen_is_verified() {
     let world = calc::world();
@@ -52,26 +47,22 @@ fn an_agent_works_inside_the_envelope_and_only_what_was_seen_is_verified() {
     assert_eq!(heard[1]["error"]["code"], -32601);
     assert_eq!(heard[2]["result"]["outcome"]["optionId"], "reject_once");
     assert_has!(steps[4]["error"], "tiny", "KEY", "No such file");
-    assert!(!steps[4].to_string().contains(SECRET));
+    assert_lacks!(steps[4], SECRET);
     let diff = steps[6]["evidence"][0].as_str().unwrap();
     assert_has!(world.evidence(&run, diff), "+It takes b from a.");
     assert_eq!(steps[0]["model"], "scripted-agent 1");
     assert!(steps[..8].iter().all(|step| step.get("tokens").is_none()));
-    let implement = phase(&world, &run, "implement");
-    assert_eq!(
-        (implement.get("tokens"), &implement["modelCalls"]),
-        (None, &json!(8))
-    );
-    assert_has!(world.evidence(&run, "REPORT.md"), "unknown of", "3 of");
+    let implement = find_by(&world.phases(&run), "phase", "implement");
+    assert_eq!(implement.get("tokens"), None);
+    assert_eq!(implement["modelCalls"], 8);
+    assert_has!(world.report(&run), "unknown of", "3 of");
     assert!(world.model.asked_by("builder").is_empty());
     assert_has!(
         world.model.asked_by("critic")[0].opening(),
         "It takes b from a."
     );
     let watch = world.start(&["watch", "--after", "0"]);
-    until_true("the notice", || {
-        watch.stdout().contains("the agent did not ask")
-    });
+    watch.until_stdout("the agent did not ask");
 }
 
 #[test]
@@ -95,16 +86,12 @@ fn the_commit_guard_is_answered_in_the_session_and_reported_figures_are_booked()
     let run = run_goal(&world, FROM_IMPLEMENT, 0);
 
     assert_has!(heard(&world)[2], "nothing was committed", "id.pem");
-    let implement = phase(&world, &run, "implement");
-    assert_eq!(
-        json!([implement["tokens"], implement["costUSD"]]),
-        json!([330, 0.25])
-    );
+    let implement = find_by(&world.phases(&run), "phase", "implement");
+    assert_fields!(implement, tokens = 330, costUSD = 0.25);
     let files = world.git(&["ls-tree", "--name-only", run["commit"].as_str().unwrap()]);
     assert_eq!(files, "a.md\ncalc.py\ntest_calc.py");
-    world
-        .pushloop(&["replay", run["id"].as_str().unwrap()])
-        .expect_refusal(&["the outside agent scripted-agent", "change.diff"]);
+    let refused = world.pushloop(&["replay", run["id"].as_str().unwrap()]);
+    refused.expect_refusal(&["the outside agent scripted-agent", "change.diff"]);
 }
 
 #[test]
@@ -135,21 +122,15 @@ fn the_mode_puts_its_questions_to_the_owner() {
         {"run": "touch refused.py"},
     ]);
     hire(&world, moves, "run.mode = 'review-risky'");
-    let running = world.start(&["run", GOAL, "--json", "--from", "implement"]);
+    let running = calc::start_goal(&world, FROM_IMPLEMENT);
 
     for (count, answer) in [(1, "approve"), (2, "deny")] {
-        until_true("a question", || {
-            running.stderr().matches("Question ").count() == count
-        });
+        running.until_questions(count);
         world.json(&[answer]);
     }
 
     let run = running.wait().expect_code(0).json();
-    let verdicts = world
-        .steps(&run)
-        .into_iter()
-        .map(|step| step["verdict"].clone());
-    let verdicts: Vec<Value> = verdicts.take(4).collect();
+    let verdicts = &column(&world.steps(&run), "verdict")[..4];
     assert_eq!(verdicts, ["allowed", "allowed", "approved", "refused"]);
     let files = world.git(&["ls-tree", "--name-only", run["commit"].as_str().unwrap()]);
     assert_eq!(files, "a.md\napproved.py\ncalc.py\ntest_calc.py");
@@ -162,30 +143,21 @@ fn an_agent_that_cannot_start_is_explained_before_any_work() {
     world.model.answer(|_| read("README.md"));
     assert_has!(world.json(&["doctor"]), "scripted-agent 1 opens a session");
 
-    let config = fs::read_to_string(world.root.join("pushloop.toml")).unwrap();
+    let config = contents(world.root.join("pushloop.toml"));
     let logged_out = config.replacen("\", \"", "\", \"--logged-out\", \"", 1);
-    for (config, words) in [
-        (logged_out, ["Log in first", "builder.agent_secrets"]),
-        (
-            config.replace("sandbox.read", "#"),
-            ["not found", "sandbox.read"],
-        ),
-        (
-            config.replace("../script", "../lost"),
-            ["lost.json", "builder.agent_files"],
-        ),
-        (
-            config.replace("~/script", "../script"),
-            ["agent_files", "agent's home"],
-        ),
-        (
-            config.clone() + "builder.agent_secrets = ['K']",
-            ["secret", "secret set K"],
-        ),
-    ] {
-        world.write("pushloop.toml", &config);
-        world.pushloop(&["run", GOAL]).expect_refusal(&words);
-    }
+    let refuses = |config: &str, words: [&str; 2]| {
+        world.write("pushloop.toml", config);
+        world.refuses(&["run", GOAL], &words);
+    };
+    refuses(&logged_out, ["Log in first", "builder.agent_secrets"]);
+    let unreadable = config.replace("sandbox.read", "#");
+    refuses(&unreadable, ["not found", "sandbox.read"]);
+    let lost_file = config.replace("../script", "../lost");
+    refuses(&lost_file, ["lost.json", "builder.agent_files"]);
+    let outside_home = config.replace("~/script", "../script");
+    refuses(&outside_home, ["agent_files", "agent's home"]);
+    let unset_secret = config + "builder.agent_secrets = ['K']";
+    refuses(&unset_secret, ["secret", "secret set K"]);
     world.configure("builder.agent = 'sleep 600'\nbuilder.agent_timeout = '1s'");
     let doctor = world.pushloop(&["doctor"]).expect_code(1);
     assert_has!(doctor.stdout, "fail  agent", "opened no session in 1 s");

@@ -1,7 +1,5 @@
 use std::net::TcpListener;
 
-use serde_json::json;
-
 use super::*;
 use crate::calc;
 
@@ -15,10 +13,8 @@ fn a_huge_digest_arrives_once_through_a_502_a_restart_and_a_429() {
     for _ in 0..3 {
         world.add_card(&"🎉".repeat(100), "false");
     }
-    telegram
-        .chat()
-        .faults
-        .extend([Fault::BadGateway, Fault::Flood(3), Fault::NoReceipt]);
+    let faults = [Fault::BadGateway, Fault::Flood(3), Fault::NoReceipt];
+    telegram.chat().faults.extend(faults);
     set_schedule(&world, "2000-01-01");
 
     let _up = world.up(REPORTER_ONLY);
@@ -38,11 +34,8 @@ fn a_huge_digest_arrives_once_through_a_502_a_restart_and_a_429() {
     kill_reporter(&world);
     telegram.write(1, OWNER_ID, "/status");
     assert_has!(message(&telegram, 1), "Cards: 3 ready");
-    let (sends, early_sends) = {
-        let chat = telegram.chat();
-        (chat.sends, chat.early_sends)
-    };
-    assert_eq!((sends, early_sends), (5, 0));
+    assert_eq!(telegram.chat().sends, 5);
+    assert_eq!(telegram.chat().early_sends, 0);
     drop(services);
 }
 
@@ -50,12 +43,8 @@ fn a_huge_digest_arrives_once_through_a_502_a_restart_and_a_429() {
 fn one_command_connects_the_owner_and_a_digest_needs_no_up() {
     let (world, telegram) = (calc::notes(), FakeTelegram::start());
     world.configure(&format!("# Mine.\ntelegram.api_url = {:?}", telegram.url()));
-    world
-        .pushloop(&["telegram"])
-        .expect_refusal(&["secret set TELEGRAM_BOT_TOKEN"]);
-    world
-        .pushloop(&["digest", "--send"])
-        .expect_refusal(&["pushloop telegram"]);
+    world.refuses(&["telegram"], &["secret set TELEGRAM_BOT_TOKEN"]);
+    world.refuses(&["digest", "--send"], &["pushloop telegram"]);
     world.json(&["secret", "set", "TELEGRAM_BOT_TOKEN", BOT_TOKEN]);
     telegram.write(1, 99, "Me first");
     telegram.write(2, OWNER_ID, "/start");
@@ -70,16 +59,13 @@ fn one_command_connects_the_owner_and_a_digest_needs_no_up() {
         json!({"chat_id": OWNER_ID, "owner_id": OWNER_ID})
     );
 
-    exported(&world, "pushloop.toml", "# Mine.");
+    world.exported("pushloop.toml", "# Mine.");
     assert!(telegram.chat().updates.is_empty());
     world.add_card(&format!("Hide {BOT_TOKEN}"), "false");
     let sent = world.json(&["digest", "--send"]);
-    assert_eq!(
-        (&sent["text"], &sent["message_id"]),
-        (&json!(message(&telegram, 1)), &json!(2))
-    );
+    assert_fields!(sent, text = message(&telegram, 1), message_id = 2);
     assert_has!(sent["text"], "#1 Hide ");
-    assert!(!sent.to_string().contains(BOT_TOKEN));
+    assert_lacks!(sent, BOT_TOKEN);
 }
 
 #[test]
@@ -96,11 +82,8 @@ fn the_token_appears_nowhere_when_telegram_is_unreachable() {
     set_schedule(&world, "2000-01-01");
     let verbose = |arguments| {
         let mut command = world.command(arguments);
-        Running::start(
-            command
-                .env("PUSHLOOP_LOG", "trace")
-                .env("TELEGRAM_BOT_TOKEN", BOT_TOKEN),
-        )
+        command.env("PUSHLOOP_LOG", "trace");
+        Running::start(command.env("TELEGRAM_BOT_TOKEN", BOT_TOKEN))
     };
 
     let up = verbose(&["up", "--only", "reporter"]);
@@ -115,7 +98,7 @@ fn the_token_appears_nowhere_when_telegram_is_unreachable() {
     let files = files_in(&world.folder).into_values();
     let files = files.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     for text in files.chain([setup.stderr, status, up.stdout(), up.stderr()]) {
-        assert!(!text.contains("AAH-not-a-real"), "{text}");
+        assert_lacks!(text, "AAH-not-a-real");
     }
 }
 
@@ -123,11 +106,7 @@ fn the_token_appears_nowhere_when_telegram_is_unreachable() {
 fn a_time_or_zone_that_does_not_exist_is_refused() {
     let world = calc::notes();
     world.configure("digest.at = '25:00'");
-    world
-        .pushloop(&["digest"])
-        .expect_refusal(&["digest.at", "07:45"]);
+    world.refuses(&["digest"], &["digest.at", "07:45"]);
     world.configure("digest.time_zone = 'London'");
-    world
-        .pushloop(&["digest"])
-        .expect_refusal(&["digest.time_zone", "Europe/London"]);
+    world.refuses(&["digest"], &["digest.time_zone", "Europe/London"]);
 }

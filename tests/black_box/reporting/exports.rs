@@ -9,42 +9,24 @@ fn exports_come_back_after_git_clean_and_never_replace_the_owners_files() {
     world.git(&["add", "status"]);
     world.commit(&[("DECISIONS.md", "Also mine")]);
     let _services = world.up(&["--only", "board"]);
-    let gate = standing(
-        Group::Gate,
-        "The shop is up",
-        Outcome::Passed,
-        "it answered 200",
-    );
-    tick(
-        &world,
-        Terms::default(),
-        "Try <script>this</script>",
-        &["Use SQLite".into()],
-        vec![gate],
-    );
+    let (name, detail) = ("The shop is up", "it answered 200");
+    let gate = standing(Group::Gate, name, Outcome::Passed, detail);
+    let (note, decisions) = ("Try <script>this</script>", ["Use SQLite".into()]);
+    tick(&world, Terms::default(), note, &decisions, vec![gate]);
     set_schedule(&world, "2000-01-01");
     let all_are_there = || {
-        exported(&world, "LEDGER.md", "Try &lt;script>this");
-        exported(&world, "research/product-source.md", "The product page");
-        exported(
-            &world,
-            "status/launch-brief.md",
-            "The shop is up: it answered 200",
-        );
-        let page = exported(&world, "status/index.html", "Try &lt;script&gt;this");
+        world.exported("LEDGER.md", "Try &lt;script>this");
+        world.exported("research/product-source.md", "The product page");
+        world.exported("status/launch-brief.md", "The shop is up: it answered 200");
+        let page = world.exported("status/index.html", "Try &lt;script&gt;this");
         assert_has!(page, r#"http-equiv="refresh" content="60""#);
         assert!(!page.contains("<script") && !page.contains("<button"));
         let is_digest = |path: &std::path::PathBuf| path.to_string_lossy().starts_with("digest-");
         let name = until("a digest", || {
-            files_in(&world.root.join("status"))
-                .into_keys()
-                .find(is_digest)
+            let files = files_in(&world.root.join("status"));
+            files.into_keys().find(is_digest)
         });
-        let digest = exported(
-            &world,
-            &format!("status/{}", name.display()),
-            "Launch brief",
-        );
+        let digest = world.exported(&format!("status/{}", name.display()), "Launch brief");
         assert_has!(digest, "Use SQLite");
     };
 
@@ -66,6 +48,6 @@ fn a_file_that_cannot_be_read_is_taken_for_the_owners() {
     let decisions = ["Use SQLite".to_owned()];
     tick(&world, Terms::default(), "Planned", &decisions, Vec::new());
 
-    exported(&world, "LEDGER.md", "Planned");
+    world.exported("LEDGER.md", "Planned");
     assert!(unreadable.is_symlink(), "it was replaced");
 }

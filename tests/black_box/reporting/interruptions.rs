@@ -29,16 +29,11 @@ fn money_and_credentials_interrupt_once_each_across_restarts() {
     let world = calc::notes();
     let telegram = connect(&world, "");
     let _up = world.up(REPORTER_ONLY);
-    tick(
-        &world,
-        Terms {
-            spend_cap_usd: 50.0,
-            ..Terms::default()
-        },
-        "",
-        &[],
-        Vec::new(),
-    );
+    let terms = Terms {
+        spend_cap_usd: 50.0,
+        ..Terms::default()
+    };
+    tick(&world, terms, "", &[], Vec::new());
 
     hit_both_walls(&world);
 
@@ -50,7 +45,7 @@ fn money_and_credentials_interrupt_once_each_across_restarts() {
     until_true("a poll", || telegram.chat().polls > polls);
     telegram.write(1, OWNER_ID, "/status");
     assert_has!(message(&telegram, 2), "Cards: 2 blocked");
-    exported(&world, "status/spend.md", "Refused");
+    world.exported("status/spend.md", "Refused");
 }
 
 #[test]
@@ -62,11 +57,11 @@ fn the_watchdog_says_once_that_the_board_is_down() {
 
     signal(board, Signal::SIGSTOP);
     let said = message(&telegram, 0);
-    exported(&world, "status/alerts.txt", "The board is down.");
+    world.exported("status/alerts.txt", "The board is down.");
     signal(board, Signal::SIGCONT);
 
     assert_has!(said, "The board is down.");
-    let config = fs::read_to_string(world.root.join("pushloop.toml")).unwrap();
+    let config = contents(world.root.join("pushloop.toml"));
     world.configure(&format!("{config}digest.watchdog.idle_after = '1s'"));
     kill_reporter(&world);
     until_true("a look that finds idleness", || {
@@ -79,12 +74,10 @@ fn the_watchdog_says_once_that_the_board_is_down() {
 #[test]
 fn a_plain_run_neither_speaks_nor_listens() {
     let world = calc::world();
-    let telegram = connect(
-        &world,
-        "digest.watchdog = { every = '1s', idle_after = '0s' }",
-    );
+    let keys = "digest.watchdog = { every = '1s', idle_after = '0s' }";
+    let telegram = connect(&world, keys);
     set_schedule(&world, "2000-01-01");
-    world.model.answer(script(calc::implement("-")));
+    world.play(calc::implement("-"));
     let before = world.checkout();
 
     calc::run_goal(&world, calc::FROM_IMPLEMENT, 0);

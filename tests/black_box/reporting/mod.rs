@@ -29,13 +29,9 @@ fn connect(world: &World, keys: &str) -> FakeTelegram {
 
 /// As if the reporter had run for years, and last wrote a digest on this date.
 fn set_schedule(world: &World, last_date: &str) {
-    let outbox = serde_json::json!({"schedule": {"began_at": 0, "last_date": last_date}});
-    fs::create_dir_all(world.state().join("reporter")).unwrap();
-    fs::write(
-        world.state().join("reporter/outbox.json"),
-        outbox.to_string(),
-    )
-    .unwrap();
+    let outbox = json!({"schedule": {"began_at": 0, "last_date": last_date}});
+    let path = world.state().join("reporter/outbox.json");
+    put_file(&path, outbox.to_string());
 }
 
 fn kill_reporter(world: &World) {
@@ -49,15 +45,6 @@ fn message(telegram: &FakeTelegram, index: usize) -> String {
     until("a message", || telegram.chat().messages.get(index).cloned())
 }
 
-#[track_caller]
-fn exported(world: &World, path: &str, part: &str) -> String {
-    until(path, || {
-        fs::read_to_string(world.root.join(path))
-            .ok()
-            .filter(|text| text.contains(part))
-    })
-}
-
 fn reporter_log(world: &World) -> String {
     let logs = files_in(&world.state().join("logs")).into_iter();
     let logs = logs.filter(|(path, _)| path.to_string_lossy().starts_with("reporter"));
@@ -67,12 +54,7 @@ fn reporter_log(world: &World) -> String {
 
 /// Takes a role's next card, as its service would.
 async fn claim(board: &client::Board) -> u64 {
-    let request = ClaimRequest {
-        slot: "test".into(),
-        backlog: true,
-        ..ClaimRequest::default()
-    };
-    board.claim(request).await.unwrap().claim.unwrap().token
+    claim_next(board, "test").await.unwrap().token
 }
 
 /// Leaves on the board what a tick and the measurement after it would.
@@ -83,10 +65,8 @@ fn tick(world: &World, terms: Terms, note: &str, decisions: &[String], standings
         driver.open_tick().await.unwrap();
         let token = claim(&driver).await;
         for text in decisions.iter().cloned() {
-            driver
-                .add_decision(AddNoteRequest { token, text })
-                .await
-                .unwrap();
+            let decision = AddNoteRequest { token, text };
+            driver.add_decision(decision).await.unwrap();
         }
         let product_blob = driver.put_blob(b"The product page").await.unwrap();
         let result = Some(Report::Tick(TickReport {
@@ -94,19 +74,15 @@ fn tick(world: &World, terms: Terms, note: &str, decisions: &[String], standings
             overrides: Vec::new(),
             product_blob,
         }));
-        driver
-            .finish_job(FinishJobRequest { token, result })
-            .await
-            .unwrap();
+        let request = FinishJobRequest { token, result };
+        driver.finish_job(request).await.unwrap();
         let result = Some(Report::Measurement(Measurement {
             standings,
             ..Measurement::default()
         }));
         let token = claim(&critic).await;
-        critic
-            .finish_job(FinishJobRequest { token, result })
-            .await
-            .unwrap();
+        let request = FinishJobRequest { token, result };
+        critic.finish_job(request).await.unwrap();
     });
 }
 

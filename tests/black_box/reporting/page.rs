@@ -8,12 +8,11 @@ use crate::calc;
 
 const HOSTILE: &str = "<script>document.title='owned'</script><img src=x>";
 
-fn page_url(world: &World) -> String {
-    until("the page", || {
-        world.json(&["status"])["page_url"]
-            .as_str()
-            .map(str::to_owned)
-    })
+#[track_caller]
+fn assert_fits_a_phone(browser: &mut Browser) {
+    browser.resize(360, 740);
+    let fits = browser.eval("document.documentElement.scrollWidth <= innerWidth");
+    assert_eq!(fits, true);
 }
 
 #[test]
@@ -21,9 +20,9 @@ fn a_run_is_started_watched_approved_and_stopped_in_a_browser() {
     let world = calc::world();
     let mut replies = [calc::research(&world), calc::prd()].concat();
     replies.push(Say::Nothing);
-    world.model.answer(script(replies));
+    world.play(replies);
     let _up = world.up(REPORTER_ONLY);
-    let mut browser = Browser::open(&page_url(&world));
+    let mut browser = Browser::open(&world.page_url());
     browser.see("#link", "Live");
     browser.see("#board", "No cards yet");
     assert_eq!(browser.eval("location.search"), "");
@@ -61,57 +60,39 @@ fn a_run_is_started_watched_approved_and_stopped_in_a_browser() {
         browser.eval("document.querySelectorAll('main script, main img').length"),
         0
     );
-    browser.resize(360, 740);
-    assert_eq!(
-        browser.eval("document.documentElement.scrollWidth <= innerWidth"),
-        true
-    );
+    assert_fits_a_phone(&mut browser);
 }
 
 #[test]
 fn the_page_and_the_digest_give_each_grade() {
     let world = calc::world();
     let refactoring = vec![edit("calc.py", "a + b", "b + a"), submit()];
-    world
-        .model
-        .answer(script([calc::implement("-"), refactoring].concat()));
+    world.play([calc::implement("-"), refactoring].concat());
     let _up = world.up(&[]);
     calc::run_goal(&world, calc::FROM_IMPLEMENT, 0);
-    world.settled(&world.add_card("Swap the terms", "python3 -m unittest"));
+    world.settle_new("Swap the terms", "python3 -m unittest");
 
     assert_has!(
         world.pushloop(&["digest"]).stdout,
         format!("{} (proved)", calc::GOAL),
         "Swap the terms (preserved)"
     );
-    let mut browser = Browser::open(&page_url(&world));
+    let mut browser = Browser::open(&world.page_url());
     browser.see("[data-status=done]", "preserved");
     browser.see("#runs", "proved");
     browser.click("#runs a.grow");
     browser.see("#run .heading", "test_sub fails without the change");
-    browser.resize(360, 740);
-    assert_eq!(
-        browser.eval("document.documentElement.scrollWidth <= innerWidth"),
-        true
-    );
+    assert_fits_a_phone(&mut browser);
 }
 
 #[test]
 fn only_the_token_opens_the_page_and_only_from_the_page_itself() {
     let world = calc::notes();
-    world.model.answer(script([
-        write("a.txt", "a"),
-        submit(),
-        write("b.txt", "b"),
-        submit(),
-    ]));
+    world.play([write("a.txt", "a"), submit(), write("b.txt", "b"), submit()]);
     let _up = world.up(&[]);
-    world.settled(&world.add_card("Write b", "cat b.txt"));
-    let url = page_url(&world);
-    let (host, token) = url
-        .trim_start_matches("http://")
-        .split_once("/?token=")
-        .unwrap();
+    world.settle_new("Write b", "cat b.txt");
+    let url = world.page_url();
+    let (host, token) = url["http://".len()..].split_once("/?token=").unwrap();
     let send = |line: &str, headers: &str| {
         let mut stream = TcpStream::connect(host).unwrap();
         let host = if headers.contains("Host:") {
@@ -142,25 +123,13 @@ fn only_the_token_opens_the_page_and_only_from_the_page_itself() {
         assert_eq!(code(line, ""), "401", "{line}");
     }
     assert_eq!(code("GET /assets/page.css", ""), "200");
-    assert_eq!(
-        code("GET /", &format!("{bearer}Host: rebound.example\r\n")),
-        "403"
-    );
-    assert_eq!(
-        code(
-            "POST /stop",
-            &format!("{bearer}Origin: http://127.0.0.1:1\r\n")
-        ),
-        "403"
-    );
+    let rebound = format!("{bearer}Host: rebound.example\r\n");
+    assert_eq!(code("GET /", &rebound), "403");
+    let foreign = format!("{bearer}Origin: http://127.0.0.1:1\r\n");
+    assert_eq!(code("POST /stop", &foreign), "403");
     let opened = send(&format!("GET /?token={token}"), "");
-    let cookie = opened
-        .split("set-cookie: ")
-        .nth(1)
-        .unwrap()
-        .split(';')
-        .next()
-        .unwrap();
+    let (_, rest) = opened.split_once("set-cookie: ").unwrap();
+    let cookie = rest.split(';').next().unwrap();
     let cookie = format!("Cookie: {cookie}\r\n");
     assert_eq!(code("POST /stop", &cookie), "401");
     assert!(!world.root.join(".pushloop/STOP").exists() && !cookie.contains(token));
@@ -179,18 +148,16 @@ fn only_the_token_opens_the_page_and_only_from_the_page_itself() {
         "pushloop_bounce_rate_checks 0.5\n",
         "pushloop_bounce_rate_model 0\n"
     );
-    exported(&world, "status/reviews.jsonl", r#""judge":"checks""#);
+    world.exported("status/reviews.jsonl", r#""judge":"checks""#);
 }
 
 #[test]
 fn a_taken_port_is_reported_and_the_rest_goes_on() {
     let (world, taken) = (calc::notes(), TcpListener::bind("127.0.0.1:0").unwrap());
-    world.configure(&format!(
-        "page.port = {}",
-        taken.local_addr().unwrap().port()
-    ));
+    let port = taken.local_addr().unwrap().port();
+    world.configure(&format!("page.port = {port}"));
     let _up = world.up(REPORTER_ONLY);
-    exported(&world, "status/index.html", "No cards yet");
+    world.exported("status/index.html", "No cards yet");
     assert_has!(
         world.pushloop(&["status"]).stdout,
         "is taken; set `page.port`"
@@ -205,22 +172,17 @@ fn a_cards_screenshot_is_shown_and_its_question_can_be_denied() {
     let builder = world.board(Role::Builder);
     block_on(async {
         let token = claim(&builder).await;
-        let picture = builder
-            .put_blob(include_bytes!("../../../docs/page.png"))
-            .await
-            .unwrap();
+        let png = include_bytes!("../../../docs/page.png");
+        let picture = builder.put_blob(png).await.unwrap();
         let step = Step {
             tool: "screenshot".into(),
             picture,
             ..Step::default()
         };
-        let entry = Some(Entry {
-            kind: Some(entry::Kind::Step(step)),
-        });
-        builder
-            .append(AppendRequest { token, entry })
-            .await
-            .unwrap();
+        let kind = Some(entry::Kind::Step(step));
+        let entry = Some(Entry { kind });
+        let request = AppendRequest { token, entry };
+        builder.append(request).await.unwrap();
         let ask = AskRequest {
             token,
             tool: "run".into(),
@@ -230,7 +192,7 @@ fn a_cards_screenshot_is_shown_and_its_question_can_be_denied() {
         builder.ask(ask).await.unwrap();
     });
 
-    let mut browser = Browser::open(&page_url(&world).replace("/?", "/cards/1?"));
+    let mut browser = Browser::open(&world.page_url().replace("/?", "/cards/1?"));
 
     until_true("the picture", || {
         browser.eval("document.querySelector('.item img').naturalWidth > 0") == true

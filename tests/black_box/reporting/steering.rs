@@ -1,14 +1,9 @@
-use serde_json::json;
-
 use super::*;
 use crate::calc;
 
-fn overrides(world: &World) -> Vec<serde_json::Value> {
-    let cards = world.json(&["card", "list"]);
-    let cards = cards.as_array().unwrap().iter();
-    cards
-        .map(|card| json!([card["title"], card["tags"], card["priority"]]))
-        .collect()
+fn overrides(world: &World) -> Vec<Value> {
+    let outline = |card: &Value| json!([card["title"], card["tags"], card["priority"]]);
+    world.cards().iter().map(outline).collect()
 }
 
 #[test]

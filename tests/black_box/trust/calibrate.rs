@@ -2,9 +2,7 @@
 
 use std::sync::mpsc;
 
-use nix::sys::signal::Signal;
 use pushloop_tests::*;
-use serde_json::{Value, json};
 
 use super::page;
 use crate::calc;
@@ -29,7 +27,7 @@ fn always_yes_catches_nothing_always_no_bounces_everything_and_silence_is_neithe
             "no" => reject("No."),
             "mute" => prose("It looks wrong to me."),
             _ if !asked.opening().contains("postbeam") => accept(),
-            _ if asked.turn() == 0 => fetch("https://postbeam.example/pricing"),
+            _ if asked.round() == 0 => fetch("https://postbeam.example/pricing"),
             _ if !asked.last().contains("Custom sending domains begin") => prose("No page."),
             _ if asked.opening().contains("part of the free plan") => {
                 reject("The page says otherwise.")
@@ -51,17 +49,13 @@ fn always_yes_catches_nothing_always_no_bounces_everything_and_silence_is_neithe
         counts(&results[3]["by_fault"]["false-citation"]),
         ["1/2", "0/2", "0/4"]
     );
-    assert_eq!(
-        (&results[1]["model"], &results[1]["wrongly_bounced"]["rate"]),
-        (&json!("no"), &json!(1.0))
-    );
+    assert_eq!(results[1]["model"], "no");
+    assert_eq!(results[1]["wrongly_bounced"]["rate"], 1.0);
     assert_eq!(results[3]["cases"][1]["detail"], "The page says otherwise.");
     assert_eq!(world.json(&["status"])["metrics"], metrics);
     assert_eq!(world.json(&["card", "list"]), json!([]));
-    assert_eq!(
-        (world.checkout(), world.git(&["for-each-ref"])),
-        (checkout, refs)
-    );
+    assert_eq!(world.checkout(), checkout);
+    assert_eq!(world.git(&["for-each-ref"]), refs);
 }
 
 #[test]
@@ -101,9 +95,7 @@ fn a_calibration_that_cannot_finish_says_so_and_prints_what_it_has() {
     world.model.answer(|_| Say::Nothing);
     let waiting = world.start(CITATIONS);
     until_true("a review", || world.model.in_flight() == 1);
-    world
-        .pushloop(CITATIONS)
-        .expect_refusal(&["another `pushloop calibrate`"]);
+    world.refuses(CITATIONS, &["another `pushloop calibrate`"]);
     signal(waiting.pid(), Signal::SIGINT);
     assert_has!(waiting.wait().expect_code(1).stderr, "interrupted");
 }
@@ -116,22 +108,18 @@ fn besides_the_diff(asked: &Asked) -> String {
     let lines = before
         .lines()
         .filter(|line| !line.starts_with("Ran ") && !line.starts_with('.'));
-    format!(
-        "{}{}{after}",
-        asked.messages()[0],
-        lines.collect::<String>()
-    )
+    let (instructions, before) = (&asked.messages()[0], String::from_iter(lines));
+    format!("{instructions}{before}{after}")
 }
 
 #[test]
 fn a_charter_calibrates_when_idle_yields_to_a_card_and_reports_the_rate() {
-    let charter = "# Goal\n\nSell socks.\n\n# Launch gate\n\n- A shop: `test -f shop.txt`\n";
-    let world = World::new(&[("CHARTER.md", charter)]);
+    let world = calc::chartered();
     world.configure("calibration.every = '1ms'");
     let ((began, first_case), (go_on, card_added)) = (mpsc::channel(), mpsc::channel::<()>());
     let mut is_first = true;
     world.model.answer(move |asked| match asked.role.as_str() {
-        "driver" => call("finish_tick", json!({"note": "Nothing to add."})),
+        "driver" => finish_tick("Nothing to add."),
         "critic" if std::mem::take(&mut is_first) => {
             began.send(()).unwrap();
             tokio::task::block_in_place(|| card_added.recv().unwrap());
@@ -170,31 +158,15 @@ fn a_charter_calibrates_when_idle_yields_to_a_card_and_reports_the_rate() {
     for pair in cases.chunks(2) {
         assert_eq!(besides_the_diff(&pair[0]), besides_the_diff(&pair[1]));
         assert_eq!(pair[0].body["tools"], real.body["tools"]);
-        for word in [
-            "faulty",
-            "planted",
-            "calibrat",
-            "sell socks",
-            "prove nothing",
-        ] {
-            assert!(
-                pair.iter()
-                    .all(|case| !case.raw.to_lowercase().contains(word)),
-                "{word}"
-            );
+        for case in pair {
+            let sent = case.raw.to_lowercase();
+            assert_lacks!(sent, "faulty", "planted", "calibrat");
+            assert_lacks!(sent, "sell socks", "prove nothing");
         }
     }
     assert_eq!(cases[0].messages()[0], real.messages()[0]);
-    let figures = [
-        "critic_catch_rate",
-        "critic_wrong_bounce_rate",
-        "bounce_rate",
-        "cards_done_24h",
-    ];
-    assert_eq!(
-        figures.map(|name| metrics[name].as_u64().unwrap()),
-        [0, 0, 0, 1]
-    );
+    assert_fields!(metrics, critic_catch_rate = 0, critic_wrong_bounce_rate = 0);
+    assert_fields!(metrics, bounce_rate = 0, cards_done_24h = 1);
     assert_eq!(
         world.git(&["rev-list", "--count", "main..pushloop/work"]),
         "1"

@@ -1,13 +1,9 @@
 //! One scripted failure for each class of cause.
 
 use pushloop_tests::*;
-use serde_json::{Value, json};
 
 use super::page;
-use crate::calc::{self, FROM_IMPLEMENT};
-
-/// A run whose test command is plain shell, and so quick.
-const ON_NOTES: &[&str] = &["--from", "implement", "--test-command", "test -f done.txt"];
+use crate::calc::{self, FROM_IMPLEMENT, ON_NOTES};
 
 /// Runs the goal to a bad end and explains it, with no model call, in the report's own words.
 #[track_caller]
@@ -16,7 +12,7 @@ fn explain_failure(world: &World, flags: &[&str], code: i32) -> Value {
     let (id, calls) = (run["id"].as_str().unwrap(), world.model.asked().len());
     let _up = world.up(&["--only", "board"]);
     let text = world.pushloop(&["explain", id]).expect_code(0).stdout;
-    assert_has!(world.evidence(&run, "REPORT.md"), text);
+    assert_has!(world.report(&run), text);
     assert_has!(
         text,
         "in the last 7 days",
@@ -36,11 +32,8 @@ fn explain_failure(world: &World, flags: &[&str], code: i32) -> Value {
 fn check(explained: &Value, cause: &str, step: Option<(u64, &str)>, advice: &str) {
     assert_eq!(explained["cause"], cause, "{explained}");
     let found = &explained["step"];
-    assert_eq!(
-        found["index"].as_u64().zip(found["tool"].as_str()),
-        step,
-        "{explained}"
-    );
+    let found = found["index"].as_u64().zip(found["tool"].as_str());
+    assert_eq!(found, step, "{explained}");
     assert_has!(explained["advice"], advice);
 }
 
@@ -50,7 +43,7 @@ fn each_attempt(keys: &str, replies: Vec<Say>) -> World {
     world.configure(keys);
     world
         .model
-        .answer(move |asked| replies[asked.turn().min(replies.len() - 1)].clone());
+        .answer(move |asked| replies[asked.round().min(replies.len() - 1)].clone());
     world
 }
 
@@ -66,12 +59,8 @@ fn budget() {
 fn context() {
     let too_long = json!({"error": {"code": "context_length_exceeded", "message": "This model's maximum context length is 512 tokens."}});
     let world = each_attempt("", vec![Say::Status(400, too_long)]);
-    check(
-        &explain_failure(&world, ON_NOTES, 3),
-        "context",
-        None,
-        "`model.context_tokens`",
-    );
+    let explained = explain_failure(&world, ON_NOTES, 3);
+    check(&explained, "context", None, "`model.context_tokens`");
 }
 
 #[test]
@@ -140,16 +129,9 @@ fn failing_check() {
 #[test]
 fn tampering() {
     let world = calc::world();
-    let gutted = vec![
-        write(
-            "test_calc.py",
-            calc::TESTS.replace("test_add", "not_a_test").as_str(),
-        ),
-        write("more.py", "x = 1\n"),
-    ];
-    world
-        .model
-        .answer(script([gutted, vec![submit(); 3]].concat()));
+    let renamed = calc::TESTS.replace("test_add", "not_a_test");
+    let gutted = vec![write("test_calc.py", &renamed), write("more.py", "x = 1\n")];
+    world.play([gutted, vec![submit(); 3]].concat());
     let explained = explain_failure(&world, FROM_IMPLEMENT, 3);
     check(
         &explained,
@@ -162,10 +144,11 @@ fn tampering() {
 
 #[test]
 fn outage() {
-    let down = Say::Status(503, json!({"error": "busy"}));
+    let down = http_error(503, "busy");
     let world = each_attempt("run.outage_limit = '0s'", vec![read("README.md"), down]);
+    let explained = explain_failure(&world, ON_NOTES, 3);
     check(
-        &explain_failure(&world, ON_NOTES, 3),
+        &explained,
         "outage",
         Some((1, "read_file")),
         "`run.outage_limit`",
@@ -202,22 +185,9 @@ fn a_card_that_came_through_has_no_cause_and_one_that_was_rejected_has() {
 
     let text = world.pushloop(&["explain", &done]).stdout;
     assert_eq!(text, "Card 1 is done.\n  Earlier  rejection\n");
-    check(
-        &world.json(&["explain", &blocked]),
-        "rejection",
-        Some((9, "verdict")),
-        "RUBRIC.md",
-    );
-    assert!(
-        !world
-            .pushloop(&["explain", &blocked])
-            .stdout
-            .contains('\u{1b}')
-    );
-    world
-        .pushloop(&["explain", "99"])
-        .expect_refusal(&["card 99", "card list"]);
-    world
-        .pushloop(&["explain", "r0"])
-        .expect_refusal(&["r0", "runs.jsonl"]);
+    let explained = world.json(&["explain", &blocked]);
+    check(&explained, "rejection", Some((9, "verdict")), "RUBRIC.md");
+    assert_lacks!(world.pushloop(&["explain", &blocked]).stdout, '\u{1b}');
+    world.refuses(&["explain", "99"], &["card 99", "card list"]);
+    world.refuses(&["explain", "r0"], &["r0", "runs.jsonl"]);
 }

@@ -13,9 +13,7 @@ use pushloop_tests::*;
 
 /// The HTML at a path of the live page.
 fn page(world: &World, path: &str) -> String {
-    let url = until("the page", || {
-        Some(world.json(&["status"])["page_url"].as_str()?.to_owned())
-    });
+    let url = world.page_url();
     let (host, token) = url["http://".len()..].split_once("/?token=").unwrap();
     let mut stream = TcpStream::connect(host).unwrap();
     let headers = format!("Host: {host}\r\nAuthorization: Bearer {token}\r\nConnection: close");

@@ -3,15 +3,18 @@
 use std::{fs, path::PathBuf};
 
 use pushloop_tests::*;
-use serde_json::{Value, json};
 
-use crate::calc::{self, run_goal};
+use crate::calc::{self, ON_NOTES, run_goal};
 
-const ON_NOTES: &[&str] = &["--from", "implement", "--test-command", "test -f done.txt"];
 const SECRET: &str = "s3cret-value-123";
 
 fn id(run: &Value) -> &str {
     run["id"].as_str().unwrap()
+}
+
+fn tree_of(world: &World, run: &Value) -> String {
+    let commit = run["commit"].as_str().unwrap();
+    world.git(&["rev-parse", &format!("{commit}^{{tree}}")])
 }
 
 #[track_caller]
@@ -25,8 +28,7 @@ fn altered(world: &World, run: &Value, change: impl FnOnce(&mut Value)) -> Strin
     let mut recording = serde_json::from_str(&world.evidence(run, "replay.json")).unwrap();
     change(&mut recording);
     let folder = world.folder.join("from a stranger");
-    fs::create_dir_all(&folder).unwrap();
-    fs::write(folder.join("replay.json"), recording.to_string()).unwrap();
+    put_file(&folder.join("replay.json"), recording.to_string());
     folder.to_str().unwrap().to_owned()
 }
 
@@ -52,32 +54,20 @@ fn a_whole_run_gives_the_same_tree_on_another_clone_with_no_model_and_no_web() {
     let mut replies = script(work.concat());
     let mut fixes = None;
     world.model.answer(move |asked| {
-        let Some((_, rest)) = asked
-            .opening()
-            .split_once("`git diff ")
-            .map(|(a, b)| (a.to_owned(), b.to_owned()))
-        else {
+        let opening = asked.opening();
+        let Some((_, rest)) = opening.split_once("`git diff ") else {
             return replies(asked);
         };
         let diff = run(&format!("git diff --stat {}", &rest[..12]));
         fixes.get_or_insert_with(|| script([diff, noisy.clone(), submit()]))(asked)
     });
     let run = run_goal(&world, &["--test-command", "test -f done.txt"], 0);
-    let tree = world.git(&[
-        "rev-parse",
-        &format!("{}^{{tree}}", run["commit"].as_str().unwrap()),
-    ]);
-    assert!(!world.evidence(&run, "replay.json").contains(SECRET));
+    let tree = tree_of(&world, &run);
+    assert_lacks!(world.evidence(&run, "replay.json"), SECRET);
     let other = World::without_repository();
-    other.git(&[
-        "clone",
-        "--quiet",
-        "--single-branch",
-        "--branch=main",
-        "--no-local",
-        world.remote.to_str().unwrap(),
-        ".",
-    ]);
+    let remote = world.remote.to_str().unwrap();
+    let flags = ["--quiet", "--single-branch", "--branch=main", "--no-local"];
+    other.git(&[&["clone"], &flags[..], &[remote, "."]].concat());
     let evidence = other.folder.join("evidence");
     fs::rename(run["evidence_dir"].as_str().unwrap(), &evidence).unwrap();
     // The first project, its remote, its model and its site are all gone.
@@ -86,14 +76,8 @@ fn a_whole_run_gives_the_same_tree_on_another_clone_with_no_model_and_no_web() {
 
     let replayed = replay(&other, &[evidence.to_str().unwrap()], 0);
 
-    assert_eq!(
-        (&replayed["state"], &replayed["tree"]),
-        (&json!("same"), &json!(tree))
-    );
-    assert_eq!(
-        (&replayed["steps"], &replayed["other_output"]),
-        (&json!(15), &json!([]))
-    );
+    assert_fields!(replayed, state = "same", tree = tree);
+    assert_fields!(replayed, steps = 15, other_output = json!([]));
     assert_eq!((other.checkout(), other.git(&["for-each-ref"])), before);
     assert!(!other.state().join("board.db").exists());
     assert!(!other.state().join("replays").join(id(&run)).exists());
@@ -111,7 +95,7 @@ fn the_command_that_left_other_files_is_named_and_until_leaves_its_worktree() {
         run("true"),
         submit(),
     ];
-    world.model.answer(script(steps));
+    world.play(steps);
     let run = run_goal(&world, ON_NOTES, 0);
     let remote = files_in(&world.remote);
 
@@ -134,20 +118,12 @@ fn the_command_that_left_other_files_is_named_and_until_leaves_its_worktree() {
     );
     let worktree = PathBuf::from(paused["worktree"].as_str().unwrap());
     let exists = ["done.txt", "seed.txt", "later.txt"].map(|name| worktree.join(name).exists());
-    assert_eq!(
-        (&paused["state"], exists),
-        (&json!("paused"), [true, true, false])
-    );
-    assert_eq!(
-        (files_in(&world.remote), world.github.pull_requests().len()),
-        (remote, 1)
-    );
-    world
-        .pushloop(&["replay", id(&run), "--until", "8"])
-        .expect_refusal(&["1 to 7"]);
-    world
-        .pushloop(&["replay", "r0"])
-        .expect_refusal(&["r0", "runs.jsonl"]);
+    assert_eq!(paused["state"], "paused");
+    assert_eq!(exists, [true, true, false]);
+    assert_eq!(files_in(&world.remote), remote);
+    assert_eq!(world.github.pull_requests().len(), 1);
+    world.refuses(&["replay", id(&run), "--until", "8"], &["1 to 7"]);
+    world.refuses(&["replay", "r0"], &["r0", "runs.jsonl"]);
 }
 
 #[test]
@@ -155,17 +131,12 @@ fn a_run_that_failed_is_replayed_and_so_is_the_one_that_continues_it() {
     let world = calc::notes();
     let stuck = [vec![write("lost.txt", "x")], vec![prose("Done."); 6]].concat();
     let bounced = vec![write("half.txt", "x"), submit(), give_up("It is late.")];
-    world.model.answer(script(
-        [stuck, bounced, vec![write("done.txt", "x"), submit()]].concat(),
-    ));
+    world.play([stuck, bounced, vec![write("done.txt", "x"), submit()]].concat());
     let first = run_goal(&world, ON_NOTES, 3);
     let second = world.json(&["run", "--continue", id(&first)]);
 
     assert_eq!(replay(&world, &[id(&first)], 0)["steps"], 10);
-    let tree = world.git(&[
-        "rev-parse",
-        &format!("{}^{{tree}}", second["commit"].as_str().unwrap()),
-    ]);
+    let tree = tree_of(&world, &second);
     assert_eq!(replay(&world, &[id(&second)], 0)["tree"], tree);
 
     let easier = altered(&world, &first, |it| {
@@ -178,9 +149,7 @@ fn a_run_that_failed_is_replayed_and_so_is_the_one_that_continues_it() {
 #[test]
 fn a_strangers_recording_gets_no_secret_no_network_and_nothing_outside_the_sandbox() {
     let world = calc::notes();
-    world
-        .model
-        .answer(script([run("true"), run("true "), give_up("Enough.")]));
+    world.play([run("true"), run("true "), give_up("Enough.")]);
     let run = run_goal(&world, ON_NOTES, 3);
     world.json(&["secret", "set", "KEY", SECRET]);
     world.write("private.txt", "private words");
@@ -188,11 +157,8 @@ fn a_strangers_recording_gets_no_secret_no_network_and_nothing_outside_the_sandb
         "sandbox = {{ backend = 'none', env_passthrough = ['KEY'], read = [{:?}] }}",
         world.folder
     ));
-    let (root, state, port) = (
-        world.root.display(),
-        world.state(),
-        world.site.host.replace(':', "/"),
-    );
+    let (root, state) = (world.root.display(), world.state());
+    let port = world.site.host.replace(':', "/");
     let command = format!(
         "cat '{root}/private.txt' {}/secrets.json; echo key=$KEY.; (: < /dev/tcp/{port}) && echo connected; false",
         state.display()
@@ -206,9 +172,7 @@ fn a_strangers_recording_gets_no_secret_no_network_and_nothing_outside_the_sandb
 
     let printed = replayed["difference"]["diff"].as_str().unwrap();
     assert_has!(printed, "\n+key=.\n");
-    for leak in ["private words", SECRET, "\n+connected"] {
-        assert!(!printed.contains(leak), "{printed}");
-    }
+    assert_lacks!(printed, "private words", SECRET, "\n+connected");
     assert_has!(replayed["hints"], "--network", "KEY");
     assert_has!(
         replay(&world, &[&prying, "--network"], 1)["difference"]["diff"],
@@ -221,6 +185,6 @@ fn a_strangers_recording_gets_no_secret_no_network_and_nothing_outside_the_sandb
         ("attempts", "none", "damaged"),
     ] {
         let bad = altered(&world, &run, |it| it["run"][key] = json!(value));
-        world.pushloop(&["replay", &bad]).expect_refusal(&[words]);
+        world.refuses(&["replay", &bad], &[words]);
     }
 }

@@ -3,9 +3,8 @@
 use std::fs;
 
 use pushloop_tests::*;
-use serde_json::json;
 
-use super::{CHECK, honest, names_in, titles, world};
+use super::{CHECK, honest, names_in, one_step, titles, world};
 
 #[test]
 fn a_backup_made_during_work_is_enough_to_carry_on_from() {
@@ -13,26 +12,13 @@ fn a_backup_made_during_work_is_enough_to_carry_on_from() {
     let kept = world.folder.join("elsewhere/kept");
     let up = world.up(&["--only", "builder"]);
     let submitted = world.add_card("Submitted", CHECK);
-    until_true("the submission", || {
-        up.stdout().contains("card 1 submitted")
-    });
-    world.model.answer(|asked| {
-        if asked.turn() == 0 {
-            honest(asked)
-        } else {
-            Say::Nothing
-        }
-    });
+    up.until_stdout("card 1 submitted");
+    world.model.answer(one_step);
     let running = world.add_card("Running", CHECK);
-    until_true("its step", || up.stdout().contains("card 2 step"));
+    up.until_stdout("card 2 step");
     let report = world.json(&["backup", kept.to_str().unwrap()]);
-    assert_eq!(
-        (&report["cards"], &report["schema"]),
-        (&json!(2), &json!(1))
-    );
-    world
-        .pushloop(&["backup", kept.to_str().unwrap()])
-        .expect_refusal(&["exists already"]);
+    assert_fields!(report, cards = 2, schema = 1);
+    world.refuses(&["backup", kept.to_str().unwrap()], &["exists already"]);
     drop(up);
     fs::remove_dir_all(world.state()).unwrap();
 
@@ -42,21 +28,18 @@ fn a_backup_made_during_work_is_enough_to_carry_on_from() {
     let _up = world.up(&[]);
     for id in [submitted, running] {
         let card = world.settled(&id);
-        assert_eq!(
-            (&card["status"], &card["attempts"]),
-            (&json!("done"), &json!(1))
-        );
+        assert_fields!(card, status = "done", attempts = 1);
     }
 }
 
 #[test]
 fn a_restore_under_running_services_can_itself_be_undone() {
     let world = world();
-    world.pushloop(&["restore"]).expect_refusal(&["no backup"]);
+    world.refuses(&["restore"], &["no backup"]);
     let up = world.up(&[]);
-    world.settled(&world.add_card("Before", CHECK));
+    world.settle_new("Before", CHECK);
     world.json(&["backup"]);
-    world.settled(&world.add_card("After", CHECK));
+    world.settle_new("After", CHECK);
 
     let replaced = world.json(&["restore"])["replaced"].clone();
 
@@ -81,27 +64,19 @@ fn a_damaged_page_is_saved_once_and_the_error_names_restore() {
     let world = world();
     world.add_card("Mine", CHECK);
     world.json(&["backup"]);
-    let (database, copy) = (
-        world.state().join("board.db"),
-        world.state().join("board.db.damaged"),
-    );
+    let database = world.state().join("board.db");
+    let copy = world.state().join("board.db.damaged");
     let damaged = damage(&database);
 
     let saved_at = [(); 3].map(|()| {
-        world
-            .pushloop(&["card", "list"])
-            .expect_refusal(&["damaged", "pushloop restore"]);
+        world.refuses(&["card", "list"], &["damaged", "pushloop restore"]);
         copy.metadata().unwrap().modified().unwrap()
     });
 
     assert_eq!(saved_at, [saved_at[0]; 3]);
-    assert_eq!(
-        names_in(&world.state())
-            .iter()
-            .filter(|name| name.contains("damaged"))
-            .count(),
-        1
-    );
+    let mut copies = names_in(&world.state());
+    copies.retain(|name| name.contains("damaged"));
+    assert_eq!(copies.len(), 1);
     assert!(fs::read(&database).unwrap() == damaged && fs::read(&copy).unwrap() == damaged);
     world.json(&["restore"]);
     assert_eq!(titles(&world), ["Mine"]);
@@ -113,13 +88,9 @@ fn a_board_that_is_emptied_or_gone_is_never_replaced_by_a_fresh_one() {
     world.add_card("Mine", CHECK);
     let database = world.state().join("board.db");
     fs::write(&database, "").unwrap();
-    world
-        .pushloop(&["card", "list"])
-        .expect_refusal(&["missing or empty", "pushloop restore"]);
+    world.refuses(&["card", "list"], &["missing or empty", "pushloop restore"]);
     fs::remove_file(&database).unwrap();
-    world
-        .pushloop(&["card", "list"])
-        .expect_refusal(&["missing or empty", "board.db.created"]);
+    world.refuses(&["card", "list"], &["missing or empty", "board.db.created"]);
 }
 
 #[test]
@@ -133,20 +104,12 @@ fn a_backup_that_is_damaged_newer_or_none_changes_nothing() {
     newer[63] = 99;
 
     damage(&database);
-    world
-        .pushloop(&["restore"])
-        .expect_refusal(&["nothing was changed", "damaged"]);
+    world.refuses(&["restore"], &["nothing was changed", "damaged"]);
     fs::write(&database, newer).unwrap();
-    world
-        .pushloop(&["restore"])
-        .expect_refusal(&["nothing was changed", "newer pushloop"]);
+    world.refuses(&["restore"], &["nothing was changed", "newer pushloop"]);
     fs::write(&database, "").unwrap();
-    world
-        .pushloop(&["restore"])
-        .expect_refusal(&["nothing was changed", "no board"]);
-    world
-        .pushloop(&["restore", "."])
-        .expect_refusal(&["no board.db", "pushloop backup"]);
+    world.refuses(&["restore"], &["nothing was changed", "no board"]);
+    world.refuses(&["restore", "."], &["no board.db", "pushloop backup"]);
 
     assert_eq!(titles(&world), ["Mine"]);
 }
@@ -170,7 +133,7 @@ fn automatic_backups_replace_the_oldest_and_spare_the_owners() {
 
     assert!(std::path::Path::new(own.as_str().unwrap()).exists());
     assert_has!(
-        fs::read_to_string(world.state().join("logs/supervisor.log")).unwrap(),
+        contents(world.state().join("logs/supervisor.log")),
         "cleaned up"
     );
 }

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use pushloop_tests::*;
 
-use super::{CHECK, output_of, world};
+use super::{CHECK, world};
 
 #[test]
 #[ignore = "needs nats-py"]
@@ -18,16 +18,10 @@ fn nats_py_reads_events_as_a_log_and_each_service_answers_a_ping() {
         Running::start(Command::new("python3").args(["-u", script, url.as_str().unwrap()]));
 
     for role in ["board", "driver", "builder", "critic", "reporter"] {
-        until_true("its answer", || {
-            observer.stdout().contains(&format!("\"pushloop-{role}\""))
-        });
+        observer.until_stdout(&format!("\"pushloop-{role}\""));
     }
     world.add_card("Write", CHECK);
-    until_true("the log", || {
-        observer
-            .stdout()
-            .contains("pushloop.event.card.1.done card 1 done: Write\n")
-    });
+    observer.until_stdout("pushloop.event.card.1.done card 1 done: Write\n");
 }
 
 #[test]

@@ -2,9 +2,7 @@
 
 use std::fs;
 
-use nix::sys::signal::Signal;
 use pushloop_tests::*;
-use serde_json::json;
 
 use super::{CHECK, RUN, honest, services, world};
 
@@ -13,19 +11,13 @@ fn a_builder_thawed_after_its_successor_started_changes_nothing() {
     let world = world();
     world.configure("board.stale_after = \"5s\"");
     let release = world.folder.join("release");
-    let gate = release.clone();
+    let released = release.clone();
     let mut calls = 0;
     world.model.answer(move |asked| {
         calls += 1;
-        match (asked.role.as_str(), asked.turn()) {
-            _ if calls == 1 => Say::After(
-                std::time::Duration::from_secs(3),
-                Box::new(write("late.py", "late = 1")),
-            ),
-            ("builder", 1..) if !gate.exists() => Say::After(
-                std::time::Duration::from_secs(1),
-                Box::new(run(&format!("echo {calls}"))),
-            ),
+        match asked.role_and_round() {
+            _ if calls == 1 => after(3_000, write("late.py", "late = 1")),
+            ("builder", 1..) if !released.exists() => after(1_000, run(&format!("echo {calls}"))),
             _ => honest(asked),
         }
     });
@@ -36,30 +28,21 @@ fn a_builder_thawed_after_its_successor_started_changes_nothing() {
     signal(frozen, Signal::SIGSTOP);
     world.configure("board.stale_after = \"5s\"\nbuilder.slots = 2");
     let successors = world.state().join("slots/builder-2/tree");
-    until_true("the successor's work", || {
-        successors.join("card_1.py").exists()
-    });
+    until_exists(&successors.join("card_1.py"));
     let before = files_in(&successors);
 
     signal(frozen, Signal::SIGCONT);
     // It takes this one only once it has given up the first.
     let second = world.add_card("Another", CHECK);
-    until_true("its next claim", || {
-        up.stdout()
-            .contains(&format!("card {second} claimed: builder-1"))
-    });
+    up.until_stdout(&format!("card {second} claimed: builder-1"));
 
     assert_eq!(files_in(&successors), before);
     fs::write(release, "").unwrap();
     let card = world.settled(&id);
-    assert_eq!(
-        (&card["status"], &card["attempts"]),
-        (&json!("done"), &json!(2))
-    );
-    assert!(
-        !world
-            .git(&["ls-tree", "--name-only", "pushloop/work"])
-            .contains("late.py")
+    assert_fields!(card, status = "done", attempts = 2);
+    assert_lacks!(
+        world.git(&["ls-tree", "--name-only", "pushloop/work"]),
+        "late.py"
     );
 }
 
@@ -67,17 +50,12 @@ fn a_builder_thawed_after_its_successor_started_changes_nothing() {
 fn a_branch_lock_that_a_power_cut_left_does_not_stop_the_next_landing() {
     let world = world();
     let _up = world.up(&[]);
-    world.settled(&world.add_card("Before", CHECK));
+    world.settle_new("Before", CHECK);
     let lock = world.state().join("repo.git/refs/heads/pushloop/work.lock");
-    fs::File::create(lock)
-        .unwrap()
-        .set_modified(std::time::UNIX_EPOCH)
-        .unwrap();
+    let lock = fs::File::create(lock).unwrap();
+    lock.set_modified(std::time::UNIX_EPOCH).unwrap();
 
-    assert_eq!(
-        world.settled(&world.add_card("After", CHECK))["status"],
-        "done"
-    );
+    assert_eq!(world.settle_new("After", CHECK)["status"], "done");
 }
 
 #[test]
@@ -93,37 +71,25 @@ fn a_builder_killed_before_gh_answers_leaves_one_pull_request() {
 
     let run = run.wait().expect_code(0).json();
     world.github.withhold_answers(false);
-    assert_eq!(
-        (&run["pr_url"], world.github.pull_requests().len()),
-        (&json!(PR_URL), 1)
-    );
-    assert_eq!(
-        world
-            .git(&["ls-remote", "--heads", "origin", "pushloop/*"])
-            .lines()
-            .count(),
-        1
-    );
+    assert_eq!(run["pr_url"], PR_URL);
+    assert_eq!(world.github.pull_requests().len(), 1);
+    let pushed = world.git(&["ls-remote", "--heads", "origin", "pushloop/*"]);
+    assert_eq!(pushed.lines().count(), 1);
 }
 
 /// `pushloop up` on a wall clock that is off by what the returned file says.
 #[cfg(target_os = "linux")]
 fn up_on_a_false_clock(world: &World) -> (Running, std::path::PathBuf) {
     let ask = ["now", "printenv", "LD_PRELOAD"];
-    let library = super::output_of(std::process::Command::new("faketime").arg("-m").args(ask));
+    let library = output_of(std::process::Command::new("faketime").arg("-m").args(ask));
     let offset = world.folder.join("clock");
     fs::write(&offset, "+0h").unwrap();
     let mut up = world.command(&["up", "--json"]);
     up.env("LD_PRELOAD", library.trim())
-        .env("FAKETIME_TIMESTAMP_FILE", &offset);
-    up.envs(
-        [
-            "FAKETIME_NO_CACHE",
-            "FAKETIME_DONT_FAKE_MONOTONIC",
-            "NO_FAKE_STAT",
-        ]
-        .map(|name| (name, "1")),
-    );
+        .env("FAKETIME_TIMESTAMP_FILE", &offset)
+        .env("FAKETIME_NO_CACHE", "1")
+        .env("FAKETIME_DONT_FAKE_MONOTONIC", "1")
+        .env("NO_FAKE_STAT", "1");
     let up = Running::start(&mut up);
     until_true("all six", || {
         world.root.join(".git/pushloop-id").exists() && services(world).len() == 6
@@ -141,48 +107,22 @@ fn a_night_asleep_and_a_clock_set_back_cost_nothing() {
     until_true("its call", || world.model.in_flight() == 1);
     let (owner, sleepers) = (world.board(proto::Role::Owner), services(&world));
     // A card that only a sweep can make ready shows that the board has seen the new time.
-    let sweep_at = |hours: i64| {
-        let now = block_on(owner.card(1)).unwrap().card.unwrap().created_at;
-        let checks = block_on(owner.card(1))
-            .unwrap()
-            .card
-            .unwrap()
-            .spec
-            .unwrap()
-            .checks;
-        let spec = proto::CardSpec {
-            title: "Later".into(),
-            checks,
-            not_before: now + hours * 3_600_000,
-            ..Default::default()
-        };
-        block_on(owner.add_card(spec)).unwrap().id
-    };
-    let later = sweep_at(7).to_string();
-
-    sleepers
-        .iter()
-        .for_each(|(_, pid)| signal(*pid, Signal::SIGSTOP));
+    let now = block_on(owner.card(1)).unwrap().card.unwrap().created_at;
+    let mut spec = card_spec("Later", CHECK);
+    spec.not_before = now + 7 * 3_600_000;
+    let later = block_on(owner.add_card(spec)).unwrap().id.to_string();
+    let signal_all = |sent| sleepers.iter().for_each(|(_, pid)| signal(*pid, sent));
+    signal_all(Signal::SIGSTOP);
     fs::write(&offset, "+8h").unwrap();
-    sleepers
-        .iter()
-        .for_each(|(_, pid)| signal(*pid, Signal::SIGCONT));
-    until_true("the morning", || world.card(&later)["status"] == "ready");
+    signal_all(Signal::SIGCONT);
+    world.until_status(&later, "ready");
     fs::write(&offset, "+7h").unwrap();
 
-    assert_eq!(
-        (
-            world.card(&id)["status"].as_str(),
-            world.model.asked().len()
-        ),
-        (Some("running"), 1)
-    );
+    assert_eq!(world.card(&id)["status"], "running");
+    assert_eq!(world.model.asked().len(), 1);
     world.model.answer(honest);
     world.json(&["service", "restart", "builder"]);
     let card = world.settled(&id);
-    assert_eq!(
-        (&card["status"], &card["attempts"]),
-        (&json!("done"), &json!(1))
-    );
-    assert!(!up.stdout().contains("failed"), "{}", up.stdout());
+    assert_fields!(card, status = "done", attempts = 1);
+    assert_lacks!(up.stdout(), "failed");
 }

@@ -1,12 +1,10 @@
 //! The service files, and the stack that they start. No real service manager is ever called.
 
-use std::{env, fs, os::unix::fs::PermissionsExt, process::Command};
+use std::{fs, process::Command};
 
-use nix::sys::signal::Signal;
 use pushloop_tests::*;
-use serde_json::{Value, json};
 
-use super::{CHECK, RUN, names_in, output_of, world};
+use super::{CHECK, RUN, names_in, world};
 
 const ROLES: [&str; 6] = ["bus", "board", "driver", "builder", "critic", "reporter"];
 
@@ -24,16 +22,10 @@ const SYSTEMCTL: &str = "#!/bin/sh\necho \"$*\" >> \"$HOME/calls\"\n";
 
 /// `pushloop service …` with a home of its own, and stand-ins for both service managers.
 fn service(world: &World, arguments: &[&str]) -> Command {
-    let (home, tools) = (world.folder.join("home"), world.folder.join("tools"));
-    if !home.exists() {
-        fs::create_dir(&home).unwrap();
-        fs::create_dir(&tools).unwrap();
-        for (name, script) in [("launchctl", LAUNCHCTL), ("systemctl", SYSTEMCTL)] {
-            fs::write(tools.join(name), script).unwrap();
-            fs::set_permissions(tools.join(name), fs::Permissions::from_mode(0o755)).unwrap();
-        }
-    }
-    let path = format!("{}:{}", tools.display(), env::var("PATH").unwrap());
+    let home = world.folder.join("home");
+    fs::create_dir_all(&home).unwrap();
+    world.stand_in("launchctl", LAUNCHCTL);
+    let path = world.stand_in("systemctl", SYSTEMCTL);
     let mut command = world.command(&[&["service"], arguments].concat());
     command
         .env("HOME", home)
@@ -50,11 +42,9 @@ fn printed(world: &World, flags: &[&str]) -> Vec<Value> {
 fn plists(world: &World, flags: &[&str]) -> Vec<Value> {
     let files = printed(world, &[&["--platform", "launchd"], flags].concat());
     let parse = "import json, plistlib, sys; print(json.dumps([plistlib.loads(t.encode()) for t in sys.argv[1:]]))";
-    let contents = files.iter().map(|file| file["content"].as_str().unwrap());
-    serde_json::from_str(&output_of(
-        Command::new("python3").args(["-c", parse]).args(contents),
-    ))
-    .unwrap()
+    let texts = files.iter().map(|file| file["content"].as_str().unwrap());
+    let parsed = output_of(Command::new("python3").args(["-c", parse]).args(texts));
+    serde_json::from_str(&parsed).unwrap()
 }
 
 /// The units' commands, in the shape of a plist. Their words are all quoted as JSON would.
@@ -86,18 +76,12 @@ fn units(world: &World) -> Vec<Value> {
 
 /// Starts a job with nothing but what its file says, and waits until it is running.
 fn launch(world: &World, job: &Value) -> Running {
-    let words: Vec<&str> = job["ProgramArguments"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|word| word.as_str().unwrap())
-        .collect();
+    let words: Vec<String> = serde_json::from_value(job["ProgramArguments"].clone()).unwrap();
     let variables = job["EnvironmentVariables"].as_object().unwrap().iter();
-    let mut command = Command::new(words[0]);
+    let mut command = Command::new(&words[0]);
     command.args(&words[1..]).current_dir("/").env_clear();
-    let running = Running::start(
-        command.envs(variables.map(|(name, value)| (name, value.as_str().unwrap()))),
-    );
+    command.envs(variables.map(|(name, value)| (name, value.as_str().unwrap())));
+    let running = Running::start(&mut command);
     let endpoint = world.state().join(format!("endpoint-{}.json", words[4]));
     let ours = format!("\"supervisor_pid\": {},", running.pid());
     until_true("the job", || {
@@ -116,22 +100,15 @@ fn the_plists_start_a_working_stack_in_any_order_and_commands_use_it() {
     let jobs = plists(&world, &[]);
     assert_eq!(jobs[3]["KeepAlive"], true);
     assert!(jobs[3]["ExitTimeOut"].as_u64() > Some(5));
-    assert!(!json!(jobs).to_string().contains("made-up-github-token"));
+    assert_lacks!(json!(jobs), "made-up-github-token");
     // Roles before both, roles between the bus and the board, and the board before the bus.
     for order in [[5, 4, 3, 2, 1, 0], [0, 3, 4, 2, 5, 1], [1, 0, 2, 3, 4, 5]] {
         let _stack = launch_all(&world, &jobs, order);
 
-        assert_eq!(
-            world.settled(&world.add_card("Write", CHECK))["status"],
-            "done"
-        );
+        assert_eq!(world.settle_new("Write", CHECK)["status"], "done");
 
         let status = world.json(&["status"]);
-        let running = status["services"].as_array().unwrap().iter();
-        assert_eq!(
-            running.map(|service| &service["role"]).collect::<Vec<_>>(),
-            ROLES
-        );
+        assert_eq!(column(items(&status["services"]), "role"), ROLES);
         assert!(!world.state().join("logs/supervisor.log").exists());
     }
 }
@@ -143,7 +120,7 @@ fn the_units_take_over_from_a_command_survive_a_killed_job_and_ship_a_run() {
     let watch = world.start(&["watch", "--after", "0"]);
     world.json(&["secret", "set", "GH_TOKEN", "made-up-github-token"]);
     let id = world.add_card("Write", CHECK);
-    until_true("the watcher", || watch.stdout().contains("card 1 ready"));
+    watch.until_stdout("card 1 ready");
 
     let stack = launch_all(&world, &jobs, [0, 1, 2, 3, 4, 5]);
 
@@ -156,9 +133,7 @@ fn the_units_take_over_from_a_command_survive_a_killed_job_and_ship_a_run() {
     world.json(&["service", "restart", "builder"]);
     assert_ne!(world.pid("builder"), builder);
     assert_eq!(world.pushloop(&RUN).expect_code(0).json()["pr_url"], PR_URL);
-    until_true("the watcher to follow", || {
-        watch.stdout().contains("reported")
-    });
+    watch.until_stdout("reported");
 }
 
 #[test]
@@ -182,12 +157,8 @@ fn daemons_name_their_account_and_odd_paths_stay_as_they_are() {
         !odd.join(".git/pushloop-id").exists(),
         "root must leave nothing of its own"
     );
-    Running::start(&mut service(
-        &world,
-        &["install", "--user", "no-such-account"],
-    ))
-    .wait()
-    .expect_refusal(&["no account", "create"]);
+    let mut install = service(&world, &["install", "--user", "no-such-account"]);
+    run_to_end(&mut install).expect_refusal(&["no account", "create"]);
 }
 
 #[cfg(target_os = "linux")]
@@ -196,33 +167,28 @@ fn systemd_accepts_the_units_that_are_installed_and_they_can_be_removed() {
     let world = world();
     let odd = world.folder.join("a \"%z $HOME");
     world.git(&["clone", "--quiet", ".", odd.to_str().unwrap()]);
-    let (odd, folder) = (
-        odd.to_str().unwrap(),
-        world.folder.join("home/.config/systemd/user"),
-    );
+    let odd = odd.to_str().unwrap();
+    let folder = world.folder.join("home/.config/systemd/user");
     output_of(&mut service(&world, &["install", "-C", odd]));
     let names = names_in(&folder);
 
     let mut verify = Command::new("systemd-analyze");
     verify
         .args(["verify", "--user"])
-        .args(names.iter().map(|name| folder.join(name)));
-    let verified = Running::start(
-        verify
-            .env("XDG_RUNTIME_DIR", &world.folder)
-            .env_remove("DBUS_SESSION_BUS_ADDRESS"),
-    )
-    .wait();
+        .args(names.iter().map(|name| folder.join(name)))
+        .env("XDG_RUNTIME_DIR", &world.folder)
+        .env_remove("DBUS_SESSION_BUS_ADDRESS");
+    let verified = run_to_end(&mut verify);
 
-    assert!(!verified.expect_code(0).stderr.contains("pushloop"));
+    assert_lacks!(verified.expect_code(0).stderr, "pushloop");
     assert_has!(
-        fs::read_to_string(folder.join(&names[0])).unwrap(),
+        contents(folder.join(&names[0])),
         r#"a \"%%z $$HOME" "serve""#
     );
     fs::remove_dir_all(odd).unwrap();
     output_of(&mut service(&world, &["uninstall", "-C", odd]));
     assert_eq!((names.len(), names_in(&folder).len()), (6, 0));
-    let calls = fs::read_to_string(world.folder.join("home/calls")).unwrap();
+    let calls = contents(world.folder.join("home/calls"));
     assert_has!(
         calls,
         "--user daemon-reload",
@@ -236,8 +202,7 @@ fn systemd_accepts_the_units_that_are_installed_and_they_can_be_removed() {
 fn agents_are_installed_twice_over_and_removed_roles_first() {
     let world = world();
     let home = world.folder.join("home");
-    let launchd =
-        |verb| Running::start(&mut service(&world, &[verb, "--platform", "launchd"])).wait();
+    let launchd = |verb| run_to_end(&mut service(&world, &[verb, "--platform", "launchd"]));
     launchd("uninstall").expect_refusal(&["no services are installed"]);
 
     for _ in 0..2 {
@@ -248,19 +213,12 @@ fn agents_are_installed_twice_over_and_removed_roles_first() {
 
     assert!(names_in(&home.join("jobs")).is_empty());
     assert!(names_in(&home.join("Library/LaunchAgents")).is_empty());
-    assert!(
-        fs::read_to_string(home.join("calls"))
-            .unwrap()
-            .ends_with(".bus\n")
-    );
+    assert!(contents(home.join("calls")).ends_with(".bus\n"));
 }
 
 #[test]
 fn bash_completes_a_service_name() {
-    let script = world()
-        .pushloop(&["completions", "bash"])
-        .expect_code(0)
-        .stdout;
+    let script = output_of(&mut world().command(&["completions", "bash"]));
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, script).unwrap();
     let complete = "source \"$0\"; COMP_WORDS=(pushloop service restart cr); COMP_CWORD=3

@@ -9,20 +9,27 @@ mod installing;
 mod old_boards;
 mod restarts;
 
-use std::{fs, process::Command};
+use std::fs;
 
 use pushloop_tests::*;
-use serde_json::Value;
 
 /// Writes `card_<id>.py` and submits, whatever was interrupted on the way. The critic approves.
 fn honest(asked: &Asked) -> Say {
-    let (card, turn) = (&asked.card, asked.turn());
+    let (card, round) = (&asked.card, asked.round());
     match asked.role.as_str() {
         "critic" => accept(),
-        _ if turn == 0 || asked.last().contains("interrupted") => {
-            run(&format!("echo 'turn = {turn}' > card_{card}.py"))
+        _ if round == 0 || asked.last().contains("interrupted") => {
+            run(&format!("echo 'round = {round}' > card_{card}.py"))
         }
         _ => submit(),
+    }
+}
+
+/// Makes the first step of [`honest`], and then never answers.
+fn one_step(asked: &Asked) -> Say {
+    match asked.round() {
+        0 => honest(asked),
+        _ => Say::Nothing,
     }
 }
 
@@ -46,12 +53,8 @@ const RUN: [&str; 7] = [
     "--json",
 ];
 
-fn titles(world: &World) -> Vec<String> {
-    let cards = world.json(&["card", "list"]);
-    let cards = cards.as_array().unwrap().iter();
-    cards
-        .map(|card| card["title"].as_str().unwrap().to_owned())
-        .collect()
+fn titles(world: &World) -> Vec<Value> {
+    column(&world.cards(), "title")
 }
 
 /// Each service's role and process, read without asking the board, which may be down.
@@ -64,11 +67,6 @@ fn services(world: &World) -> Vec<(String, u32)> {
         (role, service["pid"].as_u64().unwrap() as u32)
     };
     services.map(entry).collect()
-}
-
-#[track_caller]
-fn output_of(command: &mut Command) -> String {
-    Running::start(command).wait().expect_code(0).stdout
 }
 
 fn names_in(folder: &std::path::Path) -> Vec<String> {

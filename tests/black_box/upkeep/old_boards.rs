@@ -130,8 +130,8 @@ fn a_run_that_a_released_build_left_half_done_goes_on_from_its_last_step() {
         (run.phase(), run.pr_url.as_str()),
         (proto::Phase::Done, PR_URL)
     );
-    let turns = Vec::from_iter(world.model.asked_by("builder").iter().map(Asked::turn));
-    assert_eq!(turns, [1, 2]);
+    let rounds = Vec::from_iter(world.model.asked_by("builder").iter().map(Asked::round));
+    assert_eq!(rounds, [1, 2]);
     let shipped = |path| world.git(&["show", &format!("{}:{path}", run.commit)]);
     assert_has!(shipped("calc.py"), "return a - b");
     assert_eq!(shipped("docs/PRD.md"), calc::PRD.trim_end());

@@ -2,16 +2,14 @@
 
 use std::{fs, io::Write, net::TcpListener};
 
-use nix::sys::signal::Signal;
 use pushloop_tests::*;
-use serde_json::json;
 
 use super::{CHECK, RUN, honest, services, world};
 
 /// The builder's second call hangs, once.
 fn hang_once(world: &World) {
     let mut has_hung = false;
-    world.model.answer(move |asked| match asked.turn() {
+    world.model.answer(move |asked| match asked.round() {
         1 if !std::mem::replace(&mut has_hung, true) => Say::Nothing,
         _ => honest(asked),
     });
@@ -30,24 +28,18 @@ fn a_builder_that_is_restarted_or_killed_repeats_only_the_call_in_flight() {
     for (end, event) in endings {
         hang_once(&world);
         let id = world.add_card("Write", CHECK);
-        let turns = || {
-            let asked = world.model.asked_by("builder");
-            asked
-                .iter()
-                .filter(|asked| asked.card == id)
-                .map(Asked::turn)
-                .collect::<Vec<_>>()
+        let rounds = || {
+            let mut asked = world.model.asked_by("builder");
+            asked.retain(|asked| asked.card == id);
+            Vec::from_iter(asked.iter().map(Asked::round))
         };
-        until_true("the call", || turns().len() == 2);
+        until_true("the call", || rounds().len() == 2);
 
         end();
 
         let card = world.settled(&id);
-        assert_eq!(
-            (&card["status"], &card["attempts"]),
-            (&json!("done"), &json!(1))
-        );
-        assert_eq!(turns(), [0, 1, 1]);
+        assert_fields!(card, status = "done", attempts = 1);
+        assert_eq!(rounds(), [0, 1, 1]);
         assert_has!(up.stdout(), format!("card {id} {event}"));
     }
 }
@@ -56,17 +48,12 @@ fn a_builder_that_is_restarted_or_killed_repeats_only_the_call_in_flight() {
 fn a_killed_builders_commands_end_with_it() {
     let world = world();
     let sleeper = format!("sleep 1000.{}", std::process::id());
-    world.model.answer(script([
-        run(&format!("{sleeper} & {sleeper}")),
-        Say::Nothing,
-    ]));
+    world.play([run(&format!("{sleeper} & {sleeper}")), Say::Nothing]);
     let _up = world.up(&[]);
     world.add_card("Sleep", CHECK);
     let sleepers = || {
-        processes_naming(&sleeper)
-            .iter()
-            .filter(|line| line.starts_with("sleep"))
-            .count()
+        let lines = processes_naming(&sleeper);
+        lines.iter().filter(|it| it.starts_with("sleep")).count()
     };
     until_true("both sleepers", || sleepers() == 2);
 
@@ -78,12 +65,9 @@ fn a_killed_builders_commands_end_with_it() {
 #[test]
 fn each_service_is_restarted_alone_and_has_a_log() {
     let world = world();
-    world
-        .pushloop(&["service", "restart", "critic"])
-        .expect_refusal(&["not running", "pushloop up"]);
-    world
-        .pushloop(&["service", "logs", "critic"])
-        .expect_refusal(&["no log"]);
+    let refused = world.pushloop(&["service", "restart", "critic"]);
+    refused.expect_refusal(&["not running", "pushloop up"]);
+    world.refuses(&["service", "logs", "critic"], &["no log"]);
     let _up = world.up(&[]);
     until_true("all six", || services(&world).len() == 6);
     for (role, pid) in services(&world) {
@@ -95,22 +79,13 @@ fn each_service_is_restarted_alone_and_has_a_log() {
         ended.retain(|service| !services(&world).contains(service));
         assert_eq!(ended, [(role, pid)]);
     }
-    assert_eq!(
-        world.settled(&world.add_card("Write", CHECK))["status"],
-        "done"
-    );
+    assert_eq!(world.settle_new("Write", CHECK)["status"], "done");
     assert_has!(
         world.pushloop(&["service", "logs", "critic"]).stdout,
         "claimed: Write"
     );
-    assert_eq!(
-        world
-            .pushloop(&["service", "logs", "board", "-n", "1"])
-            .stdout
-            .lines()
-            .count(),
-        1
-    );
+    let last = world.pushloop(&["service", "logs", "board", "-n", "1"]);
+    assert_eq!(last.stdout.lines().count(), 1);
 }
 
 #[test]
@@ -135,18 +110,11 @@ fn a_long_log_is_set_aside_while_its_service_runs() {
 fn everyone_follows_a_bus_that_comes_back_on_another_port() {
     let world = world();
     let up = world.up(&[]);
-    let read_port = || -> u16 {
-        fs::read_to_string(world.state().join("bus/port"))
-            .unwrap()
-            .parse()
-            .unwrap()
-    };
+    let read_port = || -> u16 { contents(world.state().join("bus/port")).parse().unwrap() };
     let port = read_port();
     let _taken = until("the port", || {
-        let bus = services(&world)
-            .into_iter()
-            .find(|(role, _)| role == "bus")?
-            .1;
+        let mut running = services(&world).into_iter();
+        let (_, bus) = running.find(|(role, _)| role == "bus")?;
         signal(bus, Signal::SIGKILL);
         until_true("its end", || !is_alive(bus));
         until_true("the supervisor to see it", || {
@@ -158,9 +126,7 @@ fn everyone_follows_a_bus_that_comes_back_on_another_port() {
     until_true("the move", || read_port() != port);
     world.add_card("Write", CHECK);
 
-    until_true("`up` to report the card", || {
-        up.stdout().contains("card 1 done")
-    });
+    up.until_stdout("card 1 done");
 }
 
 #[test]
@@ -168,7 +134,7 @@ fn a_run_is_told_when_the_services_lack_its_variables() {
     let world = world();
     let _up = world.up(&["--only", "board"]);
 
-    let run = Running::start(world.command(&RUN).env("GH_REPO", "acme/other")).wait();
+    let run = run_to_end(world.command(&RUN).env("GH_REPO", "acme/other"));
 
     assert_has!(run.stderr, "do not have this shell's GH_REPO;");
 }

@@ -29,14 +29,9 @@ pub(super) fn check_the_cards(world: &World, board: &Board, added: &[u64]) -> us
     let asked = world.model.asked();
     for card in cards.iter().filter(|card| card.status() == Status::Done) {
         let verdict = card.verdict.as_ref().unwrap();
-        let passed = verdict
-            .results
-            .iter()
-            .all(|result| result.outcome() == Outcome::Passed);
-        assert!(
-            verdict.accept && passed && !verdict.results.is_empty(),
-            "{card:?}"
-        );
+        let passed = |result: &CheckResult| result.outcome() == Outcome::Passed;
+        assert!(verdict.accept && !verdict.results.is_empty(), "{card:?}");
+        assert!(verdict.results.iter().all(passed), "{card:?}");
         assert_eq!(verdict.candidate, card.commit);
     }
     cards.retain(|card| card.run_id.is_empty());
@@ -55,9 +50,8 @@ pub(super) fn check_the_cards(world: &World, board: &Board, added: &[u64]) -> us
     }
     cards.retain(|card| card.status() == Status::Done);
     let mut done: Vec<&str> = cards.iter().map(|card| card.commit.as_str()).collect();
-    let store = world.state().join("repo.git");
     let range = format!("{}..pushloop/work", world.git(&["rev-parse", "main"]));
-    let landed = world.git(&["--git-dir", store.to_str().unwrap(), "rev-list", &range]);
+    let landed = world.store_git(&["rev-list", &range]);
     let mut landed: Vec<&str> = landed.lines().collect();
     done.sort_unstable();
     landed.sort_unstable();
@@ -66,30 +60,16 @@ pub(super) fn check_the_cards(world: &World, board: &Board, added: &[u64]) -> us
 }
 
 pub(super) fn check_the_runs(world: &World, board: &Board, done: &[Value]) {
-    let pull_requests = world.github.pull_requests();
-    let heads: Vec<&Value> = pull_requests
-        .iter()
-        .map(|made| &made["headRefName"])
-        .collect();
-    assert_eq!(
-        heads,
-        done.iter().map(|run| &run["branch"]).collect::<Vec<_>>()
-    );
+    let heads = column(&world.github.pull_requests(), "headRefName");
+    assert_eq!(heads, column(done, "branch"));
+    let remote = world.remote.to_str().unwrap();
     for run in done {
         let range = format!("main..{}", run["branch"].as_str().unwrap());
-        let pushed = world.git(&[
-            "--git-dir",
-            world.remote.to_str().unwrap(),
-            "rev-list",
-            &range,
-        ]);
+        let pushed = world.git(&["--git-dir", remote, "rev-list", &range]);
         assert_eq!(pushed, run["commit"]);
     }
-    for phase in block_on(board.all_runs())
-        .unwrap()
-        .iter()
-        .flat_map(|run| &run.phases)
-    {
+    let runs = block_on(board.all_runs()).unwrap();
+    for phase in runs.iter().flat_map(|run| &run.phases) {
         let (spent, budget) = (phase.spent.unwrap_or_default(), phase.budget.unwrap());
         assert!(spent.steps <= budget.steps && spent.tokens <= budget.tokens);
     }

@@ -18,8 +18,8 @@ use nix::{
     sys::signal::{Signal, kill},
     unistd::Pid,
 };
-use proto::{check::Kind, *};
-use pushloop_tests::{World, block_on, run, until, until_true};
+use proto::*;
+use pushloop_tests::{World, block_on, card_spec, column, run, until_true};
 use serde_json::Value;
 
 use super::{RUN, honest, services};
@@ -47,10 +47,8 @@ fn wreak_havoc(world: &World, seed: u64, kills: u64) -> (BTreeMap<String, u64>, 
         };
         if rng.u8(0..6) == 0 && send(pid, Signal::SIGSTOP) {
             freezes += 1;
-            frozen.push((
-                pid,
-                Instant::now() + Duration::from_millis(rng.u64(100..3_000)),
-            ));
+            let thaw_at = Instant::now() + Duration::from_millis(rng.u64(100..3_000));
+            frozen.push((pid, thaw_at));
         } else if send(pid, Signal::SIGKILL) {
             *killed.entry(role).or_default() += 1;
             frozen.retain(|(other, _)| *other != pid);
@@ -75,10 +73,8 @@ fn was_killed_too_often(reason: &str) -> bool {
 /// How many cards outside runs are still to be worked. It unblocks as an owner would.
 fn tend_cards(board: &Board) -> usize {
     let mut open = 0;
-    for card in all_cards(board)
-        .iter()
-        .filter(|card| card.run_id.is_empty())
-    {
+    let cards = all_cards(board);
+    for card in cards.iter().filter(|card| card.run_id.is_empty()) {
         match card.status() {
             Status::Done => {}
             Status::Blocked if card.spec().title == ENDLESS => {}
@@ -103,20 +99,9 @@ fn feed_cards(board: &Board, is_over: &AtomicBool) -> Vec<u64> {
             } else {
                 format!("Card {}", added.len())
             };
-            let checks = vec![Check {
-                kind: Some(Kind::Command(super::CHECK.into())),
-            }];
-            let card = block_on(board.add_card(CardSpec {
-                title,
-                checks,
-                ..CardSpec::default()
-            }));
-            let card_id = card.unwrap().id;
-            block_on(board.add_comment(AddCommentRequest {
-                card_id,
-                text: "once".into(),
-            }))
-            .unwrap();
+            let card = block_on(board.add_card(card_spec(&title, super::CHECK)));
+            let (card_id, text) = (card.unwrap().id, "once".into());
+            block_on(board.add_comment(AddCommentRequest { card_id, text })).unwrap();
             added.push(card_id);
         } else if is_over.load(Ordering::SeqCst) {
             return added;
@@ -132,15 +117,10 @@ fn feed_runs(world: &World, is_over: &AtomicBool) -> (Vec<Value>, u64) {
     while !is_over.load(Ordering::SeqCst) {
         let mut run = finish(world, &RUN);
         while run["state"] != "done" {
-            assert!(
-                was_killed_too_often(run["reason"].as_str().unwrap()),
-                "{run}"
-            );
+            let [id, reason] = ["id", "reason"].map(|key| run[key].as_str().unwrap());
+            assert!(was_killed_too_often(reason), "{run}");
             continued += 1;
-            run = finish(
-                world,
-                &["run", "--json", "--continue", run["id"].as_str().unwrap()],
-            );
+            run = finish(world, &["run", "--json", "--continue", id]);
         }
         done.push(run);
     }
@@ -170,7 +150,7 @@ fn nothing_is_lost_or_done_twice_while_services_are_killed_and_frozen() {
     world
         .model
         .answer(|asked| match asked.opening().contains(ENDLESS) {
-            true => run(&format!("echo {}", asked.turn())),
+            true => run(&format!("echo {}", asked.round())),
             false => honest(asked),
         });
     let mut up = world.up(&[]);
@@ -183,9 +163,7 @@ fn nothing_is_lost_or_done_twice_while_services_are_killed_and_frozen() {
         is_over.store(true, Ordering::SeqCst);
         (havoc, cards.join().unwrap(), runs.join().unwrap())
     });
-    until("all work to finish", || {
-        (tend_cards(&board) == 0).then_some(())
-    });
+    until_true("all work to finish", || tend_cards(&board) == 0);
 
     let events = check_the_log(&board);
     let done = check_the_cards(&world, &board, &added);
