@@ -94,15 +94,11 @@ fn play(moves: &mut impl Iterator<Item = (usize, Value)>, id: &Value) {
                 let path = env::current_dir().unwrap().join(text);
                 let content = step["content"].as_str().unwrap();
                 let diff = json!({"type": "diff", "path": path, "newText": content});
-                use_tool(
-                    &step,
-                    number,
-                    json!({"kind": "edit", "content": [diff]}),
-                    || {
-                        fs::create_dir_all(path.parent().unwrap()).unwrap();
-                        (fs::write(&path, content).is_ok(), String::new())
-                    },
-                );
+                let call = json!({"kind": "edit", "content": [diff]});
+                use_tool(&step, number, call, || {
+                    fs::create_dir_all(path.parent().unwrap()).unwrap();
+                    (fs::write(&path, content).is_ok(), String::new())
+                });
             }
             "say" => {
                 let content = json!({"content": {"type": "text", "text": text}});

@@ -6,6 +6,7 @@ use anyhow::Result;
 use client::Board;
 use proto::{Card, Entry, Phase, Ruling, Setback, SetbackCount, Status};
 use serde::Serialize;
+use text::counted;
 
 use crate::{
     History,
@@ -219,8 +220,4 @@ fn card_outcome(card: &Card) -> String {
 
 fn detail(reason: &str) -> String {
     text::one_line(reason, DETAIL_CHARS_MAX)
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

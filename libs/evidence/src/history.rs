@@ -3,8 +3,8 @@
 use anyhow::Result;
 use client::Board;
 use proto::{
-    Artifact, Attempt, Card, CountSetbacksRequest, Entry, ListCardsRequest, Phase, Run, Setback,
-    SetbackCount, Verdict,
+    Artifact, Attempt, Card, CheckResult, CountSetbacksRequest, Entry, ListCardsRequest, Phase,
+    Run, Setback, SetbackCount, Verdict,
 };
 
 pub struct History {
@@ -17,6 +17,12 @@ pub struct History {
 }
 
 pub(crate) type Worked = (Attempt, Vec<Entry>);
+
+/// The check that a result is of, as people read it.
+pub fn check_of(result: &CheckResult) -> String {
+    let check = result.check.as_ref();
+    check.map(notation::describe).unwrap_or_default()
+}
 
 pub(crate) async fn with_transcripts(board: &Board, attempts: Vec<Attempt>) -> Result<Vec<Worked>> {
     let mut worked = Vec::new();
@@ -56,7 +62,7 @@ impl History {
     }
 
     /// The card that does a phase. `test` is the implement card in review.
-    pub(crate) fn card(&self, phase: Phase) -> Option<&Card> {
+    pub fn card(&self, phase: Phase) -> Option<&Card> {
         let phase = if phase == Phase::Test {
             Phase::Implement
         } else {
@@ -69,6 +75,11 @@ impl History {
 
     pub(crate) fn verdict(&self, phase: Phase) -> Option<&Verdict> {
         self.card(phase)?.verdict.as_ref()
+    }
+
+    /// How the test command did before any work.
+    pub(crate) fn trial_result(&self) -> Option<&CheckResult> {
+        self.run.trial.as_ref()?.result.as_ref()
     }
 
     /// The blobs that a phase leaves in the evidence folder's `artifacts/`.
@@ -87,11 +98,7 @@ impl History {
             Phase::Prd => named(&[Artifact::PRD]),
             Phase::Implement => named(&[Artifact::DIFF_STAT, Artifact::DIFF]),
             Phase::Test => {
-                let before = self
-                    .run
-                    .trial
-                    .as_ref()
-                    .and_then(|trial| trial.result.as_ref());
+                let before = self.trial_result();
                 let after = self
                     .verdict(phase)
                     .and_then(|verdict| verdict.results.first());

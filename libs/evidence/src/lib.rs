@@ -19,7 +19,7 @@ mod summary;
 pub use advice::name as trouble_name;
 pub use amounts::{amounts, exposure, timestamp};
 pub use explanation::Explanation;
-pub use history::History;
+pub use history::{History, check_of};
 pub use phases::{PhaseSummary, gate};
 pub use report::{pull_request_body, report};
 pub use steps::StepLine;

@@ -60,10 +60,8 @@ impl History {
 
     fn summarise(&self, record: &PhaseRecord, steps: &[StepLine]) -> PhaseSummary {
         let phase = record.phase();
-        let (spent, share) = (
-            record.spent.unwrap_or_default(),
-            record.budget.unwrap_or_default(),
-        );
+        let spent = record.spent.unwrap_or_default();
+        let share = record.budget.unwrap_or_default();
         let own = || steps.iter().filter(|step| step.phase == phase.to_string());
         let mut names: Vec<String> = self
             .artifacts(phase)

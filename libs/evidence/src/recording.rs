@@ -5,7 +5,7 @@ use client::Board;
 use proto::{Artifact, Attempt, CheckResult, Entry, Phase, Ruling, Run, Step, Texts, Verdict};
 use replay::{Check, Conditions, RecordedRun, Recording, Review};
 
-use crate::{History, steps::pair};
+use crate::{History, check_of, steps::pair};
 
 const OUTPUT_BYTES_MAX: usize = 64 * 1024;
 const DIFF_BYTES_MAX: usize = 2 * 1024 * 1024;
@@ -154,11 +154,7 @@ async fn record_review(board: &Board, verdict: &Verdict) -> Result<Review> {
 async fn record_check(board: &Board, result: &CheckResult) -> Result<Check> {
     let printed = text(board, &result.output_blob, OUTPUT_BYTES_MAX).await?;
     Ok(Check {
-        check: result
-            .check
-            .as_ref()
-            .map(notation::describe)
-            .unwrap_or_default(),
+        check: check_of(result),
         outcome: result.outcome().to_string().replace('_', " "),
         output: format!("{printed}\n{}", result.detail),
     })

@@ -5,7 +5,7 @@ use proto::{Outcome, Phase, Verdict};
 use crate::{
     History, PhaseSummary, StepLine,
     amounts::spent_of,
-    exposure, grade,
+    check_of, exposure, grade,
     markdown::{block, code, list, sections, table},
 };
 
@@ -79,14 +79,9 @@ fn verdict(history: &History, steps: &[StepLine]) -> String {
             run.id()
         ),
     };
-    match steps.iter().filter(|step| !step.verified).count() {
-        0 => {}
-        count => {
-            text += &format!(
-                "\n\n**{count} of {} steps are unverified**; they are listed below.",
-                steps.len()
-            )
-        }
+    let (count, all) = (steps.iter().filter(|it| !it.verified).count(), steps.len());
+    if count > 0 {
+        text += &format!("\n\n**{count} of {all} steps are unverified**; they are listed below.");
     }
     text
 }
@@ -137,14 +132,9 @@ fn proof(history: &History) -> String {
     let (mut rows, mut notes) = (Vec::new(), Vec::new());
     for (phase, verdict) in verdicts(history) {
         for result in &verdict.results {
-            let check = result
-                .check
-                .as_ref()
-                .map(notation::describe)
-                .unwrap_or_default();
             rows.push(vec![
                 phase.to_owned(),
-                code(&check),
+                code(&check_of(result)),
                 result.outcome().to_string(),
                 code(&result.detail),
             ]);
@@ -155,11 +145,7 @@ fn proof(history: &History) -> String {
         }
     }
     notes.extend(grade::grounds(history));
-    let trial = history
-        .run
-        .trial
-        .as_ref()
-        .and_then(|trial| trial.result.as_ref());
+    let trial = history.trial_result();
     notes.extend(trial.map(|result| match result.outcome() {
         Outcome::Passed => "The test command already passed when the run started.".to_owned(),
         _ => format!(

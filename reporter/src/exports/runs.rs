@@ -16,11 +16,8 @@ pub(crate) async fn export_ended(board: &Board, project: &Project) -> Result<()>
             tracing::info!(run = run.id(), "writing the evidence");
             write_folder(board, project, run.id()).await?;
             write_index(board, project).await?;
-            board
-                .mark_reported(RunId {
-                    id: run.id().to_owned(),
-                })
-                .await?;
+            let id = run.id().to_owned();
+            board.mark_reported(RunId { id }).await?;
         }
     }
     Ok(())

@@ -105,7 +105,7 @@ pub(super) async fn resume(State(page): State<Page>) -> Result<(), Refusal> {
     Ok(page.project.resume().map(drop)?)
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Choice {
     Approve,
@@ -118,10 +118,7 @@ pub(super) async fn answer(
 ) -> Result<(), Refusal> {
     // Only the owner may answer, and the token has shown that this is the owner.
     let bus = proto::connect(&page.project.state().login(Role::Owner)?).await?;
-    let approve = match choice {
-        Choice::Approve => true,
-        Choice::Deny => false,
-    };
+    let approve = choice == Choice::Approve;
     let rpc = Board::new(bus, Role::Owner, Some(PATIENCE));
     rpc.answer(AnswerRequest { id, approve }).await?;
     Ok(())

@@ -11,7 +11,7 @@ use axum::{
 use digest::Facts;
 use evidence::{Explanation, History};
 use maud::Markup;
-use proto::{Artifact, ListCardsRequest};
+use proto::Artifact;
 
 use super::state::Page;
 use crate::view::{self, Work};
@@ -92,12 +92,7 @@ pub(super) async fn card(State(page): State<Page>, Path(id): Path<u64>) -> Respo
 pub(super) async fn run(State(page): State<Page>, Path(id): Path<String>) -> Response {
     let content = async {
         let history = History::load(&page.board, &id).await?;
-        let request = ListCardsRequest {
-            run_id: id.clone(),
-            ..ListCardsRequest::default()
-        };
-        let cards = page.board.cards(request).await?;
-        Ok((format!("Run {id}"), view::run(&history, &cards)))
+        Ok((format!("Run {id}"), view::run(&history)))
     };
     page.show(content).await
 }

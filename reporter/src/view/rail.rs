@@ -71,10 +71,8 @@ pub(super) fn phase_name(phase: Phase) -> &'static str {
 
 fn stop(run: &Run, record: &PhaseRecord, links: Links) -> Markup {
     let (phase, standing) = (record.phase(), progress(run, record.phase()));
-    let (spent, share) = (
-        record.spent.unwrap_or_default(),
-        record.budget.unwrap_or_default(),
-    );
+    let spent = record.spent.unwrap_or_default();
+    let share = record.budget.unwrap_or_default();
     let evidence = links
         .to(format!("/runs/{}#{phase}", run.id()))
         .filter(|_| record.started_at != 0);

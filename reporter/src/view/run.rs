@@ -2,7 +2,7 @@
 
 use evidence::{History, amounts};
 use maud::{Markup, html};
-use proto::{Card, Phase, PhaseRecord};
+use proto::PhaseRecord;
 use text::printable;
 
 use super::{
@@ -10,7 +10,7 @@ use super::{
     rail::{ending, phase_name, rail},
 };
 
-pub(crate) fn run(history: &History, cards: &[Card]) -> Markup {
+pub(crate) fn run(history: &History) -> Markup {
     let run = &history.run;
     html! {
         div.stack #run data-live {
@@ -23,23 +23,15 @@ pub(crate) fn run(history: &History, cards: &[Card]) -> Markup {
             section.panel.padded { (rail(run, Links::Live)) (ending(run)) }
             (explanation(&history.explain()))
             @for record in run.phases.iter().filter(|record| record.started_at != 0) {
-                (phase(history, cards, record))
+                (phase(history, record))
             }
         }
     }
 }
 
-fn phase(history: &History, cards: &[Card], record: &PhaseRecord) -> Markup {
+fn phase(history: &History, record: &PhaseRecord) -> Markup {
     let (phase, spec) = (record.phase(), history.run.spec());
-    // `test` is the implement card in review.
-    let worked_in = if phase == Phase::Test {
-        Phase::Implement
-    } else {
-        phase
-    };
-    let card = cards
-        .iter()
-        .find(|card| card.run_phase() == Some(worked_in));
+    let card = history.card(phase);
     let content = html! {
         dl.padded {
             dt { "Gate" } dd { (evidence::gate(spec, phase)) }

@@ -43,7 +43,7 @@ async fn clients(rig: &Rig, owner: &Board, count: u8) -> Result<Vec<Client>> {
 impl Client {
     /// Returns how long the builder's claim took.
     async fn cycle(&self, spec: CardSpec) -> Result<Duration> {
-        load::add(&self.owner, spec).await?;
+        self.owner.add_card(spec).await?;
         let asked = Instant::now();
         let work = load::claim(&self.builder, &self.slot).await?;
         let claim_time = asked.elapsed();
@@ -61,12 +61,8 @@ impl Client {
     }
 
     async fn accept(&self, review: Claim) -> Result<()> {
-        let checks = review
-            .card
-            .unwrap_or_default()
-            .spec
-            .unwrap_or_default()
-            .checks;
+        let card = review.card.unwrap_or_default();
+        let checks = card.spec.unwrap_or_default().checks;
         let results = checks.into_iter().map(|check| CheckResult {
             check: Some(check),
             outcome: Outcome::Passed.into(),
@@ -149,7 +145,7 @@ pub(super) async fn bench(rig: &Rig, one_branch: bool) -> Result<Figures> {
 
 async fn list_open_cards(owner: &Board) -> Result<Vec<Duration>> {
     for number in 0..OPEN_CARDS {
-        load::add(owner, load::card(number)).await?;
+        owner.add_card(load::card(number)).await?;
     }
     load::share(&mut [owner], LISTINGS, async |owner, _| {
         let asked = Instant::now();

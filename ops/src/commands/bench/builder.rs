@@ -26,7 +26,7 @@ pub(super) async fn bench(rig: &Rig) -> Result<Figures> {
     rig.with(wants, async |owner| {
         let cycle = async |events: &mut Events, number| {
             let added = Instant::now();
-            let id = load::add(owner, load::card(number)).await?.id;
+            let id = owner.add_card(load::card(number)).await?.id;
             load::until_card(events, EventKind::Card(CardEvent::Submitted), |card| {
                 card == id
             })

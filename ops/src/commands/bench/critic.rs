@@ -17,7 +17,7 @@ pub(super) async fn bench(rig: &Rig) -> Result<Figures> {
     rig.with(wants, async |owner| {
         let builder = rig.join(Role::Builder).await?;
         let cycle = async |events: &mut Events, number| {
-            load::add(owner, load::card(number)).await?;
+            owner.add_card(load::card(number)).await?;
             let claim = load::claim(&builder, &format!("bench-{number}")).await?;
             let claim = claim.context("the board gave no claim while a card was ready")?;
             let card = claim.card.unwrap_or_default();

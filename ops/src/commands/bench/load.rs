@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use client::{Board, Events};
 use futures_util::future::try_join_all;
 use proto::{
-    Card, CardEvent, CardSpec, Check, Claim, ClaimRequest, CountCardsRequest, EventKind, Status,
+    CardEvent, CardSpec, Check, Claim, ClaimRequest, CountCardsRequest, EventKind, Status,
     Submission, SubmitRequest, check::Kind,
 };
 
@@ -48,10 +48,6 @@ pub(super) fn card(number: u32) -> CardSpec {
         }],
         ..CardSpec::default()
     }
-}
-
-pub(super) async fn add(owner: &Board, spec: CardSpec) -> Result<Card> {
-    Ok(owner.add_card(spec).await?)
 }
 
 pub(super) async fn claim(worker: &Board, slot: &str) -> Result<Option<Claim>> {
@@ -101,7 +97,7 @@ pub(super) async fn work_backlog(rig: &Rig, owner: &Board) -> Result<()> {
     let cards = rig.size.cards;
     let mut events = Events::follow(owner, None).await?;
     for number in 0..cards {
-        add(owner, card(number)).await?;
+        owner.add_card(card(number)).await?;
     }
     for _ in 0..cards {
         until_card(&mut events, EventKind::Card(CardEvent::Done), |_| true).await?;

@@ -20,22 +20,21 @@ pub(crate) async fn card(project: &Project, command: CardCommand, json: bool) ->
 }
 
 async fn act(project: &Project, board: &Board, command: &CardCommand, json: bool) -> Result<()> {
-    let rpc = &board;
     let card = match command.clone() {
         CardCommand::List { status, open } => {
             let statuses = if open { &Status::OPEN[..] } else { &status };
             return list(board, statuses, json).await;
         }
         CardCommand::Show { id } => return view::show(&board.card(id).await?, json),
-        CardCommand::Add(arguments) => rpc.add_card(spec(project, *arguments)?).await?,
+        CardCommand::Add(arguments) => board.add_card(spec(project, *arguments)?).await?,
         CardCommand::Admit(arguments) => admit(board, arguments).await?,
-        CardCommand::Unblock { id } => rpc.unblock(CardId { id }).await?,
-        CardCommand::Archive { id } => rpc.archive(CardId { id }).await?,
+        CardCommand::Unblock { id } => board.unblock(CardId { id }).await?,
+        CardCommand::Archive { id } => board.archive(CardId { id }).await?,
         CardCommand::Revert { id } => revert(board, id).await?,
         CardCommand::Comment { id, text } => {
             let text = project.masker().mask(&text);
-            rpc.add_comment(AddCommentRequest { card_id: id, text })
-                .await?;
+            let comment = AddCommentRequest { card_id: id, text };
+            board.add_comment(comment).await?;
             board.card(id).await?.card.unwrap_or_default()
         }
     };

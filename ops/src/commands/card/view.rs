@@ -141,11 +141,7 @@ fn section(title: &str, items: impl IntoIterator<Item: AsRef<str>>) {
 }
 
 fn result_line(result: &CheckResult) -> String {
-    let check = result
-        .check
-        .as_ref()
-        .map(notation::describe)
-        .unwrap_or_default();
+    let check = evidence::check_of(result);
     format!("{}: {check} ({})", result.outcome(), result.detail)
 }
 

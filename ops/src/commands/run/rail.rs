@@ -117,10 +117,8 @@ fn phases(run: &Run) -> String {
 fn spending(run: &Run) -> String {
     let record = run.record(digest::reached(run));
     let record = record.copied().unwrap_or_default();
-    let (spent, share) = (
-        record.spent.unwrap_or_default(),
-        record.budget.unwrap_or_default(),
-    );
+    let spent = record.spent.unwrap_or_default();
+    let share = record.budget.unwrap_or_default();
     format!(
         "step {}/{}, {:.0}% of share",
         spent.steps,
