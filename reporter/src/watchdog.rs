@@ -52,7 +52,11 @@ async fn look(board: &Board, project: &Project) -> Result<()> {
         sleep(SECOND_LOOK_AFTER).await;
         down = &down & &silent_parts(project).await;
     }
-    let facts = Facts::gather(board, project).await.ok();
+    let mut facts = Facts::gather(board, project).await.ok();
+    if facts.is_none() && down.is_empty() {
+        sleep(SECOND_LOOK_AFTER).await;
+        facts = Facts::gather(board, project).await.ok();
+    }
     let memory = Memory::change(state, |memory| {
         memory.see_switch(project.is_stopped(), now());
         if let Some(facts) = &facts {

@@ -96,6 +96,17 @@ fn a_stop_during_a_landing_leaves_the_card_done_even_if_the_critic_dies() {
 }
 
 #[test]
+fn a_stopped_run_says_so_when_its_landing_does_not_finish() {
+    let world = calc::world();
+    let running = run_into_a_landing(&world);
+    signal(world.pid("critic"), Signal::SIGSTOP);
+    signal(running.pid(), Signal::SIGINT);
+    assert_has!(running.wait().expect_code(1).stderr, "is not landed yet");
+    let _up = world.up(&[]);
+    assert_eq!(world.settled("2")["status"], "done");
+}
+
+#[test]
 fn stop_is_seen_during_a_search_that_takes_minutes() {
     let mut random = fastrand::Rng::with_seed(1);
     let line = String::from_iter((0..900_000).map(|_| random.char('a'..='b')));

@@ -168,6 +168,11 @@ impl Txn<'_> {
                 landing.retry_at = 0;
                 self.tables.save_card(&landing)?;
                 self.tables.save_run(run)?;
+                self.card_event(
+                    &landing,
+                    CardEvent::Notice,
+                    "the run ends when this has landed",
+                )?;
             }
             return Ok(());
         }

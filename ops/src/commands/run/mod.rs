@@ -25,6 +25,8 @@ const EXIT_STOPPED: u8 = 4;
 
 const REPORT_LIMIT: Duration = Duration::from_secs(120);
 const INTERRUPT_LIMIT: Duration = Duration::from_secs(20);
+/// How long a run that was stopped waits here for its landing.
+const LANDING_LIMIT: Duration = Duration::from_secs(15);
 
 pub(crate) async fn run(project: &Project, arguments: RunArgs, json: bool) -> Result<ExitCode> {
     let config = project.check_config()?;
@@ -116,12 +118,15 @@ pub(super) async fn carry_out(
 /// Shows the run's events until its evidence is written.
 async fn follow(board: &Board, id: &str, events: &mut Events, rail: &mut Rail) -> Result<Run> {
     let mut prompt = Prompt::default();
-    let mut report_due = None;
+    let (mut report_due, mut landing_due) = (None, None);
     loop {
         let event = tokio::select! {
             event = prompt.next_event(board, events) => event?,
             () = sleep_until(report_due.unwrap_or_else(Instant::now)), if report_due.is_some() => {
                 anyhow::bail!("run {id} ended, but its report was not written; `pushloop status` shows where the reporter's log is");
+            }
+            () = sleep_until(landing_due.unwrap_or_else(Instant::now)), if landing_due.is_some() => {
+                anyhow::bail!("run {id} does no more work, but has not ended: its accepted work is not landed yet; `pushloop up` finishes that");
             }
         };
         if event.run_id != id {
@@ -135,6 +140,8 @@ async fn follow(board: &Board, id: &str, events: &mut Events, rail: &mut Rail) -
         if event.is(EventKind::Run(RunEvent::Reported)) {
             return Ok(run);
         }
+        let is_waiting = run.ends_after_landing() != Phase::Unspecified;
+        landing_due = is_waiting.then(|| landing_due.unwrap_or(Instant::now() + LANDING_LIMIT));
         if run.phase().is_final() {
             report_due.get_or_insert(Instant::now() + REPORT_LIMIT);
         }
