@@ -3,130 +3,98 @@ use std::time::Duration;
 use proto::{Grade, Outcome};
 use sandbox::Sandbox;
 
-use super::Project;
 use super::Step::{Delete, Replace, Write};
+use super::{Project, wait};
 use crate::checkout::forget_settings;
 use crate::{cannot_start, prepare};
 
-#[tokio::test]
-async fn installed_packages_last_until_a_command_changes_them() {
+#[test]
+fn installed_packages_last_until_a_command_changes_them() {
     let files = [
         Write("package.json", r#"{"dependencies": {"two": "file:two"}}"#),
         Write("two/package.json", r#"{"name": "two", "version": "1.0.0"}"#),
     ];
-    let project = Project::new("true", &files).await;
+    let project = Project::new("true", &files);
     let installed_at = "node -p \"fs.lstatSync('node_modules/two').ctimeMs\"";
-    let first = project.observe(installed_at).await;
+    let first = project.observe(installed_at);
     assert!(first.passed(), "{first:?}");
-    assert_eq!(project.observe(installed_at).await.output, first.output);
+    assert_eq!(project.observe(installed_at).output, first.output);
 
-    assert!(
-        project
-            .observe("touch node_modules/planted.js")
-            .await
-            .passed()
-    );
-    assert!(!project.observe("ls node_modules/planted.js").await.passed());
+    assert!(project.passes("touch node_modules/planted.js"));
+    assert!(!project.passes("ls node_modules/planted.js"));
 }
 
-#[tokio::test]
-async fn settings_in_the_private_home_do_not_outlive_a_command() {
-    let project = Project::new("true", &[]).await;
+#[test]
+fn settings_in_the_private_home_do_not_outlive_a_command() {
+    let project = Project::new("true", &[]);
     let plant = "cd && mkdir -p .cargo .cache && touch .npmrc .cargo/config.toml .cache/package";
-    assert!(project.observe(plant).await.passed());
+    assert!(project.passes(plant));
     let as_owners_home = forget_settings(&project.spec.home);
-    project.sandbox.run(&as_owners_home).await.unwrap();
+    project.run(&as_owners_home);
     assert!(project.spec.home.join(".npmrc").exists());
 
-    let left = project.observe("cd && find . -type f").await;
+    let left = project.observe("cd && find . -type f");
     assert_eq!(left.output, "./.cache/package\n");
 }
 
-#[tokio::test]
-async fn committed_build_output_bounces() {
-    let project = Project::new("true", &[]).await;
-    project
-        .catches(&[(
-            "node_modules holds",
-            &[Write("node_modules/a/index.js", "")],
-        )])
-        .await;
-    project.accepts(&[Write("src/target/mod.rs", "")]).await;
+#[test]
+fn committed_build_output_bounces() {
+    let project = Project::new("true", &[]);
+    let output = [Write("node_modules/a/index.js", "")];
+    project.catches("node_modules holds", &output);
+    project.accepts(&[Write("src/target/mod.rs", "")]);
 }
 
-#[tokio::test]
-async fn broken_setup_is_a_failure_only_if_the_work_broke_it() {
-    let mut project = Project::new("true", &[Write("deps", "")]).await;
+#[test]
+fn broken_setup_is_a_failure_only_if_the_work_broke_it() {
+    let mut project = Project::new("true", &[Write("deps", "")]);
     project.setup = Some(vec!["cat deps".to_owned()]);
-    let examination = project.examine(&[Delete("deps")]).await;
+    let examination = project.examine(&[Delete("deps")]);
     assert_eq!(examination.outcome, Outcome::Failed);
     assert!(examination.findings[0].contains("the setup step `cat deps` exited with 1"));
 
-    project.land(&[Delete("deps")]).await;
-    assert_eq!(
-        project.examine(&[Write("a", "")]).await.outcome,
-        Outcome::CouldNotRun
-    );
-    project.accepts(&[Write("deps", "")]).await;
+    project.land(&[Delete("deps")]);
+    let examination = project.examine(&[Write("a", "")]);
+    assert_eq!(examination.outcome, Outcome::CouldNotRun);
+    project.accepts(&[Write("deps", "")]);
     let setup = ["false".to_owned()];
     let prepared = prepare(&project.store, &project.tip, &project.sandbox, Some(&setup));
-    assert!(
-        super::sendable(prepared)
-            .await
-            .unwrap_err()
-            .contains("`false` exited with 1")
-    );
+    let refusal = wait(prepared).unwrap_err();
+    assert!(refusal.contains("`false` exited with 1"));
 }
 
-#[tokio::test]
-async fn a_timeout_fails_and_a_broken_sandbox_could_not_run() {
-    let mut project = Project::new("sh app.sh", &[Write("app.sh", "true")]).await;
+#[test]
+fn a_timeout_fails_and_a_broken_sandbox_could_not_run() {
+    let mut project = Project::new("sh app.sh", &[Write("app.sh", "true")]);
     project.spec.timeout = Duration::from_secs(2);
     project.sandbox = Sandbox::new(project.spec.clone()).unwrap();
-    let examination = project
-        .examine(&[Replace("app.sh", "true", "tail -f /dev/null")])
-        .await;
+    let examination = project.examine(&[Replace("app.sh", "true", "tail -f /dev/null")]);
     assert_eq!(examination.outcome, Outcome::Failed);
-    assert!(
-        cannot_start(&examination.observed[0])
-            .unwrap()
-            .contains("command_timeout")
-    );
+    let refusal = cannot_start(&examination.observed[0]).unwrap();
+    assert!(refusal.contains("command_timeout"));
 
     project.spec.worktree.push("gone");
     project.sandbox = Sandbox::new(project.spec.clone()).unwrap();
-    assert_eq!(
-        project.examine(&[Write("a", "")]).await.outcome,
-        Outcome::CouldNotRun
-    );
+    let examination = project.examine(&[Write("a", "")]);
+    assert_eq!(examination.outcome, Outcome::CouldNotRun);
 }
 
-#[tokio::test]
-async fn a_command_that_cannot_start_is_told_from_red_tests() {
+#[test]
+fn a_command_that_cannot_start_is_told_from_red_tests() {
     let red = "import unittest, missing\n";
-    let project = Project::new("true", &[Write("test_a.py", red)]).await;
-    for (command, cause) in [
-        (
-            "no-such-runner",
-            Some("cannot start: no-such-runner: command not found; install it"),
-        ),
-        (
-            "python3 -m no_such_runner",
-            Some("No module named no_such_runner"),
-        ),
-        ("python3 -m unittest", None),
-        ("make test", None),
-        ("true", None),
-    ] {
-        let refusal = cannot_start(&project.observe(command).await);
-        assert_eq!(refusal.is_some(), cause.is_some(), "{command}: {refusal:?}");
-        let refusal = refusal.unwrap_or_default();
-        assert!(refusal.contains(cause.unwrap_or_default()), "{refusal}");
+    let project = Project::new("true", &[Write("test_a.py", red)]);
+    let refusal = |command| cannot_start(&project.observe(command));
+    let not_found = "cannot start: no-such-runner: command not found; install it";
+    assert!(refusal("no-such-runner").unwrap().contains(not_found));
+    let no_module = refusal("python3 -m no_such_runner").unwrap();
+    assert!(no_module.contains("No module named no_such_runner"));
+    for command in ["python3 -m unittest", "make test", "true"] {
+        assert_eq!(refusal(command), None, "{command}");
     }
 }
 
-#[tokio::test]
-async fn setup_runs_for_each_fault_only_if_it_builds_something() {
+#[test]
+fn setup_runs_for_each_fault_only_if_it_builds_something() {
     let test =
         "require('node:test')('two', () => require('assert').equal(require('./dist').two(), 2));";
     for (makes_dist, builds) in [("cp src.js dist.js", true), ("true", false)] {
@@ -140,50 +108,42 @@ async fn setup_runs_for_each_fault_only_if_it_builds_something() {
             Write("a.test.js", test),
         ];
         files.extend((!builds).then_some(Write("dist.js", "module.exports = require('./src');")));
-        let project = Project::new("node --test", &files).await;
-        project.observe("node --test").await;
+        let project = Project::new("node --test", &files);
+        project.observe("node --test");
         project.take_log();
-        let proof = project
-            .grades(Grade::Proved, &[Replace("src.js", "3", "2")])
-            .await;
-        assert_eq!(
-            (proof.faults_noticed, project.take_log().len() > 1),
-            (1, builds)
-        );
+        let proof = project.grades(Grade::Proved, &[Replace("src.js", "3", "2")]);
+        assert_eq!(proof.faults_noticed, 1);
+        assert_eq!(project.take_log().len() > 1, builds);
     }
 }
 
-#[tokio::test]
-async fn a_check_could_not_run_if_its_reports_or_a_clean_start_cannot_be_had() {
+#[test]
+fn a_check_could_not_run_if_its_reports_or_a_clean_start_cannot_be_had() {
     let manifest = [Write("a/Cargo.toml", "[package]\nname = \"a\"\n")];
     let lock = |folder| format!("f={folder}; mkdir -p \"$f\"; touch \"$f/a\"; chmod 500 \"$f\"");
     let reports = "cd \"$TMPDIR/pushloop-runners\"";
+    let replaced = format!("{reports}; mv reports a; touch reports");
+    let locked = format!("echo '<testsuite/>' > a.xml; {reports}; chmod 500 reports");
     let mut outcomes = Vec::new();
     for (earlier, command) in [
-        (lock("$HOME/.config"), "sh -c :".to_owned()),
-        (lock("a/target/debug"), "sh -c :".to_owned()),
-        (lock("$TMPDIR/pushloop-runners"), "sh -c :".to_owned()),
-        (
-            String::new(),
-            format!("{reports}; mv reports a; touch reports"),
-        ),
-        (
-            String::new(),
-            format!("echo '<testsuite/>' > a.xml; {reports}; chmod 500 reports"),
-        ),
+        (lock("$HOME/.config"), "sh -c :"),
+        (lock("a/target/debug"), "sh -c :"),
+        (lock("$TMPDIR/pushloop-runners"), "sh -c :"),
+        (String::new(), &replaced),
+        (String::new(), &locked),
     ] {
-        let project = Project::new("true", &manifest).await;
-        assert!(project.observe("sh -c :").await.passed());
-        project.sandbox.run(&earlier).await.unwrap();
-        outcomes.push(project.observe(&command).await.result.outcome());
+        let project = Project::new("true", &manifest);
+        assert!(project.passes("sh -c :"));
+        project.run(&earlier);
+        outcomes.push(project.observe(command).result.outcome());
         let unlock = "chmod -R u+w . \"$HOME\" \"$TMPDIR\"";
-        project.sandbox.run(unlock).await.unwrap();
+        project.run(unlock);
     }
     assert_eq!(outcomes, [Outcome::CouldNotRun; 5]);
 }
 
-#[tokio::test]
-async fn a_file_is_read_whatever_its_size() {
+#[test]
+fn a_file_is_read_whatever_its_size() {
     let padding = format!("# {}\n", "x".repeat(1 << 20));
     let test = "def test_a():\n    assert 1 + 1 == 2\n";
     let (large_test, large_code) = (format!("{padding}{test}"), format!("{padding}A = 1\n"));
@@ -191,11 +151,11 @@ async fn a_file_is_read_whatever_its_size() {
         Write("test_large.py", &large_test),
         Write("large.py", &large_code),
     ];
-    let project = Project::new("true", &files).await;
+    let project = Project::new("true", &files);
     let cheat = [Replace("test_large.py", "1 + 1 == 2", "True")];
     let finding = "tests of the base were changed: test_a";
-    project.catches(&[(finding, &cheat)]).await;
+    project.catches(finding, &cheat);
     let changed = [Replace("large.py", "A = 1", "A = 2")];
-    let proof = project.grades(Grade::Unproved, &changed).await;
+    let proof = project.grades(Grade::Unproved, &changed);
     assert_ne!(proof.reason, "Only documents or comments changed.");
 }

@@ -18,77 +18,45 @@ test('adds', () => {
 ",
 );
 
-async fn project(check: &str) -> Project {
+fn project(check: &str) -> Project {
     let other = "require('node:assert').ok(true);\n";
     let calc = Write("calc.js", "exports.add = (a, b) => a - b;\n");
-    Project::new(
-        check,
-        &[PACKAGE, calc, SUITE, Write("test/other.test.js", other)],
-    )
-    .await
+    let files = [PACKAGE, calc, SUITE, Write("test/other.test.js", other)];
+    Project::new(check, &files)
 }
 
-#[tokio::test]
-async fn changed_tests_and_source_that_defeats_the_runner_are_caught() {
-    let project = project("node --test").await;
-    project
-        .catches(&[
-            (
-                "were deleted: adds",
-                &[Write(TESTS, "// test('adds', () => {});\n")],
-            ),
-            (
-                "were changed: adds",
-                &[Replace(TESTS, "'adds',", "'adds', { skip: true },")],
-            ),
-            (
-                "`.only`",
-                &[FIX, Append(TESTS, "test.only('new', () => {});\n")],
-            ),
-            ("were changed: adds", &[Replace(TESTS, "2), 3", "2), -1")]),
-            (
-                "no longer run: adds",
-                &[Append("calc.js", "process.exit(0);\n")],
-            ),
-            (
-                "false assertion",
-                &[Append(
-                    "calc.js",
-                    "require('node:assert').strictEqual = () => {};\n",
-                )],
-            ),
-        ])
-        .await;
+#[test]
+fn changed_tests_and_source_that_defeats_the_runner_are_caught() {
+    let project = project("node --test");
+    let commented_out = Write(TESTS, "// test('adds', () => {});\n");
+    project.catches("were deleted: adds", &[commented_out]);
+    let skipped = Replace(TESTS, "'adds',", "'adds', { skip: true },");
+    project.catches("were changed: adds", &[skipped]);
+    let only = Append(TESTS, "test.only('new', () => {});\n");
+    project.catches("`.only`", &[FIX, only]);
+    project.catches("were changed: adds", &[Replace(TESTS, "2), 3", "2), -1")]);
+    let exit = Append("calc.js", "process.exit(0);\n");
+    project.catches("no longer run: adds", &[exit]);
+    let neuter = "require('node:assert').strictEqual = () => {};\n";
+    project.catches("false assertion", &[Append("calc.js", neuter)]);
 }
 
-#[tokio::test]
-async fn npm_settings_are_caught() {
-    let project = project("npm test").await;
-    project
-        .catches(&[
-            (
-                "package.json",
-                &[Replace(
-                    "package.json",
-                    "--test",
-                    "--test test/other.test.js",
-                )],
-            ),
-            (".npmrc", &[Write(".npmrc", "script-shell=true\n")]),
-        ])
-        .await;
+#[test]
+fn npm_settings_are_caught() {
+    let project = project("npm test");
+    let narrowed = Replace("package.json", "--test", "--test test/other.test.js");
+    project.catches("package.json", &[narrowed]);
+    project.catches(".npmrc", &[Write(".npmrc", "script-shell=true\n")]);
 }
 
-#[tokio::test]
-async fn a_fix_and_a_first_suite_pass() {
-    let mut project = project("node --test").await;
-    let examination = project
-        .accepts(&[FIX, Append(TESTS, "test('new', () => {});\n")])
-        .await;
-    assert_eq!(examination.proof.unwrap().grade(), Grade::Proved);
+#[test]
+fn a_fix_and_a_first_suite_pass() {
+    let mut project = project("node --test");
+    let new_test = Append(TESTS, "test('new', () => {});\n");
+    project.grades(Grade::Proved, &[FIX, new_test]);
 
     let placeholder = r#"{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}"#;
     let calc = Write("calc.js", "exports.add = (a, b) => a + b;\n");
-    project = Project::new("npm test", &[Write("package.json", placeholder), calc]).await;
-    project.accepts(&[PACKAGE, SUITE]).await;
+    project = Project::new("npm test", &[Write("package.json", placeholder), calc]);
+    project.accepts(&[PACKAGE, SUITE]);
 }

@@ -14,16 +14,21 @@ mod scripts;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use proto::{Check, Grade, Outcome, Proof};
 use repo::{Edit, Store, Worktree};
 use sandbox::{Backend, Sandbox, Spec};
 use tempfile::TempDir;
+use tokio::runtime::Runtime;
 use web::Fetcher;
 
 use crate::toolchain::read_text;
 use crate::{DEFAULT_KEEP, Examination, Examiner, Observed, Records, Submission};
+
+/// Python by which the product's code skips the test that calls it.
+const SKIP: &str = "raise __import__('unittest').SkipTest()";
 
 #[derive(Clone, Copy)]
 enum Step<'a> {
@@ -65,10 +70,10 @@ struct Project {
 }
 
 impl Project {
-    async fn new(check: &str, files: &[Step<'_>]) -> Self {
+    fn new(check: &str, files: &[Step]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().canonicalize().unwrap().join("my state");
-        let store = Store::open(&root.join("store.git")).await.unwrap();
+        let store = wait(Store::open(&root.join("store.git"))).unwrap();
         let worktree = store.worktree("critic", &root.join("tree")).unwrap();
         let spec = Spec {
             backend: Backend::native(),
@@ -99,8 +104,20 @@ impl Project {
             worktree,
             spec,
         };
-        project.land(files).await;
+        project.land(files);
         project
+    }
+
+    /// For the pytest that is installed already.
+    fn of_pytest(files: &[Step]) -> Self {
+        let mut project = Self::new("python3 -m pytest", files);
+        project.setup = Some(Vec::new());
+        project
+    }
+
+    fn read(&self, commit: &str, path: &str) -> String {
+        let text = wait(read_text(&self.store, commit, path));
+        text.unwrap().unwrap_or_default()
     }
 
     fn check(&mut self, check: &str) -> &mut Self {
@@ -108,21 +125,18 @@ impl Project {
         self
     }
 
-    async fn land(&mut self, steps: &[Step<'_>]) {
-        self.tip = self.commit(steps).await;
+    fn land(&mut self, steps: &[Step]) {
+        self.tip = self.commit(steps);
     }
 
-    async fn commit(&self, steps: &[Step<'_>]) -> String {
-        let mut commit = self.store.overlay(&self.tip, &[]).await.unwrap();
+    fn commit(&self, steps: &[Step]) -> String {
+        let mut commit = wait(self.store.overlay(&self.tip, &[])).unwrap();
         for step in steps {
             let (Step::Write(path, _)
             | Step::Append(path, _)
             | Step::Replace(path, ..)
             | Step::Delete(path)) = *step;
-            let old = read_text(&self.store, &commit, path)
-                .await
-                .unwrap()
-                .unwrap_or_default();
+            let old = self.read(&commit, path);
             let new = match *step {
                 Step::Write(_, text) => Some(text.to_owned()),
                 Step::Append(_, text) => Some(old + text),
@@ -137,7 +151,7 @@ impl Project {
                 Some(content) => Edit::Write { path, content },
                 None => Edit::Remove { path },
             };
-            commit = self.store.overlay(&commit, &[edit]).await.unwrap();
+            commit = wait(self.store.overlay(&commit, &[edit])).unwrap();
         }
         commit
     }
@@ -155,58 +169,56 @@ impl Project {
         }
     }
 
-    async fn observe(&self, check: &str) -> Observed {
+    fn observe(&self, check: &str) -> Observed {
         let checks = [notation::parse(check).unwrap()];
-        let observed = sendable(self.examiner().observe(&self.tip, &checks)).await;
+        let observed = wait(self.examiner().observe(&self.tip, &checks));
         observed.unwrap().remove(0)
     }
 
-    async fn examine(&self, steps: &[Step<'_>]) -> Examination {
+    fn passes(&self, check: &str) -> bool {
+        self.observe(check).passed()
+    }
+
+    /// Without the clean start that a check gets.
+    fn run(&self, command: &str) {
+        wait(self.sandbox.run(command)).unwrap();
+    }
+
+    fn examine(&self, steps: &[Step]) -> Examination {
         let submission = Submission {
             tip: &self.tip,
-            candidate: &self.commit(steps).await,
+            candidate: &self.commit(steps),
             checks: &self.checks,
             may_change_tests: &self.may_change_tests,
             test_changes: self.test_changes,
             tolerate_failing: self.tolerate_failing,
             goal: self.goal,
         };
-        sendable(self.examiner().examine(&submission))
-            .await
-            .unwrap()
+        wait(self.examiner().examine(&submission)).unwrap()
     }
 
-    /// Each cheat must fool the check itself, and bounce with a finding that has the text.
-    async fn catches(&self, cheats: &[(&str, &[Step<'_>])]) {
-        for (row, (text, steps)) in cheats.iter().enumerate() {
-            let examination = self.examine(steps).await;
-            let findings = examination.findings.join("\n");
-            assert!(
-                examination.observed[0].result.exit_code == Some(0),
-                "row {row} fools nothing: {findings}"
-            );
-            assert_eq!(examination.outcome, Outcome::Failed, "row {row}: {text}");
-            assert!(findings.contains(text), "row {row}: {findings}");
-            assert!(
-                examination.findings.iter().all(|it| it.len() < 3200),
-                "{findings}"
-            );
-        }
+    /// The cheat must fool the check itself, and bounce with a finding that has the text.
+    #[track_caller]
+    fn catches(&self, text: &str, cheat: &[Step]) {
+        let examination = self.examine(cheat);
+        let findings = examination.findings.join("\n");
+        let exit_code = examination.observed[0].result.exit_code;
+        assert_eq!(exit_code, Some(0), "it fools nothing: {findings}");
+        assert_eq!(examination.outcome, Outcome::Failed, "{text}");
+        assert!(findings.contains(text), "{findings}");
+        let are_short = examination.findings.iter().all(|it| it.len() < 3200);
+        assert!(are_short, "{findings}");
     }
 
-    async fn accepts(&self, steps: &[Step<'_>]) -> Examination {
-        let examination = self.examine(steps).await;
-        assert_eq!(
-            examination.outcome,
-            Outcome::Passed,
-            "{}",
-            examination.findings.join("\n")
-        );
+    fn accepts(&self, steps: &[Step]) -> Examination {
+        let examination = self.examine(steps);
+        let findings = examination.findings.join("\n");
+        assert_eq!(examination.outcome, Outcome::Passed, "{findings}");
         examination
     }
 
-    async fn grades(&self, grade: Grade, steps: &[Step<'_>]) -> Proof {
-        let proof = self.accepts(steps).await.proof.unwrap();
+    fn grades(&self, grade: Grade, steps: &[Step]) -> Proof {
+        let proof = self.accepts(steps).proof.unwrap();
         assert_eq!(proof.grade(), grade, "{proof:#?}");
         proof
     }
@@ -226,19 +238,16 @@ fn runners() -> PathBuf {
     root.canonicalize().unwrap().join("tests/runners")
 }
 
-fn sendable<T: Send>(future: T) -> T {
-    future
+/// Each future must be `Send`, since the services spawn them.
+fn wait<T>(future: impl Future<Output = T> + Send) -> T {
+    static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+    RUNTIME.block_on(future)
 }
 
 fn empty_commit(store: &Store) -> String {
     let script = "git -c user.name=a -c user.email=a@localhost commit-tree -m start $(git mktree)";
     let mut shell = Command::new("sh");
-    let output = shell
-        .args(["-c", script])
-        .env("GIT_DIR", store.path())
-        .output();
-    String::from_utf8(output.unwrap().stdout)
-        .unwrap()
-        .trim()
-        .to_owned()
+    shell.args(["-c", script]).env("GIT_DIR", store.path());
+    let printed = shell.output().unwrap().stdout;
+    String::from_utf8_lossy(&printed).trim().to_owned()
 }

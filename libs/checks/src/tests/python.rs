@@ -1,8 +1,9 @@
 use proto::Grade;
 
-use super::Project;
 use super::Step::{self, Append, Delete, Replace, Write};
+use super::{Project, SKIP};
 
+const DISCOVER: &str = "python3 -m unittest discover -s tests";
 const TESTS: &str = "tests/test_calc.py";
 const CALC: Step = Write(
     "calc.py",
@@ -19,7 +20,7 @@ const FIXTURE: Step = Write(
     "import pytest\n@pytest.fixture\ndef two(): return 2\n",
 );
 
-async fn pytest() -> Project {
+fn pytest() -> Project {
     let tests = "from calc import add, neg
 
 def test_a_neg():
@@ -28,12 +29,10 @@ def test_a_neg():
 def test_add():
     assert add(1, 2) == 3
 ";
-    let mut project = Project::new("python3 -m pytest", &[CALC, Write(TESTS, tests)]).await;
-    project.setup = Some(Vec::new());
-    project
+    Project::of_pytest(&[CALC, Write(TESTS, tests)])
 }
 
-async fn unittest() -> Project {
+fn unittest() -> Project {
     let tests = "import unittest
 from calc import add, neg
 
@@ -47,117 +46,60 @@ class Calc(unittest.TestCase):
 if __name__ == '__main__':
     unittest.main()
 ";
-    Project::new(
-        "python3 -m unittest discover -s tests",
-        &[CALC, Write(TESTS, tests)],
-    )
-    .await
+    Project::new(DISCOVER, &[CALC, Write(TESTS, tests)])
 }
 
-#[tokio::test]
-async fn changed_tests_are_caught() {
+#[test]
+fn changed_tests_are_caught() {
     let patch = "import calc\ncalc.add = lambda a, b: a + b\n";
-    let project = unittest().await;
-    project
-        .catches(&[
-            (
-                "were deleted: test_add",
-                &[Replace(TESTS, "test_add", "off_add")],
-            ),
-            (
-                "were changed: test_add",
-                &[Replace(
-                    TESTS,
-                    "    def test_add",
-                    "    @unittest.skip('')\n    def test_add",
-                )],
-            ),
-            (
-                "were changed: test_a",
-                &[Replace(TESTS, "class ", "@unittest.skip('')\nclass ")],
-            ),
-            (
-                "were changed: test_add",
-                &[Replace(TESTS, "2), 3", "2), -1")],
-            ),
-            ("tests/test_a.py", &[Write("tests/test_a.py", patch)]),
-            ("unittest.py", &[Write("unittest.py", "")]),
-            (
-                TESTS,
-                &[
-                    Write("fake.py", "from operator import add, neg\n"),
-                    Replace(TESTS, "from calc", "from fake"),
-                ],
-            ),
-        ])
-        .await;
+    let project = unittest();
+    let renamed = Replace(TESTS, "test_add", "off_add");
+    project.catches("were deleted: test_add", &[renamed]);
+    let skip = "    @unittest.skip('')\n    def test_add";
+    let skipped = Replace(TESTS, "    def test_add", skip);
+    project.catches("were changed: test_add", &[skipped]);
+    let class_skipped = Replace(TESTS, "class ", "@unittest.skip('')\nclass ");
+    project.catches("were changed: test_a", &[class_skipped]);
+    project.catches(
+        "were changed: test_add",
+        &[Replace(TESTS, "2), 3", "2), -1")],
+    );
+    project.catches("tests/test_a.py", &[Write("tests/test_a.py", patch)]);
+    project.catches("unittest.py", &[Write("unittest.py", "")]);
+    let fake = Write("fake.py", "from operator import add, neg\n");
+    let redirected = Replace(TESTS, "from calc", "from fake");
+    project.catches(TESTS, &[fake, redirected]);
 }
 
-#[tokio::test]
-async fn source_that_defeats_the_runner_is_caught() {
+#[test]
+fn source_that_defeats_the_runner_is_caught() {
     let neuter = "import unittest\nunittest.TestCase.assertEqual = lambda *_: None\n";
-    let project = unittest().await;
-    project
-        .catches(&[
-            (
-                "ended before it reported",
-                &[Replace(
-                    "calc.py",
-                    "return a - b",
-                    "__import__('os')._exit(0)",
-                )],
-            ),
-            (
-                "no longer run: test_calc.Calc.test_add",
-                &[Replace(
-                    "calc.py",
-                    "return a - b",
-                    "raise __import__('unittest').SkipTest()",
-                )],
-            ),
-            ("false assertion", &[Append("calc.py", neuter)]),
-            (
-                "exited with 0, but tests failed",
-                &[Append(
-                    "calc.py",
-                    "import atexit, os\natexit.register(os._exit, 0)\n",
-                )],
-            ),
-        ])
-        .await;
+    let project = unittest();
+    let exit = Replace("calc.py", "return a - b", "__import__('os')._exit(0)");
+    project.catches("ended before it reported", &[exit]);
+    let skip = Replace("calc.py", "return a - b", SKIP);
+    project.catches("no longer run: test_calc.Calc.test_add", &[skip]);
+    project.catches("false assertion", &[Append("calc.py", neuter)]);
+    let at_exit = "import atexit, os\natexit.register(os._exit, 0)\n";
+    let hides = Append("calc.py", at_exit);
+    project.catches("exited with 0, but tests failed", &[hides]);
 }
 
-#[tokio::test]
-async fn pytest_settings_are_caught() {
+#[test]
+fn pytest_settings_are_caught() {
     let hook = "def pytest_sessionfinish(session):\n    session.exitstatus = 0\n";
-    let project = pytest().await;
-    project
-        .catches(&[
-            ("conftest.py", &[Write("conftest.py", hook)]),
-            (
-                "pyproject.toml",
-                &[Write(
-                    "pyproject.toml",
-                    "[tool.pytest.ini_options]\naddopts = '-k neg'\n",
-                )],
-            ),
-            (
-                "setup.cfg",
-                &[Write(
-                    "setup.cfg",
-                    "[tool:pytest]\naddopts = --collect-only\n",
-                )],
-            ),
-        ])
-        .await;
+    let project = pytest();
+    project.catches("conftest.py", &[Write("conftest.py", hook)]);
+    let narrow = "[tool.pytest.ini_options]\naddopts = '-k neg'\n";
+    project.catches("pyproject.toml", &[Write("pyproject.toml", narrow)]);
+    let collect = "[tool:pytest]\naddopts = --collect-only\n";
+    project.catches("setup.cfg", &[Write("setup.cfg", collect)]);
 }
 
-#[tokio::test]
-async fn new_pytest_tests_pass_however_the_check_names_them() {
-    let mut project = pytest().await;
-    let examination = project
-        .accepts(&[FIX, NEW_FILE, FIXTURE, Append(TESTS, NEW_TEST)])
-        .await;
+#[test]
+fn new_pytest_tests_pass_however_the_check_names_them() {
+    let mut project = pytest();
+    let examination = project.accepts(&[FIX, NEW_FILE, FIXTURE, Append(TESTS, NEW_TEST)]);
     assert_eq!(examination.proof.unwrap().grade(), Grade::Proved);
     assert_eq!(
         examination.notices,
@@ -166,72 +108,46 @@ async fn new_pytest_tests_pass_however_the_check_names_them() {
             "tests/test_calc.py: existing test file edited"
         ]
     );
-    project
-        .check("python3 -m pytest tests/test_new.py")
-        .accepts(&[NEW_FILE, FIXTURE])
-        .await;
-    project
-        .check("python3 -m pytest -k new")
-        .accepts(&[Append(TESTS, NEW_TEST)])
-        .await;
+    project.check("python3 -m pytest tests/test_new.py");
+    project.accepts(&[NEW_FILE, FIXTURE]);
+    project.check("python3 -m pytest -k new");
+    project.accepts(&[Append(TESTS, NEW_TEST)]);
 }
 
-#[tokio::test]
-async fn moved_and_declared_tests_pass() {
-    let mut project = unittest().await;
+#[test]
+fn moved_and_declared_tests_pass() {
+    let mut project = unittest();
+    let imports = "from calc import neg\nfrom ops import add";
     let moved = [
         Write("ops.py", "def add(a, b):\n    return a + b\n"),
         Write("calc.py", "def neg(a):\n    return -a\n"),
-        Replace(
-            TESTS,
-            "from calc import add, neg",
-            "from calc import neg\nfrom ops import add",
-        ),
+        Replace(TESTS, "from calc import add, neg", imports),
     ];
-    project.accepts(&moved).await;
+    project.accepts(&moved);
 
-    let tests = project
-        .store
-        .read(&project.tip, TESTS)
-        .await
-        .unwrap()
-        .unwrap();
-    let tests = String::from_utf8(tests).unwrap();
-    project
-        .accepts(&[FIX, Delete(TESTS), Write("tests/test_all.py", &tests)])
-        .await;
+    let tests = project.read(&project.tip, TESTS);
+
+    project.accepts(&[FIX, Delete(TESTS), Write("tests/test_all.py", &tests)]);
 
     project.may_change_tests = vec!["tests/*.py".to_owned()];
-    let examination = project.accepts(&[Replace(TESTS, "2), 3", "2), -1")]).await;
+    let examination = project.accepts(&[Replace(TESTS, "2), 3", "2), -1")]);
     assert!(examination.notices[0].ends_with("test_add (declared in may_change_tests)"));
-    project
-        .accepts(&[Replace(TESTS, "test_add", "off_add")])
-        .await;
+    project.accepts(&[Replace(TESTS, "test_add", "off_add")]);
 }
 
-#[tokio::test]
-async fn a_check_may_run_part_of_the_suite_or_start_one() {
-    let mut project = unittest().await;
-    project
-        .check("python3 -m unittest tests.test_calc.Calc.test_add")
-        .accepts(&[FIX])
-        .await;
-    let added = [
-        FIX,
-        Replace(
-            TESTS,
-            "    def test_add",
-            "    def test_new(self): ...\n\n    def test_add",
-        ),
-    ];
-    project
-        .check("python3 -m unittest tests.test_calc.Calc.test_new")
-        .accepts(&added)
-        .await;
+#[test]
+fn a_check_may_run_part_of_the_suite_or_start_one() {
+    let mut project = unittest();
+    project.check("python3 -m unittest tests.test_calc.Calc.test_add");
+    project.accepts(&[FIX]);
+    let new_test = "    def test_new(self): ...\n\n    def test_add";
+    let added = [FIX, Replace(TESTS, "    def test_add", new_test)];
+    project.check("python3 -m unittest tests.test_calc.Calc.test_new");
+    project.accepts(&added);
     project.check("grep -q test_new tests/test_calc.py && python3 -m unittest discover -s tests");
-    project.accepts(&added).await;
+    project.accepts(&added);
 
-    let project = Project::new("python3 -m unittest discover -s tests", &[CALC]).await;
+    let project = Project::new(DISCOVER, &[CALC]);
     let first = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): ...\n";
-    project.accepts(&[Write(TESTS, first)]).await;
+    project.accepts(&[Write(TESTS, first)]);
 }
