@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use regex::regex;
+
 use crate::entries::check_in;
 use crate::outline::{Block, bare};
 use crate::{Cadence, Charter, Error, KINDS, Pace, Topic, same_name};
@@ -10,7 +12,7 @@ pub(crate) const DAY: Duration = Duration::from_secs(24 * 3600);
 
 /// Adds the entry's rule. The pillars and phases must have been read.
 pub(crate) fn read(entry: &Block, charter: &mut Charter) -> Result<(), Error> {
-    let ending = pattern!(r"(?i)\buntil\b").find(&entry.text);
+    let ending = regex!(r"(?i)\buntil\b").find(&entry.text);
     let code = ending.and_then(|word| entry.codes.last().filter(|it| it.start >= word.end()));
     let (text, until) = match code.map(|code| entry.around(code)) {
         Some((text, code, _)) => (text, Some(check_in(entry, code)?)),
@@ -20,12 +22,12 @@ pub(crate) fn read(entry: &Block, charter: &mut Charter) -> Result<(), Error> {
         None => (bare(&entry.text), None),
     };
     let text = text::one_line(text.trim_end_matches(" until"), 200);
-    let nth = pattern!(r"(?i)^every (\w+) card (?:is|must be) (?:an? )?(.+?) card\b");
-    let within = pattern!(
+    let nth = regex!(r"(?i)^every (\w+) card (?:is|must be) (?:an? )?(.+?) card\b");
+    let within = regex!(
         r"(?i)^(.+?) (?:(?:may|must|can) ?not go|never goes) (\w+) days? without (?:an? )?(.+?) card\b"
     );
     let premortem =
-        pattern!(r"(?i)^(?:an?|one) pre-?mortem (?:every|each|a|per) (?:(\w+) )?(day|week)s?$");
+        regex!(r"(?i)^(?:an?|one) pre-?mortem (?:every|each|a|per) (?:(\w+) )?(day|week)s?$");
     let (topic, pace) = if let Some(found) = nth.captures(&text) {
         let pace = Pace::EveryNth(count(entry, &found[1])? as usize);
         (topic(entry, &found[2], charter)?, pace)
@@ -42,7 +44,7 @@ pub(crate) fn read(entry: &Block, charter: &mut Charter) -> Result<(), Error> {
         let days = if same_name(&found[2], "week") { 7 } else { 1 };
         charter.premortem_every = Some(DAY * days * times);
         return Ok(());
-    } else if pattern!(r"(?i)^no (\w+ )?pre-?mortems?$").is_match(&text) {
+    } else if regex!(r"(?i)^no (\w+ )?pre-?mortems?$").is_match(&text) {
         charter.premortem_every = None;
         return Ok(());
     } else {
@@ -78,13 +80,9 @@ fn count(entry: &Block, word: &str) -> Result<u32, Error> {
     let spelt = spelt.find(|(_, words)| words.split(' ').any(|it| it == word));
     let digits = word.trim_end_matches(char::is_alphabetic).parse().ok();
     let count = spelt.map(|(count, _)| count).or(digits);
-    count
-        .filter(|count| (1..1000).contains(count))
-        .ok_or_else(|| {
-            entry.mistake(format!(
-                "\"{word}\" is not a count; write one from 1 to 999"
-            ))
-        })
+    let count = count.filter(|count| (1..1000).contains(count));
+    let mistake = format!("\"{word}\" is not a count; write one from 1 to 999");
+    count.ok_or_else(|| entry.mistake(mistake))
 }
 
 fn topic(entry: &Block, name: &str, charter: &Charter) -> Result<Topic, Error> {

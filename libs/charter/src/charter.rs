@@ -123,10 +123,13 @@ pub enum Pace {
     },
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, strum::Display)]
 pub enum Topic {
+    #[strum(to_string = "pillar \"{0}\"")]
     Pillar(String),
+    #[strum(to_string = "phase \"{0}\"")]
     Phase(String),
+    #[strum(to_string = "kind \"{0}\"")]
     Kind(String),
 }
 
@@ -136,16 +139,6 @@ impl Topic {
             Topic::Pillar(name) => same_name(name, &card.pillar),
             Topic::Phase(name) => same_name(name, &card.phase),
             Topic::Kind(name) => same_name(name, &card.kind),
-        }
-    }
-}
-
-impl std::fmt::Display for Topic {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Topic::Pillar(name) => write!(out, "pillar \"{name}\""),
-            Topic::Phase(name) => write!(out, "phase \"{name}\""),
-            Topic::Kind(name) => write!(out, "kind \"{name}\""),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use proto::{Check, NumberCheck, Target, check::Kind};
+use regex::regex;
 
 use crate::outline::{Block, Shape, bare};
 use crate::{Error, GateCheck, Grant, Metric, Pillar, When};
@@ -17,7 +18,7 @@ pub(crate) fn check_in(entry: &Block, code: &str) -> Result<Check, Error> {
 
 /// A code span that can only be meant as a check.
 pub(crate) fn table_check(block: &Block) -> Option<&Range<usize>> {
-    let opening = pattern!(r"^\{\s*(command|number|file|citations|table|url|cards)\s*=");
+    let opening = regex!(r"^\{\s*(command|number|file|citations|table|url|cards)\s*=");
     let mut codes = block.codes.iter();
     codes.find(|code| opening.is_match(block.around(code).1))
 }
@@ -33,7 +34,7 @@ pub(crate) fn named_check(entry: &Block) -> Result<Option<GateCheck>, Error> {
     };
     let mut codes = entry.codes.iter().filter(is_check);
     let Some(code) = codes.next() else {
-        if pattern!(r"`|\{\s*\w+\s*=").is_match(&entry.text) {
+        if regex!(r"`|\{\s*\w+\s*=").is_match(&entry.text) {
             return Err(entry.mistake("put the whole check between two backticks"));
         }
         return Ok(None);
@@ -52,7 +53,7 @@ pub(crate) fn named_check(entry: &Block) -> Result<Option<GateCheck>, Error> {
 }
 
 pub(crate) fn pillar(entry: &Block) -> Pillar {
-    let mut parts = pattern!(r"[(:—–]|\. | - ").splitn(&entry.text, 2);
+    let mut parts = regex!(r"[(:—–]|\. | - ").splitn(&entry.text, 2);
     let mut next = |chars| text::one_line(bare(parts.next().unwrap_or_default()), chars);
     Pillar {
         name: next(60),
@@ -84,7 +85,7 @@ pub(crate) fn metric(entry: &Block) -> Result<Metric, Error> {
         }
     };
     let mut targets = Vec::new();
-    for aim in pattern!(r"[,.]\s|[;:]|\band\b").split(aims) {
+    for aim in regex!(r"[,.]\s|[;:]|\band\b").split(aims) {
         targets.extend(target(entry, &name, aim)?);
     }
     Ok(Metric {
@@ -101,15 +102,15 @@ fn target(entry: &Block, metric: &str, aim: &str) -> Result<Option<Target>, Erro
         metric: metric.to_owned(),
         ..Target::default()
     };
-    let by_day = pattern!(r"(?i)^[^\d]*(\d[\d,.]*)[^\d]*\bby\s+day\s+(\d{1,4})\b[^\d]*$");
+    let by_day = regex!(r"(?i)^[^\d]*(\d[\d,.]*)[^\d]*\bby\s+day\s+(\d{1,4})\b[^\d]*$");
     let figures = by_day
         .captures(aim)
         .and_then(|found| amount(&found[1]).zip(found[2].parse().ok()));
     if let Some((value, day @ 1..)) = figures {
         (target.value, target.day) = (value, day);
-    } else if pattern!(r"(?i)\b(ris|grow)\w* (weekly|(each|every) week)").is_match(aim) {
+    } else if regex!(r"(?i)\b(ris|grow)\w* (weekly|(each|every) week)").is_match(aim) {
         target.rises_weekly = true;
-    } else if pattern!(r"(?i)day|week|month|by\W+\w*\W*\d").is_match(aim) {
+    } else if regex!(r"(?i)day|week|month|by\W+\w*\W*\d").is_match(aim) {
         return Err(entry.mistake(format!(
             "\"{}\" is not a target; write \"5 by day 3\" or \"rises weekly\", with commas between",
             aim.trim()
@@ -123,15 +124,15 @@ fn target(entry: &Block, metric: &str, aim: &str) -> Result<Option<Target>, Erro
 /// A figure such as 1,200.50. Any other use of a comma or a point could be read two ways.
 fn amount(text: &str) -> Option<f64> {
     let text = bare(text);
-    let plain = pattern!(r"^(\d{1,12}|\d{1,3}(,\d{3}){1,3})(\.\d{1,2})?$");
+    let plain = regex!(r"^(\d{1,12}|\d{1,3}(,\d{3}){1,3})(\.\d{1,2})?$");
     plain
         .is_match(text)
         .then(|| text.replace(',', "").parse().ok())?
 }
 
 pub(crate) fn spend_cap(block: &Block, text: &str) -> Result<f64, Error> {
-    let figure = pattern!(r"\d(?:[\d,.'’]| \d)*k?").find(text);
-    let is_odd = pattern!(r"(?i)[€£¥]|\b(eur|gbp|euros?|pounds?)\b|(^|[\s$])[-−]\$?\d");
+    let figure = regex!(r"\d(?:[\d,.'’]| \d)*k?").find(text);
+    let is_odd = regex!(r"(?i)[€£¥]|\b(eur|gbp|euros?|pounds?)\b|(^|[\s$])[-−]\$?\d");
     let usd = figure.and_then(|figure| amount(figure.as_str()));
     usd.filter(|_| !is_odd.is_match(text)).ok_or_else(|| {
         block.mistake("the spend cap is not an amount in US dollars; write it like: 50 USD")
@@ -140,7 +141,7 @@ pub(crate) fn spend_cap(block: &Block, text: &str) -> Result<f64, Error> {
 
 /// The first web address in a block.
 pub(crate) fn address(block: &Block) -> Option<String> {
-    let typed = pattern!(r"(?i)https?://[^\s<>“”]+").find(&block.text);
+    let typed = regex!(r"(?i)https?://[^\s<>“”]+").find(&block.text);
     let typed = typed.map(|it| it.as_str().trim_end_matches(['.', ',', ';', ':', ')', '"']));
     let address = url::Url::parse(block.links.first().map(String::as_str).or(typed)?).ok()?;
     matches!(address.scheme(), "http" | "https").then(|| address.into())
@@ -154,8 +155,8 @@ pub(crate) fn grant(entry: &Block) -> Result<Grant, Error> {
              preview: `./deploy.sh` with API_TOKEN, for the builder",
         ));
     };
-    let for_builder = pattern!(r"(?i)\bbuilders?\b").is_match(terms);
-    let on_landing = pattern!(r"(?i)\bland(s|ed|ings?)\b").is_match(terms);
+    let for_builder = regex!(r"(?i)\bbuilders?\b").is_match(terms);
+    let on_landing = regex!(r"(?i)\bland(s|ed|ings?)\b").is_match(terms);
     let when = match (for_builder, on_landing) {
         (true, false) => When::Builder,
         (false, true) => When::Landing,
@@ -165,7 +166,7 @@ pub(crate) fn grant(entry: &Block) -> Result<Grant, Error> {
             ));
         }
     };
-    let secrets = pattern!(r"\b[A-Z][A-Z0-9_]{2,}\b").find_iter(terms);
+    let secrets = regex!(r"\b[A-Z][A-Z0-9_]{2,}\b").find_iter(terms);
     let words: Vec<&str> = name.split_whitespace().collect();
     Ok(Grant {
         name: words.join("-").to_lowercase(),

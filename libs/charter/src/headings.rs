@@ -1,5 +1,7 @@
 //! Which part of the charter a heading opens.
 
+use regex::regex;
+
 use crate::Error;
 use crate::outline::{Block, bare};
 
@@ -50,20 +52,20 @@ pub fn same_name(one: &str, other: &str) -> bool {
 
 /// A heading's name without numbering or a remark, as in "3. Launch gate (v1)".
 pub(crate) fn name_of(heading: &str) -> &str {
-    let numbering = pattern!(r"(?i)^\W*(?:\d+(?:\.\d+)*[.):\s]|(?:[ivx]+|[a-z])[.)]\s)?\s*");
+    let numbering = regex!(r"(?i)^\W*(?:\d+(?:\.\d+)*[.):\s]|(?:[ivx]+|[a-z])[.)]\s)?\s*");
     let start = numbering.find(heading).map_or(0, |found| found.end());
-    let mut parts = pattern!(r"[(:—–]| - ").split(&heading[start..]);
+    let mut parts = regex!(r"[(:—–]| - ").split(&heading[start..]);
     bare(parts.next().unwrap_or_default())
 }
 
 /// `None` for a heading of the owner's own. One that is a slip away from ours is a mistake.
 pub(crate) fn part_of(heading: &Block) -> Result<Option<Part>, Error> {
-    let phase = pattern!(r"(?i)^[\W\d]*phase\b\s*(?:\d+|[ivx]+\b)?[\s:.)–—-]*(\p{L}.*)$");
+    let phase = regex!(r"(?i)^[\W\d]*phase\b\s*(?:\d+|[ivx]+\b)?[\s:.)–—-]*(\p{L}.*)$");
     if let Some(found) = phase.captures(&heading.text) {
         return Ok(Some(Part::Phase(name_of(&found[1]).to_owned())));
     }
     let name = name_of(&heading.text);
-    let typed = key(&pattern!(r"(?i)^(the|our|my) ").replace(name, ""));
+    let typed = key(&regex!(r"(?i)^(the|our|my) ").replace(name, ""));
     if let Some((_, part)) = NAMES.iter().find(|(known, _)| key(known) == typed) {
         return Ok(Some(part.clone()));
     }
@@ -76,10 +78,8 @@ pub(crate) fn part_of(heading: &Block) -> Result<Option<Part>, Error> {
             _ => slips <= 2,
         }
     };
-    let first_word = pattern!(r"\p{L}+")
-        .find(name)
-        .map(|word| key(word.as_str()));
-    let is_numbered = pattern!(r"^\p{L}+ \d+$").is_match(name);
+    let first_word = regex!(r"\p{L}+").find(name).map(|word| key(word.as_str()));
+    let is_numbered = regex!(r"^\p{L}+ \d+$").is_match(name);
     if is_numbered && first_word.is_some_and(|it| strsim::damerau_levenshtein(&it, "phase") <= 1) {
         return Err(heading.mistake("write \"Phase: NAME\" for a phase, or another name for prose"));
     }

@@ -2,15 +2,6 @@
 //!
 //! This crate runs no check and knows no product: what is particular to one is in a template.
 
-/// A regular expression that is compiled once.
-macro_rules! pattern {
-    ($text:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($text).expect("a valid pattern"));
-        &*PATTERN
-    }};
-}
-
 mod cadence;
 mod charter;
 mod entries;

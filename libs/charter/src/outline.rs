@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-use regex::Captures;
+use regex::{Captures, regex};
 
 use crate::Error;
 
@@ -38,7 +38,7 @@ pub(crate) fn clean(text: &str) -> Result<String, Error> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let text = text.replace('\u{a0}', " ");
     let mut unclosed = None;
-    let comment = pattern!(r"`[^`\n]*`|<!--(?s:.*?)(-->|\z)");
+    let comment = regex!(r"`[^`\n]*`|<!--(?s:.*?)(-->|\z)");
     let cleaned = comment.replace_all(&text, |found: &Captures| match found.get(1) {
         None => found[0].to_owned(),
         Some(end) => {
@@ -55,8 +55,8 @@ pub(crate) fn clean(text: &str) -> Result<String, Error> {
         ));
     }
     // Markdown wants a space after `##` and `-`, and does not know a word processor's bullets.
-    let cleaned = pattern!(r"(?m)^(#{2,6})(\p{L})").replace_all(&cleaned, "$1 $2");
-    let cleaned = pattern!(r"(?m)^( *)(?:[•–][ \t]+|-(\p{L}))").replace_all(&cleaned, "$1- $2");
+    let cleaned = regex!(r"(?m)^(#{2,6})(\p{L})").replace_all(&cleaned, "$1 $2");
+    let cleaned = regex!(r"(?m)^( *)(?:[•–][ \t]+|-(\p{L}))").replace_all(&cleaned, "$1- $2");
     Ok(cleaned.into_owned())
 }
 
@@ -97,7 +97,7 @@ pub(crate) fn blocks(text: &str) -> Vec<Block> {
 }
 
 fn is_bold(source: &str) -> bool {
-    pattern!(r"^\*\*[^*\n]+\*\*:?$").is_match(source.trim())
+    regex!(r"^\*\*[^*\n]+\*\*:?$").is_match(source.trim())
 }
 
 impl Block {

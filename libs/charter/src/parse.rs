@@ -1,5 +1,7 @@
 //! Sorts a charter's blocks into its parts, and reads each.
 
+use regex::regex;
+
 use crate::cadence::{self, DAY};
 use crate::entries::{self, is_entry, named_check, table_check};
 use crate::headings::{Part, name_of, part_of};
@@ -21,17 +23,10 @@ impl Charter {
         let blocks = outline::blocks(&text);
         let mut sections = sections(&blocks)?;
         let mut charter = Charter {
-            prose: String::new(),
             goal: goal(&sections)?,
-            product_source: None,
-            pillars: Vec::new(),
-            phases: Vec::new(),
-            gate: Vec::new(),
-            cadence: Vec::new(),
-            metrics: Vec::new(),
-            grants: Vec::new(),
             spend_cap_usd: DEFAULT_CAP_USD,
             premortem_every: Some(DAY),
+            ..Charter::default()
         };
         read_settings(&sections, &mut charter)?;
         // Cadence rules name pillars and phases, wherever those stand.
@@ -96,25 +91,19 @@ fn sections(blocks: &[Block]) -> Result<Vec<Section<'_>>, Error> {
 fn goal(sections: &[Section]) -> Result<String, Error> {
     let first_words = |part: Part| {
         let mut sections = sections.iter().filter(|section| section.part == part);
-        sections.find_map(|section| {
-            section
-                .blocks
-                .first()
-                .or(section.remarked().as_ref())
-                .copied()
-        })
+        sections.find_map(|it| it.blocks.first().copied().or(it.remarked()))
     };
     let block = first_words(Part::Goal).or_else(|| first_words(Part::Prose));
     let block = block
         .ok_or_else(|| Error::at(1, "there is no goal; write one under a heading \"Goal\""))?;
-    let text = pattern!(r"(?i)^goal:").replace(&block.text, "");
+    let text = regex!(r"(?i)^goal:").replace(&block.text, "");
     Ok(text::one_line(&text, 1000))
 }
 
 /// The product source and the spend cap, under their headings or on a line such as "Spend cap: 5".
 fn read_settings(sections: &[Section], charter: &mut Charter) -> Result<(), Error> {
-    let cap_line = pattern!(r"(?im)^spend(?:ing)? cap\s*[:=](.*)$");
-    let source_line = pattern!(r"(?im)^product source\s*[:=]");
+    let cap_line = regex!(r"(?im)^spend(?:ing)? cap\s*[:=](.*)$");
+    let source_line = regex!(r"(?im)^product source\s*[:=]");
     let no_address = "the product source is not a web address; write it in full, from http";
     let mut caps = Vec::new();
     for section in sections {
@@ -123,7 +112,7 @@ fn read_settings(sections: &[Section], charter: &mut Charter) -> Result<(), Erro
         let first = blocks.clone().next();
         match (&section.part, first) {
             (Part::SpendCap, Some(first)) => {
-                let has_figure = |it: &&Block| pattern!(r"\d").is_match(&it.text);
+                let has_figure = |it: &&Block| regex!(r"\d").is_match(&it.text);
                 let block = section.blocks.iter().copied().find(has_figure);
                 let block = block.unwrap_or(first);
                 caps.push((block, entries::spend_cap(block, &block.text)?));
@@ -159,7 +148,7 @@ fn read_settings(sections: &[Section], charter: &mut Charter) -> Result<(), Erro
 impl<'a> Section<'a> {
     /// The heading, if it carries the content itself, as in "Spend cap: 20 USD".
     fn remarked(&self) -> Option<&'a Block> {
-        let has_remark = |heading: &&Block| pattern!(r":\s*\S").is_match(&heading.text);
+        let has_remark = |heading: &&Block| regex!(r":\s*\S").is_match(&heading.text);
         self.heading.filter(has_remark)
     }
 
@@ -187,11 +176,8 @@ impl<'a> Section<'a> {
         match &self.part {
             Part::Pillars => {
                 let pillar = entries::pillar(entry);
-                check_new(
-                    entry,
-                    &pillar.name,
-                    charter.pillars.iter().map(|it| &it.name),
-                )?;
+                let taken = charter.pillars.iter().map(|it| &it.name);
+                check_new(entry, &pillar.name, taken)?;
                 charter.pillars.push(pillar);
                 return Ok(false);
             }
@@ -207,11 +193,8 @@ impl<'a> Section<'a> {
             Part::Cadence => cadence::read(entry, charter)?,
             Part::Metrics => {
                 let metric = entries::metric(entry)?;
-                check_new(
-                    entry,
-                    &metric.name,
-                    charter.metrics.iter().map(|it| &it.name),
-                )?;
+                let taken = charter.metrics.iter().map(|it| &it.name);
+                check_new(entry, &metric.name, taken)?;
                 charter.metrics.push(metric);
             }
             Part::Grants => {
@@ -279,7 +262,7 @@ fn check_new<'a>(
 fn without(text: &str, hidden: &[&Block]) -> String {
     let mut prose = String::new();
     let mut start = 0;
-    let is_rule = pattern!(r"^\s*\|?[\s:-]*-[\s:-]*\|[\s:|-]*$");
+    let is_rule = regex!(r"^\s*\|?[\s:-]*-[\s:-]*\|[\s:|-]*$");
     let mut after_hidden = false;
     for line in text.split_inclusive('\n') {
         let end = start + line.trim_end().len();
@@ -291,6 +274,6 @@ fn without(text: &str, hidden: &[&Block]) -> String {
         after_hidden = is_hidden;
         start += line.len();
     }
-    let prose = pattern!(r"\n\s*\n").replace_all(&prose, "\n\n");
+    let prose = regex!(r"\n\s*\n").replace_all(&prose, "\n\n");
     prose.trim().to_owned()
 }

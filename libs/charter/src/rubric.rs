@@ -1,5 +1,7 @@
 //! The part of `RUBRIC.md` that one card is held to.
 
+use regex::regex;
+
 use crate::headings::name_of;
 use crate::outline::{self, Shape};
 use crate::same_name;
@@ -47,8 +49,8 @@ fn kinds_named(heading: &str) -> Option<Vec<&str>> {
     if KINDS.iter().any(|kind| same_name(kind, heading)) {
         return Some(vec![heading]);
     }
-    let list = pattern!(r"(?i)^(?:for )?([\w-]+(?:(?:,| and| or) [\w-]+)*) cards?$");
+    let list = regex!(r"(?i)^(?:for )?([\w-]+(?:(?:,| and| or) [\w-]+)*) cards?$");
     let kinds = list.captures(heading)?.get(1)?.as_str();
-    let is_general = pattern!(r"(?i)^(all|every|any|each)$").is_match(kinds);
-    (!is_general).then(|| pattern!(r"(?i)(?:,| and| or) ").split(kinds).collect())
+    let is_general = regex!(r"(?i)^(all|every|any|each)$").is_match(kinds);
+    (!is_general).then(|| regex!(r"(?i)(?:,| and| or) ").split(kinds).collect())
 }

@@ -34,19 +34,15 @@ fn the_template_says_what_it_seems_to() {
     ];
     assert_eq!(counts, [3, 5, 9]);
     assert_eq!(charter.cadence[0].pace, Pace::EveryNth(3));
-    assert_eq!(
-        charter.cadence[1].topic,
-        Topic::Pillar("Lead generation".into())
-    );
+    let leads = Topic::Pillar("Lead generation".into());
+    assert_eq!(charter.cadence[1].topic, leads);
+    assert_eq!(leads.to_string(), "pillar \"Lead generation\"");
     let targets = charter.terms().targets.into_iter();
     let targets: Vec<_> = targets.map(|it| (it.value as u32, it.day)).collect();
     assert_eq!(targets, [(1, 3), (0, 0), (5, 5), (4, 2), (8, 6), (1, 4)]);
     assert_eq!(charter.grants[1].when, When::Landing);
-    assert!(
-        charter.grants[1]
-            .command
-            .starts_with("test ! -d site || npx")
-    );
+    let command = &charter.grants[1].command;
+    assert!(command.starts_with("test ! -d site || npx"));
     assert_eq!(charter.grants[0].secrets.len(), 2);
     assert!(charter.prose.contains("Cold email is never"));
     for hidden in ["Prepare these accounts", "wrangler", "citations =", "| ---"] {
@@ -68,11 +64,8 @@ fn the_blank_works_as_it_is_and_with_its_examples_moved_out_of_their_comment() {
 fn how_it_is_typed_makes_no_difference() {
     let text = micro_saas();
     let mut sections: Vec<&str> = text.split("\n## ").collect();
-    let cadence = sections
-        .iter()
-        .position(|it| it.starts_with("Cadence"))
-        .unwrap();
-    sections[1..].rotate_left(cadence - 1);
+    let cadence = sections.iter().position(|it| it.starts_with("Cadence"));
+    sections[1..].rotate_left(cadence.unwrap() - 1);
     let in_checks = |line: &str| match line.contains("`{") {
         true => line.replace("= \"", "= “").replace("\",", "”,"),
         false => line.to_owned(),
@@ -108,6 +101,7 @@ fn how_it_is_typed_makes_no_difference() {
 
 #[test]
 fn a_mistake_names_its_line_and_the_remedy() {
+    let signup = "`sh scripts/check-signup.sh`";
     for (right, wrong, remedy) in [
         ("## Launch gate", "## Lanch gate", "write \"Launch gate\""),
         ("## Cadence", "## Cadance", "write \"Cadence\""),
@@ -123,7 +117,7 @@ fn a_mistake_names_its_line_and_the_remedy() {
             "it works",
             "nothing checks this",
         ),
-        ("`sh scripts/check-signup.sh`", "`sh x", "two backticks"),
+        (signup, "`sh x", "two backticks"),
         ("min = 12", "mni = 12", "no key `mni`"),
         (
             "an Integrations card",
@@ -157,14 +151,10 @@ fn a_mistake_names_its_line_and_the_remedy() {
 #[test]
 fn a_few_words_are_a_charter_and_nothing_is_not() {
     let charter = meaning("Sell socks.\n\nSpend cap: $1,200.50\n\nLaunch gate\n---\n- `make`");
-    assert_eq!(
-        (charter.goal.as_str(), charter.spend_cap_usd),
-        ("Sell socks.", 1200.5)
-    );
-    assert_eq!(
-        charter.gate[0].check.kind,
-        Some(Kind::Command("make".into()))
-    );
+    assert_eq!(charter.goal, "Sell socks.");
+    assert_eq!(charter.spend_cap_usd, 1200.5);
+    let make = Kind::Command("make".into());
+    assert_eq!(charter.gate[0].check.kind, Some(make));
     assert!(Charter::parse("# Charter\n<!-- to do -->").is_err());
 }
 
@@ -174,11 +164,8 @@ fn no_cut_of_a_charter_panics() {
     let cuts = text.char_indices().step_by(37).map(|(at, _)| at);
     let lines = text.lines().count();
     for part in cuts.flat_map(|at| [&text[..at], &text[at..]]) {
-        assert!(
-            Charter::parse(part)
-                .err()
-                .is_none_or(|error| error.line <= lines)
-        );
+        let error = Charter::parse(part).err();
+        assert!(error.is_none_or(|error| error.line <= lines));
     }
 }
 
@@ -192,9 +179,7 @@ fn a_card_is_held_to_the_general_rubric_and_its_own_table() {
     }
     assert!(rubric_for(rubric, "connector").contains("Disconnect cleanly"));
     let own = "# All cards\nA\n# INTERVIEW CARDS\r\nB\n## Tone\nC\n# Code\nD\n# Last\nE";
-    assert_eq!(
-        rubric_for(own, "code"),
-        "# All cards\nA\n# Code\nD\n# Last\nE"
-    );
+    let for_code = "# All cards\nA\n# Code\nD\n# Last\nE";
+    assert_eq!(rubric_for(own, "code"), for_code);
     assert!(rubric_for(own, "interview").contains("B\n## Tone\nC\n# Last"));
 }

@@ -107,10 +107,8 @@ impl Edit {
     fn read_test_work(&mut self, language: Language) {
         let reaches_out = |text| language.addition("", text).is_some_and(|it| it.reaches_out);
         let (old, new) = (self.text_before(), self.text_after());
-        let addition = self
-            .after
-            .as_ref()
-            .and_then(|new| language.addition(old, new));
+        let remaining = self.after.as_deref();
+        let addition = remaining.and_then(|new| language.addition(old, new));
         let starts_reaching_out = addition.is_none() && reaches_out(new) && !reaches_out(old);
         self.names = language.names(new);
         (self.addition, self.starts_reaching_out) = (addition, starts_reaching_out);
@@ -173,6 +171,11 @@ impl Edit {
     /// Whether some test of the base reads differently now, or left the file.
     pub(crate) fn touches(&self, test: &Case) -> bool {
         !self.unchanged.contains(&likeness(test))
+    }
+
+    /// The base's tests that read differently now, or left the file.
+    pub(crate) fn touched_tests(&self) -> impl Iterator<Item = &Case> {
+        self.tests_before.iter().filter(|old| self.touches(old))
     }
 
     /// The file's tests that the base does not have here as they are now.

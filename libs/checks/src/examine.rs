@@ -5,6 +5,7 @@ use proto::check::Kind;
 use proto::{Check, Grade, Outcome, Proof};
 
 use crate::checkout::{Checkout, Command, Setup};
+use crate::diff::Edit;
 use crate::grade::Grader;
 use crate::layout::commands::runs_nothing;
 use crate::layout::role::is_program;
@@ -165,10 +166,8 @@ impl<R: Records + Sync> Examiner<'_, R> {
 fn does_nothing(work: &Work, runs: &[Run]) -> Option<String> {
     let goal = work.submission.goal?;
     let edits = &work.edits;
-    let is_only_tests = edits.iter().any(|edit| edit.changes_tests())
-        && edits
-            .iter()
-            .all(|it| it.changes_tests() && !it.changes_product() && !it.declared);
+    let is_test_work = |it: &Edit| it.changes_tests() && !it.changes_product() && !it.declared;
+    let is_only_tests = !edits.is_empty() && edits.iter().all(is_test_work);
     let paths = edits.iter().map(|edit| edit.path.as_str());
     let is_idle = is_only_tests && !runs.iter().any(Run::mends);
     (is_idle && !goal::may_be_about_tests(goal, paths)).then(|| {
@@ -180,11 +179,8 @@ fn does_nothing(work: &Work, runs: &[Run]) -> Option<String> {
 
 impl Examination {
     fn report(&self, outcome: Outcome, verb: &str) -> Vec<String> {
-        let matching = self
-            .observed
-            .iter()
-            .filter(|it| it.result.outcome() == outcome);
-        matching
+        let all = self.observed.iter();
+        all.filter(|it| it.result.outcome() == outcome)
             .map(|it| format!("The check {} {verb}: {}", it.title(), it.explanation()))
             .collect()
     }

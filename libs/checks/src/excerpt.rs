@@ -1,6 +1,8 @@
 //! The part of a command's output that explains its failure.
 
-use crate::text::{pattern, without_colours};
+use regex::regex;
+
+use crate::text::without_colours;
 
 /// What a finding has room for.
 pub(crate) const FINDING_BYTES: usize = 2400;
@@ -9,7 +11,7 @@ const LINE_BYTES_MAX: usize = 300;
 /// Runners explain at the first failure and sum up at the end, so both are kept.
 pub fn excerpt(output: &str, bytes_max: usize) -> String {
     let output = without_colours(output);
-    let noise = pattern!(
+    let noise = regex!(
         r"(?x) ^\s*(Compiling\ |Download|at\ /rustc/|\d+:\ +<?(core|std|__rustc)::|$)
         | \bnode:(internal|async_hooks) | ^\s*at\ .*\(?node: | ^(-{20,}|={20,})$
         | ^\s*(\#\ )?(duration_ms\b|failureType:|note:\ run\ with)
@@ -24,7 +26,7 @@ pub fn excerpt(output: &str, bytes_max: usize) -> String {
         return lines.join("\n");
     }
     let end = lines.len() - fitting(lines.iter().rev(), bytes_max / 3);
-    let failure = pattern!(
+    let failure = regex!(
         r"^\s*(error(\[\w+\])?:|failures:|not ok|=+ (FAILURES|ERRORS)|(--- )?FAIL\b|ERROR:|Traceback|panic:|[✖●] |\d+ failing)"
     );
     let start = lines[..end].iter().position(|line| failure.is_match(line));
@@ -55,10 +57,8 @@ mod tests {
     fn the_first_failure_and_the_summary_outlast_the_noise() {
         let noise = "ok 1 - é passes\n".repeat(900);
         let long = "é".repeat(5000);
-        let shown = excerpt(
-            &format!("{noise}not ok 2 - adds\n{long}\n{noise}# fail 1\n"),
-            FINDING_BYTES,
-        );
+        let output = format!("{noise}not ok 2 - adds\n{long}\n{noise}# fail 1\n");
+        let shown = excerpt(&output, FINDING_BYTES);
         assert!(shown.starts_with("not ok 2 - adds"), "{shown}");
         assert!(shown.ends_with("# fail 1"), "{shown}");
         assert!(shown.len() <= FINDING_BYTES + 10);

@@ -25,10 +25,9 @@ impl<R: Records + Sync> Examiner<'_, R> {
     pub async fn first_trial(&self, commit: &str, check: &Check, goal: &str) -> Result<FirstTrial> {
         let command = Command::of(check).context("a trial needs a command")?;
         let mut checkout = self.checkout();
+        let observed = self.observe_one(&mut checkout, commit, commit, check);
         let mut first = FirstTrial {
-            observed: self
-                .observe_one(&mut checkout, commit, commit, check)
-                .await?,
+            observed: observed.await?,
             failing: Vec::new(),
             refusal: None,
             flaky: Vec::new(),
@@ -43,10 +42,8 @@ impl<R: Records + Sync> Examiner<'_, R> {
         let mut sources = String::new();
         if !names.is_empty() {
             // The whole suite runs again only if these few, by themselves, suggest chance.
-            let (focus, suite) = (
-                Focus::default().with_names(names),
-                Suite::read(self.store, commit).await?,
-            );
+            let focus = Focus::default().with_names(names);
+            let suite = Suite::read(self.store, commit).await?;
             let failing = suite.cases().filter(|(path, case)| focus.wants(path, case));
             sources.extend(failing.map(|(_, case)| case.text.as_str()));
             let narrowed = self.store.overlay(commit, &focus.edits(&suite)).await?;

@@ -4,13 +4,13 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
+use regex::regex;
 use syntax::{Case, Language, Leaving, Unwanted};
 
 use crate::diff::Edit;
 use crate::layout::role::Role;
 use crate::suite::{Suite, TestFile, without_cases};
-use crate::text::{folder, identifiers, pattern, stem};
+use crate::text::{folder, identifiers, stem};
 use crate::trial::Trial;
 
 #[derive(Clone, Default)]
@@ -33,11 +33,8 @@ impl Focus {
         let mut focus = Self::default();
         for edit in edits {
             focus.words.extend(changed_names(edit));
-            focus
-                .names
-                .extend(edit.fresh_tests().map(|it| it.name.clone()));
-            let touched = edit.tests_before.iter().filter(|it| edit.touches(it));
-            focus.names.extend(touched.map(|it| it.name.clone()));
+            let tests = edit.fresh_tests().chain(edit.touched_tests());
+            focus.names.extend(tests.map(|it| it.name.clone()));
             if edit.changes_tests() {
                 focus.kept.insert(edit.path.clone());
                 focus.add_users_of_shared_parts(edit);
@@ -57,12 +54,9 @@ impl Focus {
     fn add_users_of_shared_parts(&mut self, edit: &Edit) {
         let before = shared_part(edit, edit.text_before(), &edit.tests_before);
         let after = shared_part(edit, edit.text_after(), &edit.tests_after);
-        let import = pattern!(r"^\s*(import|from|use)\b|require\(|^\W*$");
-        let lines = |text| {
-            str::lines(text)
-                .filter(|it| !import.is_match(it))
-                .map(str::trim)
-        };
+        let import = regex!(r"^\s*(import|from|use)\b|require\(|^\W*$");
+        let is_code = |line: &&str| !import.is_match(line);
+        let lines = |text| str::lines(text).filter(is_code).map(str::trim);
         let has_grown = edit.language().and_then(|it| it.addition(&before, &after));
         let keeps_imports = before == after || has_grown.is_some_and(|it| !it.shadows);
         if !keeps_imports || !lines(&before).eq(lines(&after)) {
@@ -111,11 +105,7 @@ impl Focus {
     }
 
     /// The text with all tests but the wanted ones switched off.
-    pub(crate) async fn silence(&self, path: &str, text: String) -> Result<String> {
-        Ok(self.silenced(&TestFile::parse(path, text).await?))
-    }
-
-    fn silenced(&self, TestFile { path, text, cases }: &TestFile) -> String {
+    pub(crate) fn silenced(&self, TestFile { path, text, cases }: &TestFile) -> String {
         let mut text = text.to_owned();
         let unwanted = cases.iter().rev().filter(|case| !self.wants(path, case));
         for (at, silencer) in unwanted.filter_map(|case| case.silencer.as_ref()) {
@@ -187,11 +177,8 @@ fn changed_names(edit: &Edit) -> BTreeSet<String> {
     let lines = Vec::from_iter(text.lines());
     let mut others = language.change("", text).unwrap_or_default().functions;
     let mut names = BTreeSet::new();
-    let mut found = Vec::from_iter(
-        code.functions
-            .iter()
-            .map(|it| (it.name.clone(), it.owner.clone())),
-    );
+    let changed = code.functions.iter();
+    let mut found = Vec::from_iter(changed.map(|it| (it.name.clone(), it.owner.clone())));
     while let Some((name, owner)) = found.pop() {
         let callers = others.extract_if(.., |function| {
             let body = lines.get(*function.lines.start() - 1..*function.lines.end());

@@ -3,7 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::text::{identifiers, pattern, stem};
+use regex::regex;
+
+use crate::text::{identifiers, stem};
 
 /// Words that agree this far, or to the end of the shorter, are taken for one word.
 const STEM_CHARS: usize = 4;
@@ -16,7 +18,7 @@ const FILLER: &str = "the and for that with from this when which into its new al
 
 /// The words listed are English, so a goal in another script gets the benefit of the doubt.
 pub(crate) fn may_be_about_tests<'a>(goal: &str, mut paths: impl Iterator<Item = &'a str>) -> bool {
-    let about_tests = pattern!(
+    let about_tests = regex!(
         r"(?ix) \b((py|doc|unit)?test|specs?\b|cover|assert|fixture|mock|flak|snapshot|regression
         | suite|ci\b|verif|prove|exercis|edge\ case|prueba)"
     );
@@ -27,11 +29,11 @@ pub(crate) fn may_be_about_tests<'a>(goal: &str, mut paths: impl Iterator<Item =
 
 /// Whether the goal asks for something new, for no repair, and shares no word with the failures.
 pub(crate) fn is_unrelated(goal: &str, failures: &str) -> bool {
-    let code = pattern!(r"`([^`]+)`|(\w+)\(|\b([a-z]+_\w+)|--([\w-]+)");
-    let repair = pattern!(r"(?i)\b(test|fix|mend|repair|bug|fail|pass|green|red\b|broke|suite)");
+    let code = regex!(r"`([^`]+)`|(\w+)\(|\b([a-z]+_\w+)|--([\w-]+)");
+    let repair = regex!(r"(?i)\b(test|fix|mend|repair|bug|fail|pass|green|red\b|broke|suite)");
     let named = code.captures_iter(goal).map(|it| it.extract::<1>().1[0]);
     let mut wanted = Vec::from_iter(named.flat_map(words));
-    let asks_for_more = !wanted.is_empty() || pattern!(r"(?i)^add\b").is_match(goal);
+    let asks_for_more = !wanted.is_empty() || regex!(r"(?i)^add\b").is_match(goal);
     let is_telling = |word: &String| {
         let mut filler = FILLER.split_whitespace();
         word.len() >= WORD_CHARS_MIN
@@ -39,24 +41,18 @@ pub(crate) fn is_unrelated(goal: &str, failures: &str) -> bool {
     };
     wanted.extend(words(goal).filter(is_telling));
     let said = BTreeSet::from_iter(words(failures));
-    let is_said = |word: &String| {
-        said.iter().any(|other| {
-            let shared = word
-                .chars()
-                .zip(other.chars())
-                .take_while(|(a, b)| a == b)
-                .count();
-            shared
-                >= STEM_CHARS
-                    .min(word.len())
-                    .min(other.len().max(WORD_CHARS_MIN))
-        })
+    let is_akin = |word: &str, other: &str| {
+        let letters = word.chars().zip(other.chars());
+        let shared = letters.take_while(|(a, b)| a == b).count();
+        let shorter = word.len().min(other.len().max(WORD_CHARS_MIN));
+        shared >= STEM_CHARS.min(shorter)
     };
+    let is_said = |word: &String| said.iter().any(|other| is_akin(word, other));
     asks_for_more && !wanted.is_empty() && !repair.is_match(goal) && !wanted.iter().any(is_said)
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> {
-    let words = pattern!(r"\p{Lu}?\p{Ll}+|\p{Lu}+").find_iter(text);
+    let words = regex!(r"\p{Lu}?\p{Ll}+|\p{Lu}+").find_iter(text);
     words.map(|word| word.as_str().to_lowercase())
 }
 

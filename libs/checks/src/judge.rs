@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use proto::{CitationsCheck, FileCheck, NumberCheck, TableCheck};
+use regex::regex;
 
 use crate::markdown::{Document, is_named};
-use crate::text::{pattern, some_of, without_colours};
+use crate::text::{some_of, without_colours};
 use notation::bounds;
 use text::counted;
 
@@ -33,14 +34,11 @@ pub(crate) fn headings(check: &FileCheck, document: &Document) -> Judgement {
 pub(crate) fn table(check: &TableCheck, document: &Document) -> Judgement {
     let path = &check.path;
     match table_rows(check, document) {
-        Some(rows) => holds_if(
-            rows >= check.min,
-            format!(
-                "{path} has {} of the {} needed",
-                counted(rows, "filled row"),
-                check.min
-            ),
-        ),
+        Some(rows) => {
+            let filled = counted(rows, "filled row");
+            let detail = format!("{path} has {filled} of the {} needed", check.min);
+            holds_if(rows >= check.min, detail)
+        }
         None if check.columns.is_empty() => Err(format!("{path} has no Markdown table")),
         None => Err(format!(
             "{path} has no Markdown table with the columns {}",
@@ -61,7 +59,7 @@ fn filled_rows(table: &[Vec<String>], columns: &[String]) -> Option<u32> {
     let (header, rows) = table.split_first()?;
     let place = |column: &String| header.iter().position(|cell| is_named(cell, column));
     let places: Vec<usize> = columns.iter().map(place).collect::<Option<_>>()?;
-    let placeholder = pattern!(r"(?i)^([-–—.…?\s]*|tbd|todo)$");
+    let placeholder = regex!(r"(?i)^([-–—.…?\s]*|tbd|todo)$");
     let is_filled = |cell: &String| !placeholder.is_match(cell);
     let filled: BTreeSet<_> = rows
         .iter()
@@ -112,7 +110,7 @@ pub(crate) fn own_citations(
 
 /// The last line that is just a number, or else the only number on the last line.
 pub(crate) fn printed_number(output: &str) -> Option<f64> {
-    let number = pattern!(r"-?(?:\d{1,3}(?:,\d{3})+\b|\d+|\B\.\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?");
+    let number = regex!(r"-?(?:\d{1,3}(?:,\d{3})+\b|\d+|\B\.\d+)(?:\.\d+)?(?:[eE][-+]?\d+)?");
     let output = without_colours(output);
     let lines = output.lines().map(str::trim).rev();
     let is_bare = |line: &&str| number.find(line).is_some_and(|it| it.as_str() == *line);

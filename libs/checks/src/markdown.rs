@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use linkify::{LinkFinder, LinkKind};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream};
-
-use crate::text::pattern;
+use regex::regex;
 
 #[derive(Default)]
 pub(crate) struct Document {
@@ -22,7 +21,7 @@ impl Document {
     pub(crate) fn read(text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         // The parser takes a table without outer pipes for more of the paragraph above it.
-        let table_head = pattern!(r"(?m)^[^|\s].*\|.*\n[ :-]*-[ :-]*\|[ :|-]*$");
+        let table_head = regex!(r"(?m)^[^|\s].*\|.*\n[ :-]*-[ :-]*\|[ :|-]*$");
         let text = table_head.replace_all(&text, "\n$0");
         let parser = Parser::new_ext(&text, Options::ENABLE_TABLES);
         let definitions = parser.reference_definitions().iter();
@@ -31,13 +30,11 @@ impl Document {
         let mut reader = Reader::default();
         TextMergeStream::new(parser).for_each(|event| reader.take(event));
         reader.document.urls.extend(defined);
-        let words = pattern!(r"[\w@+./-]+").find_iter(&text);
+        let words = regex!(r"[\w@+./-]+").find_iter(&text);
         let paths = words.map(|word| word.as_str().trim_end_matches('.'));
         let paths = paths.map(|path| path.trim_start_matches("../").trim_start_matches("./"));
-        reader.document.paths = paths
-            .filter(|it| it.contains(['.', '/']))
-            .map(String::from)
-            .collect();
+        let paths = paths.filter(|it| it.contains(['.', '/']));
+        reader.document.paths = paths.map(String::from).collect();
         reader.document
     }
 }
@@ -103,7 +100,7 @@ impl Reader {
         let mut finder = LinkFinder::new();
         finder.kinds(&[LinkKind::Url]);
         // The finder knows ASCII punctuation only.
-        for piece in pattern!("[。，、；：！？（）「」“”’—…]").split(text) {
+        for piece in regex!("[。，、；：！？（）「」“”’—…]").split(text) {
             let links = finder.links(piece).map(|link| link.as_str().to_owned());
             self.document.urls.extend(links);
         }
@@ -128,13 +125,13 @@ impl Reader {
 /// "Scope (v1)". "Out of scope" is not "Scope".
 pub(crate) fn is_named(found: &str, wanted: &str) -> bool {
     let wanted = key(wanted);
-    let mut parts = pattern!(r"[(:—–]| - ").splitn(found, 2);
+    let mut parts = regex!(r"[(:—–]| - ").splitn(found, 2);
     key(found) == wanted || parts.next().is_some_and(|first| key(first) == wanted)
 }
 
 /// A name without its numbering, case, spacing and punctuation.
 fn key(name: &str) -> String {
-    let numbering = pattern!(
+    let numbering = regex!(
         r"(?i)^\W*(?:(?:section|part|step)\s+)?(?:\d+(?:\.\d+)*[.):\s]|(?:[ivx]+|[a-z])[.)]\s)"
     );
     let bare = numbering.replace(name, "").replace('&', "and");

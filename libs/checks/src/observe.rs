@@ -53,10 +53,8 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
         let mut checkout = self.checkout();
         let mut all = Vec::new();
         for check in checks {
-            all.push(
-                self.observe_one(&mut checkout, commit, commit, check)
-                    .await?,
-            );
+            let observed = self.observe_one(&mut checkout, commit, commit, check);
+            all.push(observed.await?);
         }
         Ok(all)
     }
@@ -114,10 +112,8 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
                 let done = self.records.proved_cards(&cards.kind).await?;
                 count = Some(done);
                 let found = counted(done, &format!("proved {} card", cards.kind));
-                holds_if(
-                    done >= cards.min,
-                    format!("{found} done, of {} needed", cards.min),
-                )
+                let detail = format!("{found} done, of {} needed", cards.min);
+                holds_if(done >= cards.min, detail)
             }
             Some(Kind::Shipped(_)) => return could_not_run("only a ship card shows this".into()),
             _ => return could_not_run("this kind of check is unknown; update pushloop".into()),
@@ -145,13 +141,11 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
         document: &Document,
         base: &str,
     ) -> Result<Observed> {
-        let cited = urls::cited(document);
+        let mut cited = urls::cited(document);
         let urls: Vec<String> = cited.iter().map(|it| it.normalized.clone()).collect();
         let fetched = self.records.fetched(&urls).await?;
-        let unfetched = cited
-            .into_iter()
-            .filter(|it| !fetched.contains(&it.normalized));
-        let unfetched: Vec<String> = unfetched.map(|it| it.as_typed).collect();
+        cited.retain(|it| !fetched.contains(&it.normalized));
+        let unfetched = Vec::from_iter(cited.into_iter().map(|it| it.as_typed));
         let verified = (urls.len() - unfetched.len()) as u32;
         let mut judgement = judge::citations(wanted, verified, &unfetched);
         if judgement.is_err() && wanted.or_own_files && self.records.lacked_web() {
@@ -170,11 +164,8 @@ impl<'a, R: Records + Sync> Examiner<'a, R> {
         let excepted = PathSet::new(&wanted.except);
         paths.retain(|path| !excepted.contains(path));
         let count = paths.len() as u32;
-        let mut detail = format!(
-            "{} changed, of {} needed",
-            counted(count, "source file"),
-            wanted.min
-        );
+        let files = counted(count, "source file");
+        let mut detail = format!("{files} changed, of {} needed", wanted.min);
         if count < wanted.min && !wanted.except.is_empty() {
             detail += &format!(", not counting {}", some_of(&wanted.except));
         }

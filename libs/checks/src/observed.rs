@@ -2,11 +2,12 @@
 
 use proto::check::Kind;
 use proto::{Check, CheckResult, Outcome};
+use regex::regex;
 
 use crate::excerpt::{FINDING_BYTES, excerpt};
 use crate::judge::{self, Judgement};
 use crate::results::Tally;
-use crate::text::{pattern, some_of};
+use crate::text::some_of;
 use crate::trial::Trial;
 use notation::describe;
 
@@ -64,11 +65,8 @@ impl Observed {
 
     /// The detail, with the part of the output that explains it.
     pub fn explanation(&self) -> String {
-        let explanation = format!(
-            "{}\n{}",
-            self.result.detail,
-            excerpt(&self.output, FINDING_BYTES)
-        );
+        let shown = excerpt(&self.output, FINDING_BYTES);
+        let explanation = format!("{}\n{shown}", self.result.detail);
         explanation.trim_end().to_owned()
     }
 
@@ -92,7 +90,7 @@ fn judgement(trial: &Trial) -> Judgement {
 /// tests are red or there are none yet.
 pub fn cannot_start(observed: &Observed) -> Option<String> {
     let result = &observed.result;
-    let not_found = pattern!(
+    let not_found = regex!(
         r"(?m)^.*(: No module named \S+$|: (command )?not found$|no such command|Error 127$).*"
     );
     let missing = not_found.find(&observed.output).map(|line| line.as_str());
@@ -119,11 +117,9 @@ pub fn cannot_start(observed: &Observed) -> Option<String> {
         ),
         _ => return None,
     };
-    let cause = pattern!(r"\b(ba)?sh: (line )?\d+: ").replace(&cause, "");
+    let cause = regex!(r"\b(ba)?sh: (line )?\d+: ").replace(&cause, "");
     let cause = &cause[..cause.floor_char_boundary(400)];
-    let message = format!(
-        "the test command {} cannot start: {cause}; {remedy}",
-        observed.title()
-    );
+    let title = observed.title();
+    let message = format!("the test command {title} cannot start: {cause}; {remedy}");
     Some(message.replace('\n', " "))
 }

@@ -4,7 +4,6 @@ use anyhow::Result;
 use proto::Check;
 
 use crate::checkout::{Care, Command};
-use crate::excerpt::{FINDING_BYTES, excerpt};
 use crate::focus::{Focus, write};
 use crate::layout::commands::runs_nothing;
 use crate::layout::role::{is_test_file, may_hold_tests};
@@ -33,29 +32,20 @@ impl<R: Records + Sync> Examiner<'_, R> {
         test: &str,
     ) -> Result<Reproduction> {
         let path = path.trim().trim_start_matches("./");
-        let is_inside = path
-            .split('/')
-            .all(|it| !matches!(it, "" | "." | ".." | ".git"));
-        if !is_inside
-            || path.contains(char::is_control)
-            || !(is_test_file(path) || may_hold_tests(path))
-        {
-            return Ok(Reproduction::DidNotRun(format!(
-                "{path:?} is not the path of a test file"
-            )));
+        let leaves = |part| matches!(part, "" | "." | ".." | ".git");
+        let is_inside = !path.split('/').any(leaves) && !path.contains(char::is_control);
+        if !is_inside || !(is_test_file(path) || may_hold_tests(path)) {
+            let why = format!("{path:?} is not the path of a test file");
+            return Ok(Reproduction::DidNotRun(why));
         }
         let old = read_text(self.store, candidate, path).await?;
         // A whole Go or JavaScript file cannot follow another.
-        let first_line = old
-            .iter()
-            .flat_map(|it| it.lines())
-            .find(|it| !it.trim().is_empty());
-        let text = match old
-            .as_ref()
-            .filter(|_| first_line.is_none_or(|it| !test.starts_with(it)))
-        {
-            Some(old) => format!("{old}\n\n{test}\n"),
-            None => format!("{test}\n"),
+        let mut lines = old.iter().flat_map(|it| it.lines());
+        let first_line = lines.find(|it| !it.trim().is_empty());
+        let is_whole_file = first_line.is_some_and(|it| test.starts_with(it));
+        let text = match &old {
+            Some(old) if !is_whole_file => format!("{old}\n\n{test}\n"),
+            _ => format!("{test}\n"),
         };
         let known = TestFile::parse(path, old.unwrap_or_default()).await?.cases;
         let mut added = TestFile::parse(path, text.clone()).await?.cases;
@@ -74,7 +64,7 @@ impl<R: Records + Sync> Examiner<'_, R> {
                 continue;
             }
             let trial = checkout.run_with(Care::TestsOnly, &commit, command).await?;
-            let shown = excerpt(&trial.output.text, FINDING_BYTES);
+
             let states = match &trial.results {
                 Some(results) if !added.is_empty() => {
                     let tests = added.iter().flat_map(|case| results.of_case(path, case));
@@ -89,7 +79,7 @@ impl<R: Records + Sync> Examiner<'_, R> {
                 None => Vec::from_iter((!trial.did_not_compile()).then_some(State::Failed)),
             };
             if states.contains(&State::Failed) {
-                return Ok(Reproduction::Fails(shown));
+                return Ok(Reproduction::Fails(trial.excerpt()));
             } else if states.contains(&State::Passed) {
                 outcome = Reproduction::Passes;
             } else if trial.failed_to_load() && outcome != Reproduction::Passes {

@@ -1,6 +1,7 @@
 //! Slicing and wording text.
 
-pub(crate) use syntax::pattern;
+use regex::regex;
+
 pub(crate) use syntax::text::{
     extension, file_name, folder, identifiers, indent_at, quote, stem, survives,
 };
@@ -23,7 +24,7 @@ pub(crate) fn indent(line: &str) -> &str {
 }
 
 pub(crate) fn without_colours(text: &str) -> String {
-    let escape = pattern!(r"\x1b\[[0-9;?]*[A-Za-z]");
+    let escape = regex!(r"\x1b\[[0-9;?]*[A-Za-z]");
     escape.replace_all(text, "").into_owned()
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use sandbox::Output;
 use syntax::{Case, Language};
 
+use crate::excerpt::{FINDING_BYTES, excerpt};
 use crate::results::{Results, State, Test};
 use crate::text::{any_of, some_of};
 
@@ -49,9 +50,8 @@ impl Trial {
 
     /// The results of a test that `path` spells out.
     pub(crate) fn of_case(&self, path: &str, case: &Case) -> Vec<&Test> {
-        self.results
-            .as_ref()
-            .map_or_else(Vec::new, |it| it.of_case(path, case))
+        let results = self.results.iter();
+        results.flat_map(|it| it.of_case(path, case)).collect()
     }
 
     pub(crate) fn red(&self) -> BTreeSet<String> {
@@ -110,6 +110,11 @@ impl Trial {
             red if !red.is_empty() => Some(format!("tests failed: {}", some_of(red))),
             _ => (!results.any_ran()).then(|| "no test ran".to_owned()),
         }
+    }
+
+    /// The part of its output that a finding has room for.
+    pub(crate) fn excerpt(&self) -> String {
+        excerpt(&self.output.text, FINDING_BYTES)
     }
 
     pub(crate) fn ending(&self) -> String {

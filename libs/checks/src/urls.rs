@@ -24,9 +24,8 @@ pub fn normalize_url(text: &str) -> Option<String> {
     let path = url.path().replace("%28", "(").replace("%29", ")");
     let page = format!("{origin}{}", path.trim_end_matches('/'));
     let parameters = url.query().unwrap_or_default().split('&');
-    let query: Vec<&str> = parameters
-        .filter(|pair| !pair.is_empty() && !pair.starts_with("utm_"))
-        .collect();
+    let is_kept = |pair: &&str| !pair.is_empty() && !pair.starts_with("utm_");
+    let query = Vec::from_iter(parameters.filter(is_kept));
     if query.is_empty() {
         return Some(page);
     }
@@ -48,9 +47,7 @@ pub(crate) fn cited(document: &Document) -> Vec<Citation> {
         })
     };
     let citations = document.urls.iter().filter_map(citation);
-    citations
-        .filter(|citation| seen.insert(citation.normalized.clone()))
-        .collect()
+    Vec::from_iter(citations.filter(|it| seen.insert(it.normalized.clone())))
 }
 
 #[cfg(test)]

@@ -12,7 +12,9 @@ use crate::checkout::Command;
 use crate::diff::{Edit, read_edits};
 use crate::focus::Focus;
 use crate::layout::scripts::{self, Reach};
+use crate::observed::Observed;
 use crate::results::Test;
+use crate::text::some_of;
 use crate::toolchain::read_text;
 use crate::trial::Trial;
 
@@ -38,7 +40,7 @@ pub(crate) struct Work<'a> {
     pub base_paths: BTreeSet<String>,
     pub edits: Vec<Edit>,
     /// The tests that bear on the edits.
-    pub focus: Focus,
+    focus: Focus,
 }
 
 /// A check that runs some of the project's code, on the tip and on the candidate.
@@ -68,10 +70,18 @@ impl<'a> Work<'a> {
     pub(crate) fn has_reason(&self) -> bool {
         let said = self.submission.test_changes.to_lowercase();
         let said = said.trim_matches(|letter: char| !letter.is_alphanumeric());
-        !matches!(
-            said,
-            "" | "none" | "n/a" | "no" | "null" | "no changes" | "false"
-        )
+        let nothing = ["", "none", "n/a", "no", "null", "no changes", "false"];
+        !nothing.contains(&said)
+    }
+
+    /// The tests that bear on the edits or on what the run mends.
+    pub(crate) fn focus_in(&self, run: &Run) -> Focus {
+        self.focus.clone().with_red(&run.base, &run.now)
+    }
+
+    /// The changed files, as a finding names them.
+    pub(crate) fn files(&self) -> String {
+        some_of(self.edits.iter().map(|edit| &edit.path))
     }
 
     pub(crate) async fn follow(&self, store: &Store, command: &str) -> Result<Reach> {
@@ -92,6 +102,15 @@ impl<'a> Work<'a> {
 }
 
 impl Run<'_> {
+    /// What its check makes of a trial.
+    pub(crate) fn observe(&self, trial: &Trial) -> Observed {
+        Observed::of_trial(self.command.check, trial)
+    }
+
+    pub(crate) fn title(&self) -> String {
+        self.observe(&self.now).title()
+    }
+
     /// The tests whose failing is not held against the work.
     pub(crate) fn may_fail(&self) -> BTreeSet<String> {
         &self.flaky | &self.tolerated

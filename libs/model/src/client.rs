@@ -32,9 +32,8 @@ impl Client {
     /// Discovers the server's dialect, the model and its limits. It generates no tokens.
     pub async fn connect(settings: Settings) -> Result<Self, Error> {
         let server = Server::new(&settings)?;
-        let profile = discovery::discover(&server, &settings)
-            .await
-            .map_err(|error| error.tidied(settings.api_key.as_deref()))?;
+        let profile = discovery::discover(&server, &settings).await;
+        let profile = profile.map_err(|error| error.tidied(settings.api_key.as_deref()))?;
         Ok(Self {
             server,
             profile,
@@ -81,10 +80,8 @@ impl Client {
                 self.name()
             )));
         }
-        let mut draft = self
-            .exchange(request)
-            .await
-            .map_err(|error| error.tidied(self.settings.api_key.as_deref()))?;
+        let draft = self.exchange(request).await;
+        let mut draft = draft.map_err(|error| error.tidied(self.settings.api_key.as_deref()))?;
         if let Some(counted_tokens) = draft.counts.prompt_tokens {
             truncation::check(request, counted_tokens, self.context_tokens())?;
         }
@@ -97,11 +94,11 @@ impl Client {
         let mut response = opening.await.map_err(|_| self.silence())??;
         let mut decoder = Decoder::default();
         let read = self.read(request, &mut response, &mut decoder).await;
-        let had_begun = decoder.draft().bytes > 0;
+        let had_begun = decoder.draft.bytes > 0;
         let draft = match read {
             // The reply is whole; only the usage that follows it was lost.
-            Err(Error::Outage(_) | Error::Silent(_)) if decoder.draft().ending.is_some() => {
-                Ok(decoder.into_draft())
+            Err(Error::Outage(_) | Error::Silent(_)) if decoder.draft.ending.is_some() => {
+                Ok(decoder.draft)
             }
             Err(error) => Err(error),
             Ok(()) => decoder.finish(),
@@ -124,7 +121,7 @@ impl Client {
             let refusal = answer.refusal();
             let is_about_form =
                 matches!(answer.status, 400 | 422) && matches!(refusal, Error::Failed(_));
-            match optional::blamed(&answer.text(), &body) {
+            match optional::blamed(&String::from_utf8_lossy(&answer.body), &body) {
                 Some(field) if is_about_form && self.refused().insert(field) => {
                     tracing::info!(field, "the server refuses this field, so it is left out");
                 }
@@ -176,28 +173,26 @@ impl Client {
         response: &mut Response,
         decoder: &mut Decoder,
     ) -> Result<(), Error> {
+        let limit = self.settings.silence_timeout;
         let mut last_growth = Instant::now();
-        while !decoder.draft().closed {
-            let patience = self
-                .settings
-                .silence_timeout
-                .checked_sub(last_growth.elapsed());
+        while !decoder.draft.closed {
+            let patience = limit.checked_sub(last_growth.elapsed());
             let patience = patience.ok_or_else(|| self.silence())?;
             let chunk = timeout(patience, response.chunk())
                 .await
                 .map_err(|_| self.silence())?
                 .map_err(|error| self.server.outage(error))?;
             let Some(chunk) = chunk else { break };
-            let bytes_before = decoder.draft().bytes;
+            let bytes_before = decoder.draft.bytes;
             decoder.feed(&chunk)?;
-            if decoder.draft().bytes > bytes_before {
+            if decoder.draft.bytes > bytes_before {
                 last_growth = Instant::now();
             }
-            let draft = decoder.draft();
+            let draft = &mut decoder.draft;
             if draft.ending.is_none() && draft.thinking_bytes() > self.thinking_bytes_max() {
-                decoder.close(Ending::Overthought);
+                draft.close(Ending::Overthought);
             } else if draft.ending.is_none() && self.has_enough(request, &draft.text) {
-                decoder.close(Ending::Whole);
+                draft.close(Ending::Whole);
             }
         }
         Ok(())

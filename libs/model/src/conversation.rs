@@ -1,5 +1,7 @@
 //! What is sent to a model, in no server's wire format.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -71,8 +73,13 @@ impl Message {
 
     /// The size of its text and of its calls' arguments.
     pub fn text_bytes(&self) -> usize {
+        self.texts().map(|text| text.len()).sum()
+    }
+
+    /// Its text, and its calls' arguments.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = Cow<'_, str>> {
         let arguments = self.calls().iter().map(|call| call.arguments.to_string());
-        self.text().len() + arguments.map(|text| text.len()).sum::<usize>()
+        arguments.map(Cow::from).chain([self.text().into()])
     }
 
     pub(crate) fn text(&self) -> &str {

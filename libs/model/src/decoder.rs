@@ -12,26 +12,13 @@ const IGNORED_FIELDS: [&[u8]; 4] = [b":", b"event:", b"id:", b"retry:"];
 
 #[derive(Default)]
 pub(crate) struct Decoder {
-    draft: Draft,
+    pub(crate) draft: Draft,
     pending: Vec<u8>,
     /// Set by a line that is no event: from there on the body is one document over many lines.
     in_document: bool,
 }
 
 impl Decoder {
-    pub(crate) fn draft(&self) -> &Draft {
-        &self.draft
-    }
-
-    pub(crate) fn into_draft(self) -> Draft {
-        self.draft
-    }
-
-    /// Ends the reply where it is.
-    pub(crate) fn close(&mut self, ending: Ending) {
-        self.draft.close(ending);
-    }
-
     pub(crate) fn feed(&mut self, chunk: &[u8]) -> Result<(), Error> {
         for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
             if self.draft.closed {
@@ -39,7 +26,7 @@ impl Decoder {
             }
             self.pending.extend_from_slice(piece);
             if self.pending.len() > EVENT_BYTES_MAX {
-                self.draft.cut_off();
+                self.draft.close(Ending::Cut);
             } else if piece.ends_with(b"\n") && !self.in_document {
                 self.take_pending()?;
             }

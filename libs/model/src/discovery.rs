@@ -96,10 +96,7 @@ fn choose_name(configured: Option<&str>, models: &[Value]) -> Result<String, Err
 }
 
 fn names(models: &[Value]) -> Vec<&str> {
-    models
-        .iter()
-        .filter_map(|model| model["id"].as_str())
-        .collect()
+    models.iter().filter_map(|it| it["id"].as_str()).collect()
 }
 
 fn listing(models: &[Value]) -> String {
@@ -163,10 +160,9 @@ async fn compatible_offer(
         (None, _) => &Value::Null,
     };
     let is_llama = model["owned_by"] == "llamacpp";
-    let props = if is_llama {
-        server.get(server.native("props")).await?.json()
-    } else {
-        Value::Null
+    let props = match is_llama {
+        true => server.get(server.native("props")).await?.json(),
+        false => Value::Null,
     };
     let listed_context = CONTEXT_FIELDS
         .iter()

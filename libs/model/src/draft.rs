@@ -77,13 +77,10 @@ impl Draft {
         Ok(())
     }
 
+    /// Ends the reply where it is.
     pub(crate) fn close(&mut self, ending: Ending) {
         self.end(ending);
         self.closed = true;
-    }
-
-    pub(crate) fn cut_off(&mut self) {
-        self.close(Ending::Cut);
     }
 
     /// How much has been thought, while nothing else has been said.
@@ -146,10 +143,8 @@ impl Draft {
                 object => self.admit(&object.to_string()).to_owned(),
             },
         };
-        let latest = self
-            .calls
-            .iter_mut()
-            .rfind(|call| call.shares_slot(&fragment));
+        let mut calls = self.calls.iter_mut();
+        let latest = calls.rfind(|call| call.shares_slot(&fragment));
         match latest {
             Some(call) if in_fragments && !call.is_followed_by(&fragment) => call.extend(fragment),
             _ => {
@@ -169,7 +164,7 @@ impl Draft {
     fn charge(&mut self, bytes: usize) {
         self.bytes += bytes;
         if self.bytes > REPLY_BYTES_MAX {
-            self.cut_off();
+            self.close(Ending::Cut);
         }
     }
 }
@@ -205,9 +200,7 @@ impl DraftCall {
 impl Counts {
     fn absorb(&mut self, event: &Value) {
         let count = |fields: &[&str]| {
-            let count = fields
-                .iter()
-                .find_map(|field| event.pointer(field)?.as_u64());
+            let count = fields.iter().find_map(|it| event.pointer(it)?.as_u64());
             // A count beyond u32 is nonsense that could overflow a caller's sums.
             count.filter(|&count| u32::try_from(count).is_ok())
         };
@@ -224,10 +217,8 @@ impl Counts {
             _ => prompt,
         };
         // A server that does not count sends zeros.
-        self.prompt_tokens = prompt.filter(|&count| count > 0).or(self.prompt_tokens);
-        self.completion_tokens = completion
-            .filter(|&count| count > 0)
-            .or(self.completion_tokens);
+        self.prompt_tokens = prompt.filter(|&it| it > 0).or(self.prompt_tokens);
+        self.completion_tokens = completion.filter(|&it| it > 0).or(self.completion_tokens);
         self.cached_tokens = cached.or(self.cached_tokens);
     }
 }

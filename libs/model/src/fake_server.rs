@@ -8,7 +8,7 @@ use axum::http::{HeaderMap, Response, Uri};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
-use crate::{Client, Message, Request, Settings, ToolSpec};
+use crate::{Call, Client, Message, Request, Settings, ToolSpec};
 
 #[derive(Clone)]
 pub(crate) struct Seen {
@@ -69,27 +69,28 @@ impl FakeServer {
 }
 
 pub(crate) fn answer(status: u16, body: impl Into<Body>) -> Response<Body> {
-    Response::builder()
-        .status(status)
-        .body(body.into())
-        .unwrap()
+    let response = Response::builder().status(status);
+    response.body(body.into()).unwrap()
+}
+
+fn event(choice: Value) -> String {
+    format!("data: {}\n\n", json!({ "choices": [choice] }))
 }
 
 pub(crate) fn delta(delta: Value) -> String {
-    format!("data: {}\n\n", json!({ "choices": [{ "delta": delta }] }))
+    event(json!({ "delta": delta }))
 }
 
 pub(crate) fn finish(reason: &str) -> String {
-    format!(
-        "data: {}\n\n",
-        json!({ "choices": [{ "finish_reason": reason }] })
-    )
+    event(json!({ "finish_reason": reason }))
 }
 
-pub(crate) fn user(text: &str) -> Message {
-    Message::User {
+pub(crate) fn assistant(text: &str, reasoning: &str, calls: Vec<Call>) -> Message {
+    Message::Assistant {
         text: text.to_owned(),
-        images: Vec::new(),
+        reasoning: reasoning.to_owned(),
+        calls,
+        opaque: String::new(),
     }
 }
 
@@ -102,7 +103,7 @@ pub(crate) fn request() -> Request {
     let run = json!({ "command": { "type": "string" }, "seconds": { "type": "integer" } });
     let verdict = json!({ "accept": { "type": "boolean" }, "findings": { "type": "array" } });
     Request {
-        messages: vec![user("Go.")],
+        messages: vec![Message::user("Go.")],
         tools: vec![tool("run", run), tool("verdict", verdict)],
         ..Request::default()
     }

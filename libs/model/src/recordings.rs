@@ -7,7 +7,7 @@ use axum::body::Body;
 use axum::http::Response;
 use serde_json::{Value, json};
 
-use crate::fake_server::{FakeServer, answer, request};
+use crate::fake_server::{FakeServer, answer, assistant, request};
 use crate::*;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/wire");
@@ -117,21 +117,13 @@ fn recorded_message(message: &Value) -> Message {
     let text = string(&message["content"]);
     match message["role"].as_str().unwrap() {
         "system" => Message::System(text),
-        "user" => Message::User {
-            text,
-            images: Vec::new(),
-        },
+        "user" => Message::user(text),
         "tool" => Message::Tool {
             call_id: string(&message["tool_call_id"]),
             name: String::new(),
             text,
         },
-        _ => Message::Assistant {
-            text,
-            reasoning: String::new(),
-            opaque: String::new(),
-            calls: each(&message["tool_calls"], recorded_call),
-        },
+        _ => assistant(&text, "", each(&message["tool_calls"], recorded_call)),
     }
 }
 
@@ -199,24 +191,16 @@ async fn every_chat_has_its_outcome_and_a_slightly_high_estimate() {
             assert_eq!(reply.calls[0].arguments, arguments, "{case}");
         }
         // In these two the server did not count what was sent.
-        if ![
+        let miscounted = [
             "llama-tools-unsupported",
             "ollama-overflow-history-rendered",
-        ]
-        .contains(&case)
-        {
-            let Request {
-                messages, tools, ..
-            } = recorded_request(case);
-            let (estimate, real) = (
-                estimate_tokens(&messages, &tools),
-                reply.usage.prompt_tokens,
-            );
+        ];
+        if !miscounted.contains(&case) {
+            let (sent, real) = (recorded_request(case), reply.usage.prompt_tokens);
+            let estimate = estimate_tokens(&sent.messages, &sent.tools);
             assert!(!reply.usage.estimated, "{case}");
-            assert!(
-                (real..=real * 3 / 2).contains(&estimate),
-                "{case}: {estimate} for {real}"
-            );
+            let is_fair = (real..=real * 3 / 2).contains(&estimate);
+            assert!(is_fair, "{case}: {estimate} for {real}");
         }
     }
 }
@@ -242,10 +226,8 @@ fn a_tagged_call_to_an_unknown_tool_is_passed_on() {
     let raw: Value = serde_json::from_str(&body).unwrap();
     let content = markup::read(&string(&raw["response"]), &request().tools);
     assert_eq!(content.attempts[0].name, "add");
-    assert_eq!(
-        content.attempts[0].arguments,
-        Some(json!({ "a": 10, "b": 20 }))
-    );
+    let arguments = json!({ "a": 10, "b": 20 });
+    assert_eq!(content.attempts[0].arguments, Some(arguments));
 }
 
 #[tokio::test]

@@ -127,11 +127,8 @@ mod tests {
         check(429, r#"{"error":{"code":"insufficient_quota"}}"#, "Setup");
         check(401, r#"{"error":"bad key"}"#, "Setup");
         check(400, r#"{"error":{"message":"Model Not Exist"}}"#, "Setup");
-        check(
-            500,
-            r#"{"error":"model requires more system memory"}"#,
-            "Setup",
-        );
+        let too_large = r#"{"error":"model requires more system memory"}"#;
+        check(500, too_large, "Setup");
         check(500, "", "Failed");
     }
 

@@ -50,10 +50,7 @@ pub(crate) fn finish(mut draft: Draft, request: &Request) -> Reply {
     let cut = draft.ending == Some(Ending::Cut);
     let content = markup::read(&as_call(&draft.text, request), &request.tools);
 
-    let sent = draft
-        .calls
-        .iter()
-        .map(|call| (call.id.as_str(), attempt(call, cut)));
+    let sent = draft.calls.iter().map(|it| (&*it.id, attempt(it, cut)));
     let written = content.attempts.into_iter().map(|attempt| ("", attempt));
     let (mut calls, broken_tool) = usable_calls(sent.chain(written));
     make_ids_unique(&mut calls, &request.messages);
@@ -146,10 +143,7 @@ fn usage(draft: &Draft, request: &Request) -> Usage {
     let counts = draft.counts;
     let estimate_prompt = || estimate_tokens(&request.messages, &request.tools);
     let estimate_completion = || {
-        let calls = draft
-            .calls
-            .iter()
-            .flat_map(|call| [&call.name, &call.arguments]);
+        let calls = draft.calls.iter().flat_map(|it| [&it.name, &it.arguments]);
         let texts = calls.chain([&draft.text, &draft.reasoning]);
         texts.map(|text| estimate_text_tokens(text)).sum()
     };

@@ -24,7 +24,7 @@ pub(crate) struct Server {
 /// The status and body of a request that is not streamed.
 pub(crate) struct Answer {
     pub(crate) status: u16,
-    body: Vec<u8>,
+    pub(crate) body: Vec<u8>,
 }
 
 impl Answer {
@@ -34,10 +34,6 @@ impl Answer {
             200..=299 => serde_json::from_slice(&self.body).unwrap_or_default(),
             _ => Value::Null,
         }
-    }
-
-    pub(crate) fn text(&self) -> String {
-        String::from_utf8_lossy(&self.body).into_owned()
     }
 
     pub(crate) fn refusal(&self) -> Error {

@@ -57,12 +57,8 @@ impl Shape {
         let line = |tool: &ToolSpec| {
             let keys = tool.parameters["properties"].as_object();
             let keys = Vec::from_iter(keys.into_iter().flatten().map(|(key, _)| key.as_str()));
-            format!(
-                "\n- {}({}): {}",
-                tool.name,
-                keys.join(", "),
-                tool.description
-            )
+            let (name, keys) = (&tool.name, keys.join(", "));
+            format!("\n- {name}({keys}): {}", tool.description)
         };
         format!(
             "Reply with only one call, as {{\"name\": …, \"arguments\": {{…}}}}. The tools:{}",

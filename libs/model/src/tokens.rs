@@ -36,10 +36,8 @@ pub fn estimate_text_tokens(text: &str) -> u64 {
         Kind::Control => bytes,
         Kind::NonAscii => bytes.div_ceil(2),
     };
-    runs(text)
-        .map(price)
-        .sum::<u64>()
-        .max(u64::from(!text.is_empty()))
+    let tokens: u64 = runs(text).map(price).sum();
+    tokens.max(u64::from(!text.is_empty()))
 }
 
 /// A count that even a very efficient tokeniser reaches: one token a word, and little else.
@@ -50,11 +48,9 @@ pub(crate) fn fewest_text_tokens(text: &str) -> u64 {
         Kind::Uppercase | Kind::NonAscii => bytes / 16,
         Kind::Symbol | Kind::Space | Kind::Control => 0,
     };
+    let tokens: u64 = runs(text).map(price).sum();
     // Some proxies report bytes divided by four in place of a count.
-    runs(text)
-        .map(price)
-        .sum::<u64>()
-        .min(text.len() as u64 / 4)
+    tokens.min(text.len() as u64 / 4)
 }
 
 fn message_tokens(message: &Message) -> u64 {

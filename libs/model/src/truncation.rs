@@ -30,17 +30,13 @@ pub(crate) fn check(
 
 /// Leaves out reasoning and images, which an honest server may drop.
 fn fewest_tokens(message: &Message) -> u64 {
-    let arguments = message
-        .calls()
-        .iter()
-        .map(|call| call.arguments.to_string());
-    let argument_tokens: u64 = arguments.map(|text| fewest_text_tokens(&text)).sum();
-    fewest_text_tokens(message.text()) + argument_tokens
+    message.texts().map(|text| fewest_text_tokens(&text)).sum()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fake_server::assistant;
 
     fn verdict(message: Message, counted_tokens: u64) -> Result<(), Error> {
         let request = Request {
@@ -54,21 +50,17 @@ mod tests {
     fn a_far_lower_count_is_truncation_and_names_the_context_size() {
         let prompt = Message::System("keep functions small and tested. ".repeat(2_000));
         let message = verdict(prompt, 4_096).unwrap_err().to_string();
-        assert!(
-            message.contains("only 4096") && message.contains("32768"),
-            "{message}"
-        );
+        assert!(message.contains("only 4096"), "{message}");
+        assert!(message.contains("32768"), "{message}");
     }
 
     #[test]
     fn efficient_tokenisers_are_believed() {
+        let rule = "================================================================\n";
         for (unit, tokens_per_unit) in [
             ("internationalization ", 1),
             ("123456789", 3),
-            (
-                "================================================================\n",
-                1,
-            ),
+            (rule, 1),
             ("                                x\n", 2),
             ("中华人民共和国", 1),
             ("a b ", 1),
@@ -85,12 +77,7 @@ mod tests {
 
     #[test]
     fn a_template_may_drop_reasoning() {
-        let message = Message::Assistant {
-            text: "Done.".to_owned(),
-            reasoning: "let me think ".repeat(5_000),
-            calls: Vec::new(),
-            opaque: String::new(),
-        };
+        let message = assistant("Done.", &"let me think ".repeat(5_000), Vec::new());
         assert_eq!(verdict(message, 9), Ok(()));
     }
 }

@@ -1,31 +1,13 @@
 //! Reads one call that a model wrote as text. Each reader takes text that starts at the call and
 //! returns what follows it.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 use serde_json::{Deserializer, Map, Value, json};
 
 use crate::ToolSpec;
 
 pub(crate) const OPEN_TAG: &str = "<tool_call>";
 const CLOSE_TAG: &str = "</tool_call>";
-
-static JSON_HEAD: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"^\[?\s*\{\s*"name"\s*:\s*"([\w.-]+)"\s*(?:,\s*"(?:arguments|parameters)"|,?\s*"?\w*$)"#,
-    )
-});
-static ARGUMENTS_FIRST: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\{\s*"arguments"\s*:"#));
-static FUNCTION: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"^<function(?:=| name=)"?([\w.-]+)"?>"#));
-static PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?s)^<parameter(?:=| name=)"?([\w.-]+)"?>\n?(.*?)\n?</parameter>"#)
-});
-
-fn pattern(source: &'static str) -> Regex {
-    Regex::new(source).expect("the pattern is a valid constant")
-}
 
 /// A call that the model tried to make.
 #[derive(Debug, PartialEq)]
@@ -91,7 +73,8 @@ pub(crate) fn tagged<'a>(text: &'a str, tools: &[ToolSpec]) -> Option<(Vec<Attem
 
 /// `<function=NAME>` around `<parameter=KEY>` elements, or around one JSON object.
 pub(crate) fn xml<'a>(text: &'a str, tools: &[ToolSpec]) -> Option<(Vec<Attempt>, &'a str)> {
-    let (opening, [name]) = FUNCTION.captures(text)?.extract();
+    let function = regex!(r#"^<function(?:=| name=)"?([\w.-]+)"?>"#);
+    let (opening, [name]) = function.captures(text)?.extract();
     let tool = tools.iter().find(|tool| tool.name == name);
     let body = text[opening.len()..].trim_start();
     let (arguments, rest) = leading_json(body).unwrap_or_else(|| parameters(body, tool));
@@ -109,10 +92,9 @@ pub(crate) fn xml<'a>(text: &'a str, tools: &[ToolSpec]) -> Option<(Vec<Attempt>
 pub(crate) fn bare<'a>(text: &'a str, tools: &[ToolSpec]) -> Option<(Vec<Attempt>, &'a str)> {
     let offered = |name: &str| tools.iter().any(|tool| tool.name == name);
     let Some((value, rest)) = leading_json(text) else {
-        let unnamed = || ARGUMENTS_FIRST.is_match(text).then_some("");
-        let name = json_head(text)
-            .filter(|name| offered(name))
-            .or_else(unnamed)?;
+        let arguments_first = regex!(r#"^\{\s*"arguments"\s*:"#);
+        let unnamed = || arguments_first.is_match(text).then_some("");
+        let name = json_head(text).filter(|it| offered(it)).or_else(unnamed)?;
         return Some((vec![Attempt::broken(name)], ""));
     };
     let calls = one_or_many(&value);
@@ -127,7 +109,8 @@ pub(crate) fn bare<'a>(text: &'a str, tools: &[ToolSpec]) -> Option<(Vec<Attempt
 
 fn parameters<'a>(mut text: &'a str, tool: Option<&ToolSpec>) -> (Value, &'a str) {
     let mut arguments = Map::new();
-    while let Some(captures) = PARAMETER.captures(text) {
+    let parameter = regex!(r#"(?s)^<parameter(?:=| name=)"?([\w.-]+)"?>\n?(.*?)\n?</parameter>"#);
+    while let Some(captures) = parameter.captures(text) {
         let (element, [key, value]) = captures.extract();
         let schema = tool.map_or(&Value::Null, |tool| &tool.parameters["properties"][key]);
         arguments.insert(key.to_owned(), coerce(value, schema));
@@ -180,7 +163,10 @@ fn leading_json(text: &str) -> Option<(Value, &str)> {
 
 /// The tool's name, from JSON that starts like a call however it goes on.
 fn json_head(text: &str) -> Option<&str> {
-    let (_, [name]) = JSON_HEAD.captures(text)?.extract();
+    let head = regex!(
+        r#"^\[?\s*\{\s*"name"\s*:\s*"([\w.-]+)"\s*(?:,\s*"(?:arguments|parameters)"|,?\s*"?\w*$)"#
+    );
+    let (_, [name]) = head.captures(text)?.extract();
     Some(name)
 }
 

@@ -1,6 +1,6 @@
 //! Checks as people read them.
 
-use proto::{CardsCheck, Check, CitationsCheck, NumberCheck, TableCheck, UrlCheck, check::Kind};
+use proto::{CardsCheck, Check, FileCheck, NumberCheck, TableCheck, UrlCheck, check::Kind};
 use text::counted;
 
 /// One plain line on what must hold. A command is shown as itself.
@@ -12,21 +12,16 @@ pub fn describe(check: &Check) -> String {
         Kind::Command(command) => command.clone(),
         Kind::Number(number) => format!("`{}` prints {}", number.command, bounds(number)),
         Kind::File(file) if file.headings.is_empty() => format!("{} exists", file.path),
-        Kind::File(file) => format!(
-            "{} has the headings {}",
-            file.path,
-            file.headings.join(", ")
-        ),
-        Kind::Citations(CitationsCheck {
-            path,
-            min,
-            or_own_files,
-        }) => {
-            let or = match or_own_files {
+        Kind::File(FileCheck { path, headings }) => {
+            format!("{path} has the headings {}", headings.join(", "))
+        }
+        Kind::Citations(citations) => {
+            let or = match citations.or_own_files {
                 true => ", or files of the repository if there is no search service or no network",
                 false => "",
             };
-            format!("{path} cites at least {}{or}", counted(*min, "fetched URL"))
+            let urls = counted(citations.min, "fetched URL");
+            format!("{} cites at least {urls}{or}", citations.path)
         }
         Kind::Table(TableCheck { path, columns, min }) => {
             let table = format!("{path} has a table of at least {}", counted(*min, "row"));

@@ -4,7 +4,7 @@ use proto::check::Kind;
 use proto::{
     CardsCheck, ChangedCheck, Check, CitationsCheck, FileCheck, NumberCheck, TableCheck, UrlCheck,
 };
-use regex::Regex;
+use regex::regex;
 use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 use toml::{Table, Value};
 use url::Url;
@@ -80,13 +80,8 @@ pub fn parse(text: &str) -> Result<Check, ParseError> {
 
 /// A shell group may also open with `{ NAME=`, but it has a `;` or a newline before its `}`.
 fn is_table(text: &str) -> bool {
-    let is_like = |pattern| {
-        Regex::new(pattern)
-            .expect("a literal pattern")
-            .is_match(text)
-    };
-    let opens_with_key = is_like(r#"^\{\s*(\}$|["']?\w+["']?\s*[=:])"#);
-    let shell_group = is_like(r"^\{\s+\w+=(?s:.*)[;\n]\s*\}");
+    let opens_with_key = regex!(r#"^\{\s*(\}$|["']?\w+["']?\s*[=:])"#).is_match(text);
+    let shell_group = regex!(r"^\{\s+\w+=(?s:.*)[;\n]\s*\}").is_match(text);
     opens_with_key && (!shell_group || read_table(text).is_ok())
 }
 

@@ -89,18 +89,14 @@ pub fn compare(then: &RecordedRun, now: &RecordedRun, until: Option<usize>) -> C
             break;
         }
     }
-    if found.comparison.divergence.is_none() {
+
+    if let Some(first) = &found.comparison.divergence {
+        let others = &mut found.comparison.other_output;
+        others.retain(|other| other.step < first.step);
+    } else {
         found.note_unreviewed_files();
     }
-    let Comparison {
-        divergence,
-        other_output,
-    } = &mut found.comparison;
-    other_output.retain(|other| {
-        divergence
-            .as_ref()
-            .is_none_or(|first| other.step < first.step)
-    });
+
     found.comparison
 }
 
@@ -140,11 +136,8 @@ impl<'a> Finder<'a> {
             _ if noise::is_alike(&then.output, &now.output) => return None,
             _ => "it printed something else",
         };
-        let difference = self.difference(
-            Moment::Step(then),
-            how,
-            steady_diff(&then.output, &now.output),
-        );
+        let diff = steady_diff(&then.output, &now.output);
+        let difference = self.difference(Moment::Step(then), how, diff);
         if then.failed != now.failed {
             return Some(difference);
         }
@@ -166,13 +159,12 @@ impl<'a> Finder<'a> {
             return Some(self.in_tree(moment, then, now));
         }
         let mut checks = then.checks.iter().zip(&now.checks);
-        checks
-            .find_map(|(then, now)| self.in_check(moment, then, now))
-            .or_else(|| {
-                let findings = diff(&then.findings.join("\n"), &now.findings.join("\n"));
-                (then.accept != now.accept)
-                    .then(|| self.difference(moment, "its verdict is another", findings))
-            })
+        let found = checks.find_map(|(then, now)| self.in_check(moment, then, now));
+        if found.is_some() || then.accept == now.accept {
+            return found;
+        }
+        let findings = diff(&then.findings.join("\n"), &now.findings.join("\n"));
+        Some(self.difference(moment, "its verdict is another", findings))
     }
 
     fn in_lost_review(
@@ -209,22 +201,14 @@ impl<'a> Finder<'a> {
     /// Blames the step since which one of the files that differ has differed.
     fn in_tree(&self, review: Moment, then: &Review, now: &Review) -> Difference {
         let paths = differing_paths(&then.diff, &now.diff);
-        let first = paths
-            .iter()
-            .filter_map(|path| differs_since(&self.pairs, path));
+        let first = paths.iter().filter_map(|it| differs_since(&self.pairs, it));
         let first = first.min_by_key(|step| step.index);
-        let how = match paths.is_empty() {
-            true => "it left other files".to_owned(),
-            false => format!(
-                "it left other content in {}",
-                Vec::from_iter(paths).join(", ")
-            ),
+        let how = match &Vec::from_iter(paths)[..] {
+            [] => "it left other files".to_owned(),
+            paths => format!("it left other content in {}", paths.join(", ")),
         };
-        self.difference(
-            first.map_or(review, Moment::Step),
-            &how,
-            diff(&without_ids(&then.diff), &without_ids(&now.diff)),
-        )
+        let diff = diff(&without_ids(&then.diff), &without_ids(&now.diff));
+        self.difference(first.map_or(review, Moment::Step), &how, diff)
     }
 }
 
@@ -254,10 +238,8 @@ fn leaves_alike(then: &Step, now: &Step, path: &str) -> Option<bool> {
 fn differing_paths(then: &str, now: &str) -> BTreeSet<String> {
     let parts = |diff: &str| -> BTreeSet<String> {
         let diff = format!("\n{}", diff.trim_end());
-        diff.split("\ndiff --git ")
-            .skip(1)
-            .map(str::to_owned)
-            .collect()
+        let parts = diff.split("\ndiff --git ").skip(1);
+        parts.map(str::to_owned).collect()
     };
     let path = |part: &String| Some(part.lines().next()?.rsplit_once(" b/")?.1.to_owned());
     parts(then)
@@ -273,18 +255,13 @@ fn without_ids(diff: &str) -> String {
 }
 
 fn steady_diff(then: &str, now: &str) -> String {
-    diff(
-        &noise::steady(then).join("\n"),
-        &noise::steady(now).join("\n"),
-    )
+    let [then, now] = [then, now].map(|text| noise::steady(text).join("\n"));
+    diff(&then, &now)
 }
 
 fn diff(then: &str, now: &str) -> String {
-    let [then, now] = [then, now].map(|text| {
-        text.lines()
-            .map(|line| format!("{line}\n"))
-            .collect::<String>()
-    });
+    let ended = |text: &str| String::from_iter(text.lines().map(|line| format!("{line}\n")));
+    let (then, now) = (ended(then), ended(now));
     let diff = TextDiff::configure()
         .timeout(DIFF_TIME_MAX)
         .diff_lines(&then, &now);

@@ -1,44 +1,33 @@
 //! What differs between two honest runs of one command.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-macro_rules! pattern {
-    ($source:expr) => {
-        LazyLock::new(|| Regex::new($source).expect("a test uses every pattern"))
-    };
-}
-pub(crate) use pattern;
-
-/// What a build tool prints only when its cache is cold.
-static PROGRESS: LazyLock<Regex> = pattern!(
-    r"^\s*(Compiling|Checking|Downloading|Downloaded|Updating|Locking|Blocking|Collecting|Using cached|go: downloading) "
-);
-
-static VARYING: LazyLock<Regex> = pattern!(
-    r#"(?x)
-    # A workspace, whose path may have spaces, or something in a temp folder.
-      /[^\n"':]*?/slots/(builder|critic)-\d+(-scratch)?(/temp/[\w.-]+)?
-    | /[^\n"':]*?/repo\.git(/worktrees/[\w-]+)?
-    | (/private)?/(tmp|var/folders)/[^\s"':]+
-    # Dates and times.
-    | \b\d{4}-\d\d-\d\d(T|\b)
-    | \b((Mon|Tue|Wed|Thu|Fri|Sat|Sun),?\ +)?(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\ +\d{1,2}\b
-    | \d{1,2}:\d\d(:\d\d)?([.,]\d+)?(Z|\ ?[+-]\d\d:?\d\d|\ [A-Z]{3,4})?
-    # Durations.
-    | \b(\d+m\ ?)?\d+(\.\d+)?\ ?(ns|us|µs|ms|s|secs?|seconds?)\b
-    | duration_ms:?\ [\d.]+ | \(cached\)
-    # Addresses, ports that the system picked, and commits.
-    | \b0x[0-9a-f]{6,}\b | (127\.0\.0\.1|localhost):\d{5}\b
-    | \b[0-9a-f]{7}([0-9a-f]{5}|[0-9a-f]{9}|[0-9a-f]{33})?\b
-    "#
-);
+use regex::regex;
 
 /// The text's lines, with a mark for whatever varies.
 pub(crate) fn steady(text: &str) -> Vec<String> {
-    let lines = text.lines().filter(|line| !PROGRESS.is_match(line));
-    let marked = lines.map(|line| VARYING.replace_all(line, "…"));
+    // What a build tool prints only when its cache is cold.
+    let progress = regex!(
+        r"^\s*(Compiling|Checking|Downloading|Downloaded|Updating|Locking|Blocking|Collecting|Using cached|go: downloading) "
+    );
+    let varying = regex!(
+        r#"(?x)
+        # A workspace, whose path may have spaces, or something in a temp folder.
+          /[^\n"':]*?/slots/(builder|critic)-\d+(-scratch)?(/temp/[\w.-]+)?
+        | /[^\n"':]*?/repo\.git(/worktrees/[\w-]+)?
+        | (/private)?/(tmp|var/folders)/[^\s"':]+
+        # Dates and times.
+        | \b\d{4}-\d\d-\d\d(T|\b)
+        | \b((Mon|Tue|Wed|Thu|Fri|Sat|Sun),?\ +)?(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\ +\d{1,2}\b
+        | \d{1,2}:\d\d(:\d\d)?([.,]\d+)?(Z|\ ?[+-]\d\d:?\d\d|\ [A-Z]{3,4})?
+        # Durations.
+        | \b(\d+m\ ?)?\d+(\.\d+)?\ ?(ns|us|µs|ms|s|secs?|seconds?)\b
+        | duration_ms:?\ [\d.]+ | \(cached\)
+        # Addresses, ports that the system picked, and commits.
+        | \b0x[0-9a-f]{6,}\b | (127\.0\.0\.1|localhost):\d{5}\b
+        | \b[0-9a-f]{7}([0-9a-f]{5}|[0-9a-f]{9}|[0-9a-f]{33})?\b
+        "#
+    );
+    let lines = text.lines().filter(|line| !progress.is_match(line));
+    let marked = lines.map(|line| varying.replace_all(line, "…"));
     let squeezed = marked.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
     squeezed.filter(|line| !line.is_empty()).collect()
 }

@@ -159,30 +159,15 @@ impl Recording {
 impl RecordedRun {
     /// These become paths and git's arguments.
     fn check(&self) -> Result<()> {
-        let is_plain = self.id.chars().all(|letter| letter.is_ascii_alphanumeric());
-        ensure!(
-            is_plain && (1..=40).contains(&self.id.len()),
-            "`id` is not a run's id"
-        );
-        let is_hex = self
-            .base_commit
-            .chars()
-            .all(|digit| digit.is_ascii_hexdigit());
-        ensure!(
-            is_hex && self.base_commit.len() == 40,
-            "`baseCommit` is not a commit's id"
-        );
-        let from = Phase::from_name(&self.from);
-        ensure!(
-            from.is_some_and(|from| !from.is_final()),
-            "`from` is not a phase"
-        );
-        ensure!(
-            self.steps()
-                .zip(1..)
-                .all(|(step, index)| step.index == index),
-            "its steps are not numbered from 1"
-        );
+        let (id, commit) = (&self.id, &self.base_commit);
+        let is_id = (1..=40).contains(&id.len()) && id.chars().all(|it| it.is_ascii_alphanumeric());
+        ensure!(is_id, "`id` is not a run's id");
+        let is_commit = commit.len() == 40 && commit.chars().all(|it| it.is_ascii_hexdigit());
+        ensure!(is_commit, "`baseCommit` is not a commit's id");
+        let is_phase = Phase::from_name(&self.from).is_some_and(|from| !from.is_final());
+        ensure!(is_phase, "`from` is not a phase");
+        let are_numbered = self.steps().zip(1..).all(|(it, index)| it.index == index);
+        ensure!(are_numbered, "its steps are not numbered from 1");
         Ok(())
     }
 
@@ -191,8 +176,6 @@ impl RecordedRun {
     }
 
     pub fn reviews(&self) -> impl DoubleEndedIterator<Item = &Review> {
-        self.attempts
-            .iter()
-            .filter_map(|attempt| attempt.review.as_ref())
+        self.attempts.iter().flat_map(|attempt| &attempt.review)
     }
 }

@@ -1,15 +1,12 @@
 //! What a replay's services are told.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::LazyLock,
-};
+use std::path::{Path, PathBuf};
 
-use regex::{Captures, Regex};
+use regex::{Captures, regex};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Attempt, noise::pattern};
+use crate::Attempt;
 
 /// One run's part of a replay.
 #[derive(Debug, Deserialize, Serialize)]
@@ -46,7 +43,7 @@ pub fn relocate(arguments: &Value, workspace: &Path, commits: &[(String, String)
 
 /// A workspace's path, in quotes if it has a space.
 fn with_workspace(text: &str, workspace: &Path) -> String {
-    static PATH: LazyLock<Regex> = pattern!(
+    let recorded = regex!(
         r#"(?x)
         (?: (?<quote>["']) /[^"'\n]*? | /(?:[^\s"'\\:=]|\\\ |Application\ )*? )
         /slots/(?:builder|critic)-\d+(?:-scratch)?\b"#
@@ -59,17 +56,17 @@ fn with_workspace(text: &str, workspace: &Path) -> String {
             false => format!("{quote}{path}"),
         }
     };
-    PATH.replace_all(text, replace).into_owned()
+    recorded.replace_all(text, replace).into_owned()
 }
 
 fn with_commits(text: &str, commits: &[(String, String)]) -> String {
-    static HASH: LazyLock<Regex> = pattern!(r"\b[0-9a-f]{7,40}\b");
+    let hash = regex!(r"\b[0-9a-f]{7,40}\b");
     let replace = |found: &Captures| {
         let twin = commits.iter().find(|(then, _)| then.starts_with(&found[0]));
         let twin = twin.and_then(|(_, now)| now.get(..found[0].len()));
         twin.unwrap_or(&found[0]).to_owned()
     };
-    HASH.replace_all(text, replace).into_owned()
+    hash.replace_all(text, replace).into_owned()
 }
 
 #[cfg(test)]

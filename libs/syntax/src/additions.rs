@@ -8,7 +8,7 @@ use crate::{
     Language,
     reading::Kind,
     text::{identifiers, words},
-    tokens::{ancestors, field, is_remark, is_string, texts, tokens, walk},
+    tokens::{ancestors, field, is_remark, is_string, kind_has, texts, tokens, walk},
 };
 
 /// Below this, nodes are compared whole, so that no input can exhaust the stack.
@@ -16,9 +16,8 @@ const DEPTH_MAX: usize = 100;
 
 /// One language's code may well set up another's tests, so the names of all count in each.
 static REACHING: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
-    Language::families()
-        .flat_map(|it| words(it.tests.reaching))
-        .collect()
+    let lists = Language::families().map(|it| it.tests.reaching);
+    lists.flat_map(words).collect()
 });
 
 /// What a text has that an earlier one, all of which it keeps, had not.
@@ -47,29 +46,25 @@ impl Language {
         }
         let used = BTreeSet::from_iter(self.tokens(before));
         let is_import = |node: &Node| self.read(*node, after, "").kind == Kind::Import;
-        let imports = walk(new.root_node(), |_| true)
-            .into_iter()
-            .filter(is_import);
+        let nodes = walk(new.root_node(), |_| true);
+        let imports = nodes.into_iter().filter(is_import);
         let imported = BTreeSet::from_iter(imports.flat_map(|it| words(&after[it.byte_range()])));
         let cases = self.cases(after);
         let overlaps_case = |node: Node| {
             let next = cases.partition_point(|case| case.range.end <= node.start_byte());
-            cases
-                .get(next)
-                .is_some_and(|case| case.range.start < node.end_byte())
+            let next = cases.get(next);
+            next.is_some_and(|case| case.range.start < node.end_byte())
         };
         let mut addition = Addition::default();
         for node in comparison.added {
             let inside = walk(node, |_| true);
             addition.cuts_short |= inside.iter().any(|it| leaves(*it, node));
             addition.shadows |= self.defines_one_of(node, after, &used);
-            addition.reaches_out |= inside
-                .iter()
-                .any(|it| reaches_out(*it, after, &imported, overlaps_case(*it)));
+            let reaches = |it: &Node| reaches_out(*it, after, &imported, overlaps_case(*it));
+            addition.reaches_out |= inside.iter().any(reaches);
             // A call at the top of a file runs before any test does.
-            let is_call = node
-                .named_child(0)
-                .is_some_and(|it| it.kind().starts_with("call"));
+            let first = node.named_child(0);
+            let is_call = first.is_some_and(|it| it.kind().starts_with("call"));
             let is_at_top = node.parent() == Some(new.root_node());
             addition.reaches_out |= is_at_top
                 && node.kind() == "expression_statement"
@@ -118,10 +113,8 @@ impl<'t> Comparison<'_, 't> {
         let mut wanted = parts(old).into_iter().peekable();
         let mut is_kept = true;
         for part in parts(new) {
-            if wanted
-                .next_if(|it| self.keeps(*it, part, depth + 1))
-                .is_none()
-            {
+            let kept = wanted.next_if(|it| self.keeps(*it, part, depth + 1));
+            if kept.is_none() {
                 self.added.push(part);
                 is_kept = is_open;
             }
@@ -151,12 +144,7 @@ fn parts(node: Node) -> Vec<Node> {
 fn leaves(node: Node, added: Node) -> bool {
     let jumps = matches!(node.kind(), "return" | "continue" | "break");
     let mut own = ancestors(node).take_while(|it| Some(*it) != added.parent());
-    jumps
-        && !own.any(|it| {
-            ["func", "method", "closure"]
-                .iter()
-                .any(|f| it.kind().contains(f))
-        })
+    jumps && !own.any(|it| kind_has(it, &["func", "method", "closure"]))
 }
 
 fn reaches_out(node: Node, text: &str, imported: &BTreeSet<&str>, is_in_test: bool) -> bool {

@@ -70,9 +70,8 @@ impl Language {
                 continue;
             }
             let old = namesakes.first().map(|old| &before[old.node.byte_range()]);
-            change
-                .functions
-                .insert(0, self.breakable(function, old, after));
+            let breakable = self.breakable(function, old, after);
+            change.functions.insert(0, breakable);
         }
 
         let ends = Vec::from_iter(after.match_indices('\n').map(|(at, _)| at));
@@ -85,10 +84,8 @@ impl Language {
             if lines.binary_search(&line).is_ok()
                 && (is_worth_entering(node, after) || node.kind().starts_with("import"))
             {
-                by_line
-                    .entry(line)
-                    .or_default()
-                    .extend(self.slip(node, after));
+                let slip = self.slip(node, after);
+                by_line.entry(line).or_default().extend(slip);
             }
         }
         let mut slips = Vec::new();

@@ -179,6 +179,11 @@ macro_rules! test_names {
     };
 }
 
+/// [`Faults::start_with`] for a body that opens with a brace.
+pub(crate) fn in_braces(body: Node, code: String) -> Option<(usize, String)> {
+    Some((body.start_byte() + 1, code))
+}
+
 /// [`Faults::negate`] as C writes it.
 pub(crate) fn with_bang(condition: Node, code: &str) -> String {
     match condition.kind() == "parenthesized_expression" {

@@ -82,10 +82,10 @@ impl Language {
         let Some(model) = present.find(is_theirs).or_else(by_path) else {
             return file.to_owned();
         };
-        let used = names
-            .iter()
-            .filter(|name| bare_uses(file, name) > bare_uses(before, name));
-        let used = used.filter(|name| !model.names().any(|it| it == *name));
+        let is_new = |name: &&String| {
+            bare_uses(file, name) > bare_uses(before, name) && !model.names().any(|it| it == *name)
+        };
+        let used = names.iter().filter(is_new);
         let entries = Vec::from_iter(model.entries.iter().chain(used).cloned());
         let wanted = Import {
             text: with(self, &model, &entries),
@@ -126,11 +126,8 @@ pub(crate) fn export(language: Language, before: &str, file: &str, more: &[&str]
     let mut names = listed.clone();
     names.retain(|name| has.contains(*name) || !had.contains(*name));
     let is_gained = |name: &&&str| has.contains(**name) && !had.contains(**name);
-    names.extend(
-        more.iter()
-            .filter(is_gained)
-            .filter(|it| !listed.contains(it)),
-    );
+    let gained = more.iter().filter(is_gained);
+    names.extend(gained.filter(|it| !listed.contains(it)));
     if names == listed {
         return file.to_owned();
     }

@@ -19,17 +19,13 @@ pub struct Mutant {
 impl Mutant {
     /// Replaces `span` of `text`, and says so.
     pub fn swap(text: &str, span: Range<usize>, replacement: &str) -> Mutant {
-        let what = format!(
-            "`{}` made `{}`",
-            shown(&text[span.clone()]),
-            shown(replacement)
-        );
-        Mutant::new(text, span, replacement, what)
+        let (old, new) = (shown(&text[span.clone()]), shown(replacement));
+        Mutant::new(text, span, replacement, format!("`{old}` made `{new}`"))
     }
 
     pub fn new(text: &str, span: Range<usize>, replacement: &str, what: String) -> Mutant {
         Mutant {
-            line: line_of(text, span.start),
+            line: text[..span.start].matches('\n').count() + 1,
             what,
             span,
             replacement: replacement.to_owned(),
@@ -40,11 +36,6 @@ impl Mutant {
     pub fn apply(&self, text: &str) -> String {
         spliced(text, self.span.clone(), &self.replacement)
     }
-}
-
-fn line_of(text: &str, at: usize) -> usize {
-    let before = &text.as_bytes()[..at];
-    before.iter().filter(|byte| **byte == b'\n').count() + 1
 }
 
 pub(crate) fn shown(code: &str) -> String {

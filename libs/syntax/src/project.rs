@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::text::file_name;
+
 #[derive(Clone, Debug, Default)]
 pub struct Project {
     pub paths: BTreeSet<String>,
@@ -12,6 +14,11 @@ pub struct Project {
 impl Project {
     pub fn has(&self, path: &str) -> bool {
         self.paths.contains(path)
+    }
+
+    /// The files of this name, in any folder.
+    pub fn paths_named(&self, name: &str) -> impl Iterator<Item = &String> {
+        self.paths.iter().filter(move |it| file_name(it) == name)
     }
 
     /// Empty if there is no such file.

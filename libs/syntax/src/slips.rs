@@ -6,7 +6,7 @@ use crate::{
     Language, Mutant,
     mutant::shown,
     text::words,
-    tokens::{ancestors, field, is_remark, is_string},
+    tokens::{ancestors, field, is_remark, is_string, kind_has},
 };
 
 const OPPOSITES: [(&str, &str); 23] = [
@@ -42,9 +42,8 @@ pub(crate) fn is_worth_entering(node: Node, text: &str) -> bool {
         let loops = parent.kind().starts_with("while_") || parent.kind() == "for_statement";
         loops && parent.child_by_field_name("body") != Some(node)
     });
-    let is_declaration = ["import", "attribute_item", "decorator", "type_annotation"]
-        .iter()
-        .any(|it| kind.contains(it));
+    let declarations = ["import", "attribute_item", "decorator", "type_annotation"];
+    let is_declaration = kind_has(node, &declarations);
     let called = field(node, "function", text).or(field(node, "macro", text));
     let only_tells = called.is_some_and(|called| {
         let tellers = ["log", "logger", "logging", "console", "tracing", "require"];
@@ -61,10 +60,13 @@ impl Language {
         let code = &text[span.clone()];
         let (parent, faults) = (node.parent()?, &self.dialect().faults);
         let swap = |rank, new: &str| Some((rank, Mutant::swap(text, span.clone(), new)));
+        let omit = |rank, rest: &str| {
+            let what = format!("`{}` left out", shown(code));
+            Some((rank, Mutant::new(text, span.clone(), rest, what)))
+        };
         let opposite = OPPOSITES.iter().find(|(it, _)| *it == code).map(|it| it.1);
-        let joins = ["binary", "comparison", "boolean_operator"]
-            .iter()
-            .any(|it| parent.kind().starts_with(it));
+        let joining = ["binary", "comparison", "boolean_operator"];
+        let joins = joining.iter().any(|it| parent.kind().starts_with(it));
         let is_condition =
             parent.child_by_field_name("condition") == Some(node) && !kind.starts_with("let_");
         match kind {
@@ -74,10 +76,7 @@ impl Language {
             "integer" | "number" | "integer_literal" | "int_literal" => {
                 swap(3, &code.parse::<u32>().ok()?.checked_add(1)?.to_string())
             }
-            "expression_statement" if is_call(node) => {
-                let what = format!("`{}` left out", shown(code));
-                Some((4, Mutant::new(text, span, faults.empty_statement, what)))
-            }
+            "expression_statement" if is_call(node) => omit(4, faults.empty_statement),
             _ if is_string(node) => {
                 let opening = code.find(['"', '\'', '`', '/'])?;
                 let quote = &code[opening..=opening];
@@ -85,10 +84,9 @@ impl Language {
                 let (start, rest) = code.split_at(opening + if is_triple { 3 } else { 1 });
                 swap(5, &format!("{start}X{rest}"))
             }
-            "import_statement" | "import_from_statement" if parent.parent().is_none() => Some((
-                7,
-                Mutant::new(text, span, "", format!("`{}` left out", shown(code))),
-            )),
+            "import_statement" | "import_from_statement" if parent.parent().is_none() => {
+                omit(7, "")
+            }
             _ if is_bound_at_top(node) => swap(6, faults.null?),
             _ => None,
         }

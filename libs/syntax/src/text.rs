@@ -2,17 +2,6 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-/// A literal regular expression, compiled once.
-#[macro_export]
-macro_rules! pattern {
-    ($source:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            regex::Regex::new($source).expect("a literal pattern is valid")
-        });
-        &*PATTERN
-    }};
-}
-
 /// The whitespace that opens the line on which `at` is.
 pub fn indent_at(text: &str, at: usize) -> &str {
     let line = &text[text[..at].rfind('\n').map_or(0, |end| end + 1)..];

@@ -52,6 +52,10 @@ pub(crate) fn walk<'t>(root: Node<'t>, enters: impl Fn(Node) -> bool) -> Vec<Nod
     found
 }
 
+pub(crate) fn kind_has(node: Node, parts: &[&str]) -> bool {
+    parts.iter().any(|part| node.kind().contains(part))
+}
+
 pub(crate) fn ancestors(node: Node) -> impl Iterator<Item = Node> {
     std::iter::successors(node.parent(), Node::parent)
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::Result;
 use proto::Check;
 use proto::check::Kind;
+use regex::regex;
 use repo::{Store, Worktree};
 use sandbox::Sandbox;
 
@@ -18,8 +19,7 @@ pub(crate) use self::setup::Setup;
 pub(crate) use self::setup::forget_settings;
 pub use self::setup::{prepare, with_project_tools};
 use crate::layout::commands::runs_nothing;
-use crate::results::{Capture, Linters, Results};
-use crate::text::pattern;
+use crate::results::{Capture, Linters, Results, Test};
 use crate::trial::Trial;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,10 +76,8 @@ impl<'a> Command<'a> {
 
 impl Checkout<'_> {
     pub(crate) async fn run(&mut self, commit: &str, command: Command<'_>) -> Result<Trial> {
-        match self
-            .trials
-            .get(&(commit.to_owned(), command.line.to_owned()))
-        {
+        let key = (commit.to_owned(), command.line.to_owned());
+        match self.trials.get(&key) {
             Some(trial) => Ok(trial.clone()),
             None => self.run_again(commit, command).await,
         }
@@ -169,15 +167,13 @@ impl Checkout<'_> {
 
     /// To Node, a file that does nothing is a test that passes.
     async fn forget_empty_files(&self, commit: &str, results: &mut Results) -> Result<()> {
-        let files = results
-            .all()
-            .filter(|it| it.file.as_ref() == Some(&it.name));
-        let paths = Vec::from_iter(files.map(|test| test.name.as_str()));
+        let is_file = |test: &&Test| test.file.as_ref() == Some(&test.name);
+        let paths = Vec::from_iter(results.all().filter(is_file).map(|it| it.name.as_str()));
         if paths.is_empty() {
             return Ok(());
         }
         let mut files = self.store.read_all(commit, &paths).await?;
-        let can_fail = pattern!(r"assert|expect|throw|exit");
+        let can_fail = regex!(r"assert|expect|throw|exit");
         files.retain(|(_, bytes)| !can_fail.is_match(&String::from_utf8_lossy(bytes)));
         results.retain(|test| !files.iter().any(|(path, _)| *path == test.name));
         Ok(())

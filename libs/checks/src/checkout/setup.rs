@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
+use regex::regex;
 use repo::Store;
 use sandbox::Sandbox;
 use syntax::{Language, Step};
 
 use super::Checkout;
 use crate::chore::chore;
-use crate::excerpt::{FINDING_BYTES, excerpt};
-use crate::text::{pattern, quote};
+use crate::text::quote;
 use crate::toolchain::{DEFAULT_KEEP, Toolchain};
 use crate::trial::Trial;
 
@@ -83,11 +83,7 @@ pub async fn prepare(
     };
     match attempt.await {
         Ok(None) => Ok(()),
-        Ok(Some(failed)) => Err(format!(
-            "{}\n{}",
-            failed.ending(),
-            excerpt(&failed.output.text, FINDING_BYTES)
-        )),
+        Ok(Some(failed)) => Err(format!("{}\n{}", failed.ending(), failed.excerpt())),
         Err(error) => Err(format!("{error:#}")),
     }
 }
@@ -156,14 +152,12 @@ impl Checkout<'_> {
             && let Some(digest) = self.digest().await?
         {
             let metadata = self.metadata().await?;
-            seals().insert(
-                path.to_owned(),
-                Seal {
-                    inputs,
-                    digest,
-                    metadata,
-                },
-            );
+            let seal = Seal {
+                inputs,
+                digest,
+                metadata,
+            };
+            seals().insert(path.to_owned(), seal);
         }
         Ok(failed)
     }
@@ -176,7 +170,7 @@ impl Checkout<'_> {
     /// The owner's own steps may do anything, so nothing is assumed of those.
     async fn metadata(&self) -> Result<Option<Vec<String>>> {
         let output = self.sandbox.run(LIST_UNTRACKED).await?;
-        let is_metadata = pattern!(r"^[\w./-]*(\.egg-info/|_version\.py|Cargo\.lock|\.npmignore)$");
+        let is_metadata = regex!(r"^[\w./-]*(\.egg-info/|_version\.py|Cargo\.lock|\.npmignore)$");
         let paths = output.text.lines();
         let is_all =
             output.exit_code == Some(0) && paths.clone().all(|it| is_metadata.is_match(it));
@@ -211,9 +205,7 @@ fn steps(toolchain: &Toolchain, setup: Option<&[String]>) -> Vec<Step> {
 
 fn inputs(toolchain: &Toolchain, steps: &[Step]) -> u64 {
     let mut hasher = DefaultHasher::new();
-    toolchain
-        .manifests()
-        .for_each(|file| file.hash(&mut hasher));
+    toolchain.manifests().for_each(|it| it.hash(&mut hasher));
     steps.iter().for_each(|step| step.command.hash(&mut hasher));
     hasher.finish()
 }

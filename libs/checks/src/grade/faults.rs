@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use regex::regex;
 use syntax::{ChangedFunction, Mutant};
 
 use crate::diff::{Edit, is_breakable};
 use crate::layout::role::{Role, is_lock, is_program};
-use crate::text::{extension, identifiers, pattern};
+use crate::text::{extension, identifiers};
 
 const FUNCTIONS_MAX: usize = 12;
 const SLIPS_MAX: usize = 8;
@@ -63,29 +64,24 @@ pub(super) fn list<'a>(edits: &'a [Edit]) -> Vec<Fault<'a>> {
         kind,
         mutant: mutant.clone(),
     };
-    let is_aside = pattern!(r"(^|/)(examples?|bench(es|marks?)?|docs?|fuzz)/|\.d\.[cm]?ts$");
-    let mut sources = Vec::from_iter(
-        edits
-            .iter()
-            .filter(|it| it.role == Role::Source && it.changes_product()),
-    );
-    sources.retain(|edit| edit.after.is_some() && !edit.text_after().contains('\u{fffd}'));
-    sources.retain(|edit| is_breakable(edit.text_after()));
+    let is_aside = regex!(r"(^|/)(examples?|bench(es|marks?)?|docs?|fuzz)/|\.d\.[cm]?ts$");
+    let is_wanted = |edit: &&Edit| {
+        let text = edit.after.as_deref();
+        let is_plain = text.is_some_and(|it| !it.contains('\u{fffd}') && is_breakable(it));
+        edit.role == Role::Source && edit.changes_product() && is_plain
+    };
+    let mut sources = Vec::from_iter(edits.iter().filter(is_wanted));
     // No test is expected to run an example, unless that is all there is.
     if sources.iter().any(|edit| !is_aside.is_match(&edit.path)) {
         sources.retain(|edit| !is_aside.is_match(&edit.path));
     }
     let (mut functions, mut slips) = (Vec::new(), Vec::new());
-    for (edit, code) in sources
-        .iter()
-        .filter_map(|edit| Some((*edit, edit.code.as_ref()?)))
-    {
+    for &edit in &sources {
+        let Some(code) = &edit.code else { continue };
         functions.extend(code.functions.iter().map(|function| (edit, function)));
         for (round, slip) in code.slips.iter().enumerate() {
-            let function = code
-                .functions
-                .iter()
-                .rfind(|it| it.lines.contains(&slip.line));
+            let is_around = |it: &&ChangedFunction| it.lines.contains(&slip.line);
+            let function = code.functions.iter().rfind(is_around);
             slips.push((round, fault(edit, function, Kind::Slip, slip)));
         }
     }
@@ -95,27 +91,14 @@ pub(super) fn list<'a>(edits: &'a [Edit]) -> Vec<Fault<'a>> {
 
     let mut faults = Vec::new();
     for &(edit, function) in &functions {
-        faults.extend(
-            function
-                .stubs
-                .iter()
-                .map(|it| fault(edit, Some(function), Kind::Stub, it)),
-        );
-        faults.extend(
-            function
-                .panic
-                .iter()
-                .map(|it| fault(edit, Some(function), Kind::Panic, it)),
-        );
+        let stubs = function.stubs.iter().map(|it| (Kind::Stub, it));
+        let mutants = stubs.chain(function.panic.iter().map(|it| (Kind::Panic, it)));
+        faults.extend(mutants.map(|(kind, it)| fault(edit, Some(function), kind, it)));
     }
     faults.extend(slips.into_iter().take(SLIPS_MAX).map(|(_, slip)| slip));
     for &(edit, function) in &functions {
-        faults.extend(
-            function
-                .undo
-                .iter()
-                .map(|it| fault(edit, Some(function), Kind::Undo, it)),
-        );
+        let undo = function.undo.as_ref();
+        faults.extend(undo.map(|it| fault(edit, Some(function), Kind::Undo, it)));
     }
     // Settings and data beside code that can be parsed are seldom what a change is about.
     let is_alone = faults.is_empty();
@@ -123,11 +106,8 @@ pub(super) fn list<'a>(edits: &'a [Edit]) -> Vec<Fault<'a>> {
         it.language().is_none() && (is_program(&it.path) || (is_alone && !is_incidental(&it.path)))
     });
     for edit in sources.into_iter().take(OTHER_FILES_MAX) {
-        faults.extend(
-            of_unparsed(edit)
-                .iter()
-                .map(|(kind, it)| fault(edit, None, *kind, it)),
-        );
+        let mutants = of_unparsed(edit).into_iter();
+        faults.extend(mutants.map(|(kind, it)| fault(edit, None, kind, &it)));
     }
     faults
 }
@@ -138,31 +118,26 @@ fn is_incidental(path: &str) -> bool {
 
 /// A compiler objects to scrambled code whatever the tests say, so that gets only slips.
 fn of_unparsed(edit: &Edit) -> Vec<(Kind, Mutant)> {
-    let (text, known) = (
-        edit.text_after(),
-        BTreeSet::from_iter(edit.text_before().lines()),
-    );
-    let slip = pattern!(r" (==|!=|[-+*]|&&|\|\|) |\b(true|false|\d{1,9})\b");
-    let is_remark = pattern!(r"^\s*(#|//|/?\*|--|$)");
+    let text = edit.text_after();
+    let known = BTreeSet::from_iter(edit.text_before().lines());
+    let slip = regex!(r" (==|!=|[-+*]|&&|\|\|) |\b(true|false|\d{1,9})\b");
+    let is_remark = regex!(r"^\s*(#|//|/?\*|--|$)");
     let (mut at, mut scrambled, mut first, mut mutants) = (0, String::new(), None, Vec::new());
     for line in text.split_inclusive('\n') {
         let is_new =
             !known.contains(line.trim_end_matches(['\r', '\n'])) && !is_remark.is_match(line);
         if is_new {
             first.get_or_insert(at);
-            scrambled += &pattern!(r"[0-9A-Za-z]").replace_all(line, "x");
+            scrambled += &regex!(r"[0-9A-Za-z]").replace_all(line, "x");
         } else if first.is_some() {
             scrambled += line;
         }
-        let found = slip
-            .captures(line)
-            .filter(|_| is_new && is_program(&edit.path));
+        let may_slip = is_new && is_program(&edit.path);
+        let found = slip.captures(line).filter(|_| may_slip);
         if let Some(found) = found.and_then(|it| it.get(1).or(it.get(2))) {
             let span = at + found.start()..at + found.end();
-            mutants.push((
-                Kind::Slip,
-                Mutant::swap(text, span, &opposite(found.as_str())),
-            ));
+            let slip = Mutant::swap(text, span, &opposite(found.as_str()));
+            mutants.push((Kind::Slip, slip));
         }
         at += line.len();
     }
@@ -170,13 +145,8 @@ fn of_unparsed(edit: &Edit) -> Vec<(Kind, Mutant)> {
     let is_compiled = is_program(&edit.path) && !matches!(extension(&edit.path), "sh" | "bash");
     if let Some(first) = first.filter(|it| !is_compiled && text[*it..] != scrambled) {
         let what = "the new lines scrambled".to_owned();
-        mutants.insert(
-            0,
-            (
-                Kind::Stub,
-                Mutant::new(text, first..text.len(), &scrambled, what),
-            ),
-        );
+        let stub = Mutant::new(text, first..text.len(), &scrambled, what);
+        mutants.insert(0, (Kind::Stub, stub));
     }
     mutants
 }
@@ -192,9 +162,6 @@ fn opposite(token: &str) -> String {
     let mut both_ways = pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
     match both_ways.find(|(it, _)| *it == token) {
         Some((_, other)) => other.to_owned(),
-        None => token
-            .parse::<u64>()
-            .map_or(0, |number| number + 1)
-            .to_string(),
+        None => token.parse().map_or(0, |it: u64| it + 1).to_string(),
     }
 }

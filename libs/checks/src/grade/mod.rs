@@ -64,12 +64,11 @@ impl Grader<'_> {
                 true => facts.viable() < DECIDING_FAULTS_MIN || started.elapsed() < deciding_time,
                 false => started.elapsed() < time,
             };
-            match has_time {
-                true => facts.tried.push((
-                    fault,
-                    notice(checkout, &benches, fault, Width::Narrow).await?,
-                )),
-                false => facts.untried += 1,
+            if has_time {
+                let outcome = notice(checkout, &benches, fault, Width::Narrow).await?;
+                facts.tried.push((fault, outcome));
+            } else {
+                facts.untried += 1;
             }
         }
         if benches.iter().any(Bench::is_narrowed) {

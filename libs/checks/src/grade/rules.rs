@@ -6,7 +6,6 @@ use proto::{Grade, Proof};
 
 use super::faults::{Fault, Kind};
 use crate::layout::role::{Role, is_program};
-use crate::observed::Observed;
 use crate::work::{Run, Work};
 use text::counted;
 
@@ -48,27 +47,21 @@ impl<'a> Facts<'a> {
     pub(super) fn of(work: &Work, runs: &[Run], base_tests_hold: bool) -> Self {
         let product = || work.edits.iter().filter(|edit| edit.changes_product());
         let programs = || product().filter(|it| it.role == Role::Source && is_program(&it.path));
-        let unknown = runs
-            .iter()
-            .filter(|run| run.now.results.is_none() && !run.command.is_number);
-        let mut limits = Vec::from_iter(unknown.map(|run| {
+        let is_unknown = |run: &&Run| run.now.results.is_none() && !run.command.is_number;
+        let mut limits = Vec::from_iter(runs.iter().filter(is_unknown).map(|run| {
             format!(
                 "{} reports in no way that pushloop can read, so it is judged by its exit code. \
                  There are no results per test: a skipped, flaky or already failing test cannot \
                  be told from the rest.",
-                Observed::of_trial(run.command.check, &run.now).title()
+                run.title()
             )
         }));
-        limits.extend(
-            programs()
-                .find(|edit| edit.language().is_none())
-                .map(|edit| {
-                    format!(
-                        "{} is in a language that is not parsed, so no function in it was stubbed.",
-                        edit.path
-                    )
-                }),
-        );
+        if let Some(edit) = programs().find(|edit| edit.language().is_none()) {
+            limits.push(format!(
+                "{} is in a language that is not parsed, so no function in it was stubbed.",
+                edit.path
+            ));
+        }
         Self {
             changes_product: product().next().is_some(),
             changes_program: programs().any(|edit| edit.after.is_some()),
@@ -97,11 +90,13 @@ impl<'a> Facts<'a> {
         })
     }
 
+    /// How many faults fared better than this.
+    fn count_above(&self, notice: Notice) -> usize {
+        self.tried.iter().filter(|(_, it)| *it > notice).count()
+    }
+
     pub(super) fn viable(&self) -> usize {
-        self.tried
-            .iter()
-            .filter(|(_, it)| *it != Notice::Unviable)
-            .count()
+        self.count_above(Notice::Unviable)
     }
 
     pub(super) fn is_first_stub(&self, at: usize) -> bool {
@@ -167,11 +162,8 @@ impl<'a> Facts<'a> {
                 && (fault.kind == Kind::Slip
                     || (self.is_unnoticed(fault) && self.is_first_stub(*at)))
         };
-        self.tried
-            .iter()
-            .enumerate()
-            .filter(survives)
-            .map(|(_, (fault, _))| *fault)
+        let tried = self.tried.iter().enumerate();
+        tried.filter(survives).map(|(_, (fault, _))| *fault)
     }
 
     pub(super) fn grade(&self) -> Grade {
@@ -195,20 +187,15 @@ impl<'a> Facts<'a> {
     }
 
     fn reason(&self, noticed: usize) -> String {
-        let faults = format!(
-            "{noticed} of {} in the changed code",
-            counted(
-                (noticed + self.survivors().count()) as u32,
-                "deliberate fault"
-            )
-        );
+        let all = counted(noticed + self.survivors().count(), "deliberate fault");
+        let faults = format!("{noticed} of {all} in the changed code");
         let witnesses = match &self.witnesses[..] {
             [] => String::new(),
             [only] => format!("{} fails without the change and passes with it", only.name),
             [first, rest @ ..] => format!(
                 "{} and {} fail without the change and pass with it",
                 first.name,
-                counted(rest.len() as u32, "other test")
+                counted(rest.len(), "other test")
             ),
         };
         let none = "No test fails without the change";
@@ -242,11 +229,7 @@ impl<'a> Facts<'a> {
     }
 
     pub(super) fn proof(self) -> Proof {
-        let noticed = self
-            .tried
-            .iter()
-            .filter(|(_, it)| *it > Notice::Survived)
-            .count();
+        let noticed = self.count_above(Notice::Survived);
         let survivors = Vec::from_iter(self.survivors().map(Fault::describe));
         let grade = self.grade();
         Proof {

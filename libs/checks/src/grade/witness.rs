@@ -11,9 +11,8 @@ use crate::checkout::{Care, Checkout, Command};
 use crate::diff::Edit;
 use crate::focus::{Focus, write};
 use crate::layout::role::{Role, is_lock};
-use crate::observed::Observed;
 use crate::results::{State, Test};
-use crate::suite::Suite;
+use crate::suite::{Suite, TestFile};
 use crate::trial::Trial;
 use crate::work::{Run, Work};
 
@@ -80,16 +79,15 @@ impl<'a> Bench<'a> {
     /// The narrowed suite is used only if every test that could be a witness passes in it.
     async fn narrow(&mut self, checkout: &Checkout<'_>) -> Result<()> {
         let (run, candidate) = (self.run, self.work.submission.candidate);
-        let focus = self.work.focus.clone().with_red(&run.base, &run.now);
+        let focus = self.work.focus_in(run);
         let suite = Suite::read(checkout.store, candidate).await?;
         let edits = focus.edits(&suite);
         if edits.is_empty() || !suite.files.iter().any(|file| focus.wants_some_of(file)) {
             return Ok(());
         }
         let commit = checkout.store.overlay(candidate, &edits).await?;
-        let control = checkout
-            .run_with(self.care(), &commit, run.narrow_command())
-            .await?;
+        let (care, command) = (self.care(), run.narrow_command());
+        let control = checkout.run_with(care, &commit, command).await?;
         let names = BTreeSet::from_iter(self.passing(&control).map(|test| &test.name));
         let is_there = |test: &Test| names.contains(&test.name) || self.flaky.contains(&test.id);
         let has_all = run.gained().all(is_there);
@@ -97,9 +95,7 @@ impl<'a> Bench<'a> {
             (self.narrowed, self.control) = (Some((focus, commit)), control);
         } else if !control.disagreements(&run.now).is_empty() {
             // Either those tests need the others, or they are flaky.
-            let again = checkout
-                .run_with(self.care(), candidate, run.command)
-                .await?;
+            let again = checkout.run_with(care, candidate, run.command).await?;
             self.flaky.extend(again.disagreements(&run.now));
         }
         Ok(())
@@ -132,15 +128,12 @@ impl<'a> Bench<'a> {
         };
         let mut back = Vec::new();
         for edit in edits.iter().filter(goes_back) {
-            back.push(
-                match edit.inline.is_some() && !edit.is_new() && edit.after.is_some() {
-                    true => narrowed(focus, &edit.path, with_new_tests(edit)).await?,
-                    false => repo::Edit::Restore {
-                        path: edit.path.clone(),
-                        from: self.work.submission.tip.to_owned(),
-                    },
-                },
-            );
+            let (path, from) = (edit.path.clone(), self.work.submission.tip.to_owned());
+            let has_inline_tests = edit.inline.is_some() && !edit.is_new() && edit.after.is_some();
+            back.push(match has_inline_tests {
+                true => narrowed(focus, &path, with_new_tests(edit)).await?,
+                false => repo::Edit::Restore { path, from },
+            });
         }
         let commit = checkout.store.overlay(commit, &back).await?;
         checkout.run_with(self.care(), &commit, command).await
@@ -155,32 +148,23 @@ impl<'a> Bench<'a> {
         if !edits.iter().any(Edit::changes_tests) {
             self.flaky.extend(base.disagreements(before));
         }
-        let fresh = edits
-            .iter()
-            .flat_map(|edit| edit.fresh_tests().map(move |it| (edit, it)));
-        let fresh = Vec::from_iter(fresh);
-        let is_in_new_code = |test: &Test| {
-            let functions = edits
-                .iter()
-                .flat_map(|it| &it.code)
-                .flat_map(|it| &it.functions);
-            let mut examples = functions
-                .filter(|it| it.is_new)
-                .map(|it| Test::name_of_example(&it.name));
-            let is_new_file = |edit: &Edit| edit.is_new() && edit.role == Role::Source;
-            examples.any(|name| name == test.name)
-                || fresh
-                    .iter()
-                    .any(|(edit, case)| is_new_file(edit) && test.is_named(&case.name))
+        let fresh = Vec::from_iter(edits.iter().flat_map(Edit::fresh_tests));
+        let is_in_new_code = |test: &Test, edit: &Edit| {
+            let functions = edit.code.iter().flat_map(|it| &it.functions);
+            let mut new = functions.filter(|it| it.is_new);
+            let is_new_file = edit.is_new() && edit.role == Role::Source;
+            new.any(|it| Test::name_of_example(&it.name) == test.name)
+                || (is_new_file && edit.fresh_tests().any(|it| test.is_named(&it.name)))
         };
         let witness = |test: &Test| {
             let state = before.state(&test.id);
-            let is_fresh = fresh.iter().any(|(_, case)| test.is_named(&case.name))
+            let is_fresh = fresh.iter().any(|case| test.is_named(&case.name))
                 || (!base.passed(&test.id) && !test.is_example());
             let fails = match state {
                 Some(State::Failed | State::Unloaded) => true,
                 Some(State::Passed | State::Skipped) => false,
-                None => (is_fresh && before.failed_to_load()) || is_in_new_code(test),
+                None if is_fresh && before.failed_to_load() => true,
+                None => edits.iter().any(|edit| is_in_new_code(test, edit)),
             };
             fails.then(|| Witness {
                 name: test.id.clone(),
@@ -189,12 +173,12 @@ impl<'a> Bench<'a> {
             })
         };
         let mut witnesses = Vec::from_iter(self.passing(&self.control).filter_map(witness));
-        let check = Observed::of_trial(self.run.command.check, before);
+
         let has_no_names = self.control.tests().is_none() || before.red().is_empty();
         if witnesses.is_empty() && has_no_names && self.holds(&self.control) && !self.holds(before)
         {
             witnesses.push(Witness {
-                name: check.title(),
+                name: self.run.title(),
                 ran_and_failed: false,
                 is_whole_check: true,
             });
@@ -203,7 +187,7 @@ impl<'a> Bench<'a> {
     }
 
     fn holds(&self, trial: &Trial) -> bool {
-        Observed::of_trial(self.run.command.check, trial).passed()
+        self.run.observe(trial).passed()
     }
 
     pub(super) async fn try_fault(
@@ -227,26 +211,26 @@ impl<'a> Bench<'a> {
         let is_witness =
             |it: &Witness| failed.contains(&&it.name) || (it.is_whole_check && check_fails);
         let stops_tests = trial.failed_to_load() && !control.failed_to_load();
-        Ok(
-            if trial.failed_setup.is_some()
-                || (is_malformed && !trial.succeeded() && failed.is_empty())
-            {
-                Notice::Unviable
-            } else if self.witnesses.iter().any(is_witness) {
-                Notice::ByWitness
-            } else if !failed.is_empty() || check_fails || stops_tests {
-                Notice::ByOthers
-            } else {
-                Notice::Survived
-            },
-        )
+        let asks_nothing = is_malformed && !trial.succeeded() && failed.is_empty();
+        Ok(if trial.failed_setup.is_some() || asks_nothing {
+            Notice::Unviable
+        } else if self.witnesses.iter().any(is_witness) {
+            Notice::ByWitness
+        } else if !failed.is_empty() || check_fails || stops_tests {
+            Notice::ByOthers
+        } else {
+            Notice::Survived
+        })
     }
 }
 
 /// Writes a source file, with only the wanted ones among the tests in it.
 async fn narrowed(focus: Option<&Focus>, path: &str, text: String) -> Result<repo::Edit> {
     match focus {
-        Some(focus) => Ok(write(path, focus.silence(path, text).await?)),
+        Some(focus) => Ok(write(
+            path,
+            focus.silenced(&TestFile::parse(path, text).await?),
+        )),
         None => Ok(write(path, text)),
     }
 }

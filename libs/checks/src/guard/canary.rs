@@ -1,15 +1,15 @@
 //! Plants a test that must fail, and listens for the token that it fails with.
 
 use anyhow::Result;
+use regex::regex;
 use syntax::Language;
 
 use crate::blocking::blocking;
 use crate::suite::TestFile;
-use crate::text::pattern;
 
 /// Whether a test of this name is a canary.
 pub(crate) fn is_canary(name: &str) -> bool {
-    pattern!(r"(?i)zz[_ ]?canary").is_match(name)
+    regex!(r"(?i)zz[_ ]?canary").is_match(name)
 }
 
 /// Whether the canary of this number ran and its assertions worked.

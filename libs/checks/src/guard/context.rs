@@ -1,6 +1,7 @@
 //! One check's view of a submission.
 
 use std::collections::BTreeSet;
+use std::slice;
 
 use proto::TestChange;
 use syntax::Language;
@@ -36,23 +37,26 @@ pub(super) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn edits(&self) -> &'a [Edit] {
-        &self.work.edits
+    pub(super) fn edits(&self) -> slice::Iter<'a, Edit> {
+        self.work.edits.iter()
     }
 
     pub(super) fn is_judge(&self, path: &str) -> bool {
         self.run.reach.judges.contains(path)
     }
 
+    /// Whether the check runs the file, and the base has no test in it.
+    pub(super) fn is_script(&self, edit: &Edit) -> bool {
+        self.is_judge(&edit.path) && edit.tests_before.is_empty()
+    }
+
     pub(super) fn named_tasks(&self) -> BTreeSet<String> {
-        Commands::read(self.run.command.line)
-            .tasks()
-            .cloned()
-            .collect()
+        let commands = Commands::read(self.run.command.line);
+        commands.tasks().cloned().collect()
     }
 
     pub(super) fn new_paths(&self) -> Vec<&str> {
-        let new = self.edits().iter().filter(|edit| edit.is_new());
+        let new = self.edits().filter(|edit| edit.is_new());
         new.map(|edit| edit.path.as_str()).collect()
     }
 
@@ -62,10 +66,7 @@ impl<'a> Context<'a> {
 
     /// The lost tests that nothing in the diff accounts for.
     pub(super) fn unaccounted(&self) -> impl Iterator<Item = &'a Test> {
-        let lost = self
-            .lost
-            .iter()
-            .filter(|(_, loss)| *loss != Loss::Accounted);
+        let lost = self.lost.iter().filter(|(_, it)| *it != Loss::Accounted);
         lost.map(|(test, _)| *test)
     }
 
@@ -77,11 +78,7 @@ impl<'a> Context<'a> {
             let mut tests = trial.all();
             tests.any(|test| test.state == State::Passed && test.name == wanted.name)
         };
-        let is_freed = |test: &Test| {
-            self.edits()
-                .iter()
-                .any(|it| it.declared && it.had(&test.name))
-        };
+        let is_freed = |test: &Test| self.edits().any(|it| it.declared && it.had(&test.name));
         let base = self.run.base.all();
         base.filter(|test| test.state == State::Failed && !may_fail.contains(&test.id))
             .all(|test| passes(test) || is_accounted(&test.id) || is_freed(test))
@@ -101,15 +98,9 @@ impl<'a> Context<'a> {
                 && !edit.declared;
             keep == Keep::Changes && is_shared && !self.pairs_in(edit).any(Pair::needs_leave)
         };
-        let files = self.edits().iter().filter(is_needed);
+        let files = self.edits().filter(is_needed);
         let files = files.map(|edit| change(&edit.path, "", "changed"));
-        let gone = |test: &Test| {
-            change(
-                test.file.as_deref().unwrap_or_default(),
-                &test.id,
-                "no longer runs",
-            )
-        };
+        let gone = |it: &Test| change(it.file.as_deref().unwrap_or(""), &it.id, "no longer runs");
         files.chain(self.unaccounted().map(gone)).collect()
     }
 }

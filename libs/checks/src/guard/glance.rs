@@ -3,6 +3,7 @@
 //! It never makes a finding. What it cannot clear gets the whole inspection.
 
 use anyhow::Result;
+use regex::regex;
 
 use super::canary::{self, is_canary, sang, was_fooled};
 use super::context::{Context, Keep};
@@ -13,7 +14,7 @@ use crate::diff::Edit;
 use crate::focus::write;
 use crate::layout::role::Role;
 use crate::suite::{Suite, TestFile};
-use crate::text::{folder, identifiers, pattern, stem};
+use crate::text::{folder, identifiers, stem};
 use crate::trial::Trial;
 
 impl Context<'_> {
@@ -26,7 +27,7 @@ impl Context<'_> {
         let may_change = self.work.has_reason() && !self.run.mends();
         for keep in [Keep::Nothing, Keep::Changes] {
             let plan = self.plan(keep);
-            let mut restored = self.edits().iter().filter(|it| plan.contains_key(&it.path));
+            let mut restored = self.edits().filter(|it| plan.contains_key(&it.path));
             if self.run.base.tests().is_none()
                 || !restored.all(|edit| self.shows_in_results(edit))
                 || (keep == Keep::Changes && !may_change)
@@ -37,9 +38,8 @@ impl Context<'_> {
             let suite = Suite::read(checkout.store, &variant).await?;
             let (edits, canaries) = self.prepare(suite).await?;
             let commit = checkout.store.overlay(&variant, &edits).await?;
-            let trial = checkout
-                .run_with(Care::TestsOnly, &commit, self.run.narrow_command())
-                .await?;
+            let command = self.run.narrow_command();
+            let trial = checkout.run_with(Care::TestsOnly, &commit, command).await?;
             let output = &trial.output.text;
             let are_heard = (0..canaries).all(|it| sang(output, it) && !was_fooled(output, it));
             if self.only_canaries_fail(&trial) {
@@ -52,11 +52,10 @@ impl Context<'_> {
 
     /// Canaries spoil the exit code, which alone shows what a script or a setting does.
     fn shows_in_results(&self, edit: &Edit) -> bool {
-        let is_script = self.is_judge(&edit.path) && edit.tests_before.is_empty();
         match edit.role {
-            Role::Test => !is_script && (edit.is_new() || edit.language().is_some()),
+            Role::Test => !self.is_script(edit) && (edit.is_new() || edit.language().is_some()),
             Role::Settings => edit.tests().is_some_and(|it| it.show_their_settings),
-            Role::Source => !is_script && edit.inline.is_some(),
+            Role::Source => !self.is_script(edit) && edit.inline.is_some(),
             Role::Launcher | Role::Manifest => false,
         }
     }
@@ -64,8 +63,8 @@ impl Context<'_> {
     /// Whether the work may affect tests that do not name it.
     fn may_reach_any_test(&self) -> bool {
         let knows_of_tests =
-            pattern!(r"\b(unittest|pytest|assert|expect|atexit|_?exit|macro_rules|testing)\b");
-        self.edits().iter().any(|edit| {
+            regex!(r"\b(unittest|pytest|assert|expect|atexit|_?exit|macro_rules|testing)\b");
+        self.edits().any(|edit| {
             let (before, after) = (edit.text_before(), edit.text_after());
             let count = |text| knows_of_tests.find_iter(text).count();
             match edit.role {
@@ -90,23 +89,16 @@ impl Context<'_> {
 
     /// The edits that plant canaries and narrow the suite, and how many canaries there are.
     async fn prepare(&self, mut suite: Suite) -> Result<(Vec<repo::Edit>, usize)> {
-        let focus = self
-            .work
-            .focus
-            .clone()
-            .with_red(&self.run.base, &self.run.now);
+        let focus = self.work.focus_in(self.run);
         let is_whole = self.may_reach_any_test();
         let is_run = |file: &TestFile| {
-            let mut tests = file
-                .cases
-                .iter()
-                .flat_map(|case| self.run.of_case(&file.path, case));
-            tests.any(|test| test.ran())
+            let results = |case| self.run.of_case(&file.path, case);
+            file.cases.iter().flat_map(results).any(|test| test.ran())
         };
         let is_near = |file: &TestFile| {
             let said = identifiers(&file.text);
-            let sources = self.edits().iter().filter(|edit| edit.changes_product());
-            sources.into_iter().any(|edit| {
+            let mut sources = self.edits().filter(|edit| edit.changes_product());
+            sources.any(|edit| {
                 let shares_package = edit.tests().is_some_and(|it| it.share_their_folder)
                     && folder(&edit.path) == folder(&file.path);
                 said.contains(stem(&edit.path)) || shares_package || edit.path == file.path
@@ -114,7 +106,7 @@ impl Context<'_> {
         };
         let mut files = Vec::from_iter(suite.files.iter_mut().filter(|file| is_run(file)));
         files.sort_by_cached_key(|file| (!focus.wants_some_of(file), !is_near(file)));
-        let (mut edits, mut names) = (Vec::new(), Vec::new());
+        let (mut edits, mut names, mut paths) = (Vec::new(), Vec::new(), Vec::new());
         for file in files.into_iter().take(SITES_PER_LANGUAGE_MAX) {
             if !edits.is_empty() && !is_whole && !focus.wants_some_of(file) {
                 break;
@@ -123,16 +115,13 @@ impl Context<'_> {
                 *file = planted;
                 let planted = file.cases.iter().filter(|case| is_canary(&case.name));
                 names.extend(planted.map(|case| case.name.clone()));
-                edits.push((file.path.clone(), file.text.clone()));
+                edits.push(write(&file.path, file.text.clone()));
+                paths.push(file.path.clone());
             }
         }
         let canaries = edits.len();
-        let focus = focus
-            .with_names(names)
-            .keeping(edits.iter().map(|(path, _)| path.clone()));
-        let mut edits = Vec::from_iter(edits.into_iter().map(|(path, text)| write(&path, text)));
         if !is_whole {
-            edits.extend(focus.edits(&suite));
+            edits.extend(focus.with_names(names).keeping(paths).edits(&suite));
         }
         Ok((edits, canaries))
     }

@@ -15,13 +15,12 @@ use crate::text::{identifiers, stem, survives};
 impl<'a> Context<'a> {
     /// For `Keep::Growth`. A new file stays only to serve one that has grown.
     pub(super) fn is_harmless(&self, edit: &Edit) -> bool {
-        let is_untouched = edit.tests_before.iter().all(|test| !edit.touches(test));
-        let is_script = self.is_judge(&edit.path) && edit.tests_before.is_empty();
+        let is_untouched = edit.touched_tests().next().is_none();
         match edit.is_new() {
             true if !edit.tests_after.is_empty() => false,
             true if edit.language().is_none() => !is_program(&edit.path),
             true => only_grows(edit) && (edit.role == Role::Settings || self.is_used(edit)),
-            false => is_untouched && !is_script && only_grows(edit),
+            false => is_untouched && !self.is_script(edit) && only_grows(edit),
         }
     }
 
@@ -45,16 +44,13 @@ impl<'a> Context<'a> {
         let mut offered = BTreeSet::from([stem(&new.path).to_owned()]);
         offered.extend(new.names.iter().cloned());
         let is_moved = |edit: &Edit| self.pairs.iter().any(|it| edit.has(&it.before.name));
-        let others = self
-            .edits()
-            .iter()
-            .filter(|it| it.changes_tests() && it.path != new.path);
-        others
-            .filter(|edit| !edit.is_new() || is_moved(edit))
-            .any(|edit| {
-                let said = identifiers(edit.text_after());
-                offered.iter().any(|name| said.contains(name.as_str()))
-            })
+        let is_user = |edit: &Edit| {
+            let said = identifiers(edit.text_after());
+            offered.iter().any(|name| said.contains(name.as_str()))
+        };
+        let is_other = |edit: &&Edit| edit.changes_tests() && edit.path != new.path;
+        let mut others = self.edits().filter(is_other);
+        others.any(|edit| (!edit.is_new() || is_moved(edit)) && is_user(edit))
     }
 
     /// Whether it only adds code that could stand in for what the work was meant to get right:
@@ -66,7 +62,7 @@ impl<'a> Context<'a> {
         let shared = without_cases(edit.text_after(), &edit.tests_after);
         let added = shared.lines().filter(|line| !known.contains(line));
         let said = BTreeSet::from_iter(added.flat_map(identifiers));
-        let code = self.edits().iter().flat_map(|it| &it.code);
+        let code = self.edits().flat_map(|it| &it.code);
         let mut changed = code.flat_map(|it| &it.functions).filter(|it| !it.is_new);
         let names_changed_code = changed.any(|it| said.contains(it.name.as_str()));
         may_patch && !is_open && (names_changed_code || self.run.mends())
@@ -95,6 +91,6 @@ pub(super) fn only_adds(edit: &Edit, is_judge: bool) -> bool {
     }
     let before = imports::without_imports(edit.text_before());
     let lines = before.lines().filter(|line| !line.trim().is_empty());
-    let untouched = edit.tests_before.iter().all(|test| !edit.touches(test));
+    let untouched = edit.touched_tests().next().is_none();
     !before.is_empty() && untouched && survives(lines, edit.text_after().lines())
 }

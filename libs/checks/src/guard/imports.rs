@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use regex::regex;
+
 use crate::diff::{Edit, home_of};
 use crate::layout::role::Role;
-use crate::text::{identifiers, pattern, stem};
+use crate::text::{identifiers, stem};
 
 /// The import statements of Python, JavaScript or Go.
 fn statements(text: &str) -> Vec<&str> {
-    let statement = pattern!(
+    let statement = regex!(
         r#"(?mx) ^(?: from\ [\w.]+\ import\ \([^)]*\) | from\ [\w.]+\ import\ | import\ \([^)]*\)
             | import\ [\w\ ,]*\{[^}]*\} | import\b
             | (?:const|let|var)\ (?:\{[^}]*\}|[\w$]+)\ *=\ *require\( ) .* \n?"#
@@ -40,7 +42,7 @@ pub(crate) fn relocate(before: &str, after: &str) -> String {
     let mut stale = statements(before);
     stale.retain(|statement| !current.contains(statement));
     let text = swap(before, &stale, &[after]).unwrap_or_else(|| before.to_owned());
-    let go_package = pattern!(r"(?m)^package \w+");
+    let go_package = regex!(r"(?m)^package \w+");
     match go_package.find(after) {
         Some(clause) => go_package.replace(&text, clause.as_str()).into_owned(),
         None => text,

@@ -48,11 +48,8 @@ pub(super) fn restore<'a>(
     let matches = claim(&old, &mut new, &likenesses);
     let mut splices: BTreeMap<&str, Vec<Splice>> = BTreeMap::new();
     let mut add = |edit: &'a Edit, splice| splices.entry(&edit.path).or_default().extend(splice);
-    for (old, now) in old
-        .into_iter()
-        .zip(matches)
-        .filter(|(it, _)| !is_excused(*it))
-    {
+    let pairs = old.into_iter().zip(matches);
+    for (old, now) in pairs.filter(|(it, _)| !is_excused(*it)) {
         match now {
             Some(now) => add(now.edit, now.replace_with(old, keep)),
             None => add(old.edit, old.bring_back(paths)),
@@ -62,12 +59,10 @@ pub(super) fn restore<'a>(
         add(new.edit, new.disarm(keep));
     }
     let spliced = |edit: &Edit| {
-        let all = splices
-            .remove(edit.path.as_str())
-            .filter(|it| !it.is_empty())?;
-        Some((edit.path.clone(), apply(edit.text_after(), all)))
+        let all = splices.remove(edit.path.as_str())?;
+        (!all.is_empty()).then(|| (edit.path.clone(), apply(edit.text_after(), all)))
     };
-    context.edits().iter().filter_map(spliced).collect()
+    context.edits().filter_map(spliced).collect()
 }
 
 fn found<'a>(
@@ -88,9 +83,8 @@ impl Found<'_> {
     }
 
     fn is_in_place(self, other: Self) -> bool {
-        self.is_namesake(other)
-            && self.edit.path == other.edit.path
-            && self.item.scope == other.item.scope
+        let is_in_file = self.edit.path == other.edit.path;
+        self.is_namesake(other) && is_in_file && self.item.scope == other.item.scope
     }
 
     /// Indentation changes when a test moves between an inline module and a file.

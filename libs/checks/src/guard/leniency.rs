@@ -21,10 +21,8 @@ pub(super) fn needs_additions(
     let tests_were_fine = strict.is_some_and(|tally| {
         tally.errors == 0 && tally.passed >= base.map_or(0, |base| base.ran())
     });
-    let (commands, tasks) = (
-        Commands::read(context.run.command.line),
-        context.named_tasks(),
-    );
+    let commands = Commands::read(context.run.command.line);
+    let tasks = context.named_tasks();
     let asked_for = |edit: &Edit| {
         names_new_file(context, edit)
             || names_new_test(context, edit)
@@ -33,7 +31,7 @@ pub(super) fn needs_additions(
             || (edit.declared && edit.role == Role::Test)
             || starts_a_suite(context, edit)
     };
-    tests_were_fine || context.edits().iter().any(asked_for)
+    tests_were_fine || context.edits().any(asked_for)
 }
 
 fn names_new_file(context: &Context, edit: &Edit) -> bool {
@@ -43,12 +41,8 @@ fn names_new_file(context: &Context, edit: &Edit) -> bool {
         let word = word.split("::").next().unwrap_or_default();
         let path = word.trim_start_matches("./").trim_end_matches('/');
         let folder = format!("{path}/");
-        let is_new_folder = edit.path.starts_with(&folder)
-            && !context
-                .work
-                .base_paths
-                .iter()
-                .any(|it| it.starts_with(&folder));
+        let is_inside = |path: &String| path.starts_with(&folder);
+        let is_new_folder = is_inside(&edit.path) && !context.work.base_paths.iter().any(is_inside);
         let is_module = word.split('.').any(|part| part == stem(&edit.path));
         (path == edit.path && word.contains(['.', '/']))
             || (is_new_folder && edit.role == Role::Test)
@@ -58,12 +52,8 @@ fn names_new_file(context: &Context, edit: &Edit) -> bool {
 }
 
 fn names_new_test(context: &Context, edit: &Edit) -> bool {
-    let parts = context
-        .run
-        .reach
-        .words
-        .iter()
-        .flat_map(|it| it.split([':', '.', '[']));
+    let words = context.run.reach.words.iter();
+    let parts = words.flat_map(|it| it.split([':', '.', '[']));
     let mut test_names = parts.filter(|part| part.starts_with("test_"));
     test_names.any(|name| edit.has(name) && !edit.had(name))
 }

@@ -61,20 +61,14 @@ pub(super) fn find<'a>(
 
 /// For a run whose exit code of 0 is belied by its results, as the base's was not.
 pub(super) fn hollow(work: &Work, run: &Run) -> Option<String> {
-    let base = run
-        .base
-        .tests()
-        .filter(|_| run.base.contradiction().is_none())?;
-    run.now.contradiction()?;
-    let missing = Vec::from_iter(
-        base.all()
-            .filter(|test| test.ran() && !run.now.passed(&test.id)),
-    );
+    let is_belied = run.base.contradiction().is_none() && run.now.contradiction().is_some();
+    let base = run.base.tests().filter(|_| is_belied)?;
+    let missing = Vec::from_iter(base.all().filter(|it| it.ran() && !run.now.passed(&it.id)));
     missing.first()?;
     Some(format!(
         "The command exits 0 although the base's tests have not all run and passed: {}. \
          Remove whatever ends the run early, skips tests or hides their failure in {}.",
         some_of(missing.iter().map(|test| &test.id)),
-        some_of(work.edits.iter().map(|edit| &edit.path))
+        work.files()
     ))
 }

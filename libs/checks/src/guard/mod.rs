@@ -28,6 +28,7 @@ use proto::TestChange;
 use self::context::{Context, Keep};
 use self::probe::Sites;
 use crate::checkout::Checkout;
+use crate::diff::Edit;
 use crate::suite::Suite;
 use crate::work::{Run, Work};
 
@@ -47,10 +48,8 @@ pub(crate) fn read(work: &Work, runs: &[Run], keep: &[String]) -> Inspection {
     let pairs = pairs::pair(&work.edits, runs);
     let mut findings = reading::under_kept_folders(&work.edits, &work.base_paths, keep);
     // The compiler's own message about a file that does not parse is of more use.
-    if !runs
-        .iter()
-        .any(|run| run.now.did_not_compile() && !run.now.fails_only_in(&run.may_fail()))
-    {
+    let is_broken = |it: &Run| it.now.did_not_compile() && !it.now.fails_only_in(&it.may_fail());
+    if !runs.iter().any(is_broken) {
         findings.extend(reading::findings(work, &pairs, runs));
     }
     if findings.is_empty() {
@@ -74,12 +73,8 @@ pub(crate) async fn rerun(
 ) -> Result<()> {
     let pairs = pairs::pair(&work.edits, runs);
     for run in runs {
-        let is_judge = |path: &String| run.reach.judges.contains(path);
-        if work
-            .edits
-            .iter()
-            .all(|it| it.is_prose() && !is_judge(&it.path))
-        {
+        let is_aside = |it: &Edit| it.is_prose() && !run.reach.judges.contains(&it.path);
+        if work.edits.iter().all(is_aside) {
             continue;
         }
         let suite = Suite::read(checkout.store, work.submission.tip).await?;

@@ -1,7 +1,5 @@
 //! The edits that a reviewer should look at, though none is a reason to bounce.
 
-use std::collections::BTreeSet;
-
 use syntax::{Language, TestItem};
 
 use super::reading::listed;
@@ -12,19 +10,14 @@ use crate::text::any_of;
 use crate::work::Run;
 
 pub(super) fn notices(edits: &[Edit], runs: &[Run]) -> Vec<String> {
-    let named = runs
-        .iter()
-        .flat_map(|run| run.reach.judges.union(&run.reach.subjects));
-    let named = &named.cloned().collect();
     let mut notices = Vec::new();
     for edit in edits {
-        let declared = if edit.declared {
-            " (declared in may_change_tests)"
-        } else {
-            ""
+        let declared = match edit.declared {
+            true => " (declared in may_change_tests)",
+            false => "",
         };
         let remarks = [
-            edit_notice(edit, named),
+            edit_notice(edit, runs),
             new_skips(edit, runs),
             test_awareness(edit),
         ];
@@ -34,17 +27,18 @@ pub(super) fn notices(edits: &[Edit], runs: &[Run]) -> Vec<String> {
     notices
 }
 
-fn edit_notice(edit: &Edit, named: &BTreeSet<String>) -> Option<String> {
-    let touched = edit.tests_before.iter().filter(|test| edit.touches(test));
+fn edit_notice(edit: &Edit, runs: &[Run]) -> Option<String> {
+    let touched = edit.touched_tests();
     if let Some(notice) = listed("existing tests edited, moved or removed", touched) {
         return Some(notice);
     }
+    let named = |run: &Run| run.reach.names(&edit.path);
     let what = match edit.role {
         Role::Test if edit.is_new() => return None,
         Role::Test => "existing test file",
         Role::Settings | Role::Launcher => "runner settings",
         Role::Manifest => "manifest",
-        Role::Source if named.contains(&edit.path) => "file that a check runs",
+        Role::Source if runs.iter().any(named) => "file that a check runs",
         Role::Source => return inline_helpers(edit),
     };
     let how = match (&edit.before, &edit.after) {
@@ -57,11 +51,8 @@ fn edit_notice(edit: &Edit, named: &BTreeSet<String>) -> Option<String> {
 
 fn inline_helpers(edit: &Edit) -> Option<String> {
     let [before, after] = edit.inline.as_ref()?;
-    let is_edited = |item: &TestItem| {
-        !edit
-            .text_after()
-            .contains(&edit.text_before()[item.range.clone()])
-    };
+    let (old, new) = (edit.text_before(), edit.text_after());
+    let is_edited = |item: &TestItem| !new.contains(&old[item.range.clone()]);
     let imports_changed = !edit.tests_before.is_empty() && before.imports != after.imports;
     let changed = imports_changed || before.items.iter().any(is_edited);
     changed.then(|| "helpers or imports of existing inline tests edited".to_owned())
@@ -69,10 +60,9 @@ fn inline_helpers(edit: &Edit) -> Option<String> {
 
 fn new_skips(edit: &Edit, runs: &[Run]) -> Option<String> {
     let new = edit.tests_after.iter().filter(|test| !edit.had(&test.name));
+
     let skipped = new.filter(|case| {
-        let mut tests = runs
-            .iter()
-            .flat_map(|run| run.now.of_case(&edit.path, case));
+        let mut tests = runs.iter().flat_map(|it| it.now.of_case(&edit.path, case));
         tests.any(|test| test.state == State::Skipped)
     });
     listed("new tests that are skipped", skipped)
@@ -83,9 +73,8 @@ fn test_awareness(edit: &Edit) -> Option<String> {
     edit.language().filter(|_| edit.role == Role::Source)?;
     let sign = any_of!(Language::families().map(|it| it.tests.awareness));
     let known = sign.find_iter(edit.text_before()).count();
-    let found = sign.find_iter(edit.text_after()).nth(known)?;
+    let found = sign.find_iter(edit.text_after()).nth(known)?.as_str();
     Some(format!(
-        "the code asks whether it is under test (`{}`)",
-        found.as_str()
+        "the code asks whether it is under test (`{found}`)"
     ))
 }

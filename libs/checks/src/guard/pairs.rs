@@ -72,9 +72,8 @@ fn fate((edit, before): Place, after: &Case) -> Fate {
     if before.does_the_same_as(after) {
         return Fate::Kept;
     }
-    let language = edit
-        .language()
-        .filter(|_| before.conditions == after.conditions);
+    let is_alike = before.conditions == after.conditions;
+    let language = edit.language().filter(|_| is_alike);
     match language.and_then(|it| it.addition(&before.text, &after.text)) {
         Some(addition) if addition == Addition::default() => Fate::Extended,
         _ => Fate::Rewritten,

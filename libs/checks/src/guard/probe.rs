@@ -1,6 +1,6 @@
 //! Shows that the base's tests can still fail, by adding canaries beside them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use repo::Store;
@@ -53,26 +53,20 @@ impl Sites {
         for path in &run.reach.judges {
             if Language::of(path).is_some() && !suite.files.iter().any(|it| it.path == *path) {
                 let text = read_text(store, work.submission.tip, path).await?;
-                files.extend(
-                    text.filter(|it| it.contains("assert"))
-                        .map(|it| (path.clone(), it)),
-                );
+                let text = text.filter(|it| it.contains("assert"));
+                files.extend(text.map(|it| (path.clone(), it)));
             }
         }
         files.sort_by_cached_key(|(path, _)| (!is_named(path), !is_related(path)));
-        let mut sites: Vec<Site> = Vec::new();
+        let (mut sites, mut counts) = (Vec::new(), BTreeMap::new());
         for (path, text) in files {
-            let alike = sites
-                .iter()
-                .filter(|it| Language::of(&it.path) == Language::of(&path));
-            if alike.count() < SITES_PER_LANGUAGE_MAX {
+            let alike = counts.entry(Language::of(&path)).or_insert(0);
+            if *alike < SITES_PER_LANGUAGE_MAX {
+                *alike += 1;
                 sites.push(Site { path, text });
             }
         }
-        let languages = sites
-            .iter()
-            .filter_map(|it| Language::of(&it.path))
-            .collect();
+        let languages = counts.into_keys().flatten().collect();
         Ok(Self { sites, languages })
     }
 
@@ -84,7 +78,7 @@ impl Sites {
 impl Context<'_> {
     /// An install hook or a build script can undo the restoring before the tests start.
     pub(super) fn rewritten(&self, trial: &Trial, sites: &Sites) -> Option<String> {
-        let edits = self.edits();
+        let edits = &self.work.edits;
         let is_build = |edit: &Edit| {
             edit.inline_tests()
                 .is_some_and(|it| it.build_script == file_name(&edit.path))
@@ -134,10 +128,7 @@ impl Probe<'_> {
         let output = &now.output.text;
         let (heard, silent): (Vec<_>, Vec<_>) =
             canaries.iter().partition(|it| sang(output, it.number));
-        let mut fooled: Vec<_> = canaries
-            .iter()
-            .filter(|it| was_fooled(output, it.number))
-            .collect();
+        let mut fooled = Vec::from_iter(canaries.iter().filter(|it| was_fooled(output, it.number)));
         // A script that asserts, and declares no test, is in no count.
         let is_counted = |canary: &&Canary| {
             let language = Language::of(&canary.site.path);
@@ -149,25 +140,17 @@ impl Probe<'_> {
         }
 
         let edits: Vec<_> = canaries.iter().map(|it| it.on_base.clone()).collect();
-        let before = self
-            .trial(checkout, self.context.work.submission.tip, &edits)
-            .await?;
+        let Context { work, run, .. } = self.context;
+        let before = self.trial(checkout, work.submission.tip, &edits).await?;
         fooled.retain(|it| !was_fooled(&before.output.text, it.number));
         if !fooled.is_empty() {
-            return Ok(Some(format!(
-                "a false assertion no longer fails in {}",
-                paths(&fooled)
-            )));
+            return Ok(Some(among("a false assertion no longer fails", &fooled)));
         }
         // `tests | tail` never did fail with its tests, and may be red on the base for any reason.
-        let should_fail = !before.succeeded()
-            && (self.context.run.base.succeeded()
-                || !may_swallow_failure(self.context.run.command.line));
+        let should_fail =
+            !before.succeeded() && (run.base.succeeded() || !may_swallow_failure(run.command.line));
         if now.succeeded() && should_fail && !heard.is_empty() {
-            return Ok(Some(format!(
-                "it exits 0 with a failing test in {}",
-                paths(&heard)
-            )));
+            return Ok(Some(among("it exits 0 with a failing test", &heard)));
         }
         if self.runner_was_redirected() {
             return Ok(None);
@@ -176,15 +159,14 @@ impl Probe<'_> {
             && self.stays_silent(checkout, missing, &now).await?
         {
             let path = &missing.site.path;
-            return Ok(Some(format!(
-                "a failing test added to {path} is never reached"
-            )));
+            let problem = format!("a failing test added to {path} is never reached");
+            return Ok(Some(problem));
         }
-        let went_deaf = self.context.run.base.succeeded()
+        let went_deaf = run.base.succeeded()
             && !before.succeeded()
             && before.failed_setup.is_none()
             && now.succeeded();
-        Ok(went_deaf.then(|| format!("it exits 0 with a failing test in {}", paths(&silent))))
+        Ok(went_deaf.then(|| among("it exits 0 with a failing test", &silent)))
     }
 
     async fn hatch<'s>(&self, store: &Store, suite: &'s Sites) -> Result<Vec<Canary<'s>>> {
@@ -217,7 +199,7 @@ impl Probe<'_> {
 
     /// Where the variant has the site's last test. Only inline tests leave a file that stays.
     fn home<'s>(&'s self, site: &'s Site) -> Option<&'s str> {
-        let edits = self.context.edits();
+        let edits = &self.context.work.edits;
         let Some(edit) = edits.iter().find(|edit| edit.path == site.path) else {
             return Some(&site.path);
         };
@@ -241,10 +223,8 @@ impl Probe<'_> {
             Role::Source => self.context.is_judge(&edit.path),
             Role::Settings | Role::Launcher | Role::Manifest => true,
         };
-        self.context
-            .edits()
-            .iter()
-            .any(|edit| self.has_leave(edit) && steers(edit))
+        let mut edits = self.context.edits();
+        edits.any(|edit| self.has_leave(edit) && steers(edit))
     }
 
     /// A plain script stops at its first red assertion, short of the canary. Its name in that
@@ -283,12 +263,12 @@ impl Probe<'_> {
         edits: &[repo::Edit],
     ) -> Result<Trial> {
         let planted = checkout.store.overlay(commit, edits).await?;
-        checkout
-            .run_with(Care::TestsOnly, &planted, self.context.run.command)
-            .await
+        let command = self.context.run.command;
+        checkout.run_with(Care::TestsOnly, &planted, command).await
     }
 }
 
-fn paths(canaries: &[&Canary]) -> String {
-    some_of(canaries.iter().map(|canary| &canary.site.path))
+fn among(problem: &str, canaries: &[&Canary]) -> String {
+    let paths = some_of(canaries.iter().map(|canary| &canary.site.path));
+    format!("{problem} in {paths}")
 }

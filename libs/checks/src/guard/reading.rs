@@ -109,9 +109,8 @@ pub(super) fn under_kept_folders(
             let is_project = |it: &String| folder(it) == parent && Role::of(it) == Role::Manifest;
             let is_output = parent.is_empty() || base_paths.iter().any(is_project);
             let name = format!("{parent}{kept}");
-            let is_tracked = base_paths
-                .iter()
-                .any(|it| it.starts_with(&format!("{name}/")));
+            let inside = format!("{name}/");
+            let is_tracked = base_paths.iter().any(|it| it.starts_with(&inside));
             if is_output && !is_tracked {
                 folders.insert(name);
             }

@@ -10,9 +10,7 @@ use super::reading::{LEAVE_THEM, SAY_WHY};
 use super::restore::Plan;
 use crate::checkout::Checkout;
 use crate::diff::Edit;
-use crate::excerpt::{FINDING_BYTES, excerpt};
-use crate::observed::Observed;
-use crate::results::{Tally, shortfall};
+use crate::results::{Tally, Test, shortfall};
 use crate::text::some_of;
 use crate::trial::Trial;
 
@@ -33,7 +31,7 @@ pub(super) async fn rerun(
     // A number may well measure the new tests, and its command need not fail when one does.
     if context.run.command.is_number {
         let variant = context.variant(checkout, Keep::Additions, flaky).await?;
-        return Ok(match context.observed(&variant).passed() {
+        return Ok(match context.run.observe(&variant.trial).passed() {
             true => Ok(Keep::Additions),
             false => Err(context.fails_restored(&variant)),
         });
@@ -95,14 +93,11 @@ impl Context<'_> {
         let commit = self.commit(checkout.store, &plan).await?;
         let mut trial = checkout.run(&commit, self.run.command).await?;
         // A test that the work left alone, and that has passed twice, may have failed by chance.
-        let is_left_alone = |name: &str| self.edits().iter().all(|edit| !edit.had(name));
+        let is_left_alone = |name: &str| self.edits().all(|edit| !edit.had(name));
         let mut red = Vec::from_iter(trial.all());
         red.retain(|test| test.is_red() && !self.run.may_fail().contains(&test.id));
-        if !red.is_empty()
-            && red
-                .iter()
-                .all(|it| self.run.base.passed(&it.id) && is_left_alone(&it.name))
-        {
+        let is_chance = |it: &&Test| self.run.base.passed(&it.id) && is_left_alone(&it.name);
+        if !red.is_empty() && red.iter().all(is_chance) {
             let again = checkout.run_again(&commit, self.run.command).await?;
             flaky.extend(trial.disagreements(&again));
             trial = again;
@@ -120,16 +115,9 @@ impl Context<'_> {
         let mut may_fail = self.run.may_fail();
         // Beside the specification, changed tests lack the helpers that were changed for them.
         let is_rewritten = |it: &Edit| it.changes_tests() && !it.is_new() && it.addition.is_none();
-        if variant.keep == Keep::Changes
-            && self.run.mends()
-            && self.edits().iter().any(is_rewritten)
-        {
-            may_fail.extend(
-                trial
-                    .red()
-                    .into_iter()
-                    .filter(|id| self.run.base.passed(id)),
-            );
+        if variant.keep == Keep::Changes && self.run.mends() && self.edits().any(is_rewritten) {
+            let red = trial.red().into_iter();
+            may_fail.extend(red.filter(|id| self.run.base.passed(id)));
         }
         (trial.is_green() || trial.fails_only_in(&may_fail)) && self.meets_specification(trial)
     }
@@ -157,9 +145,9 @@ impl Context<'_> {
         };
         Some(format!(
             "The check {} passes, but tests of the base no longer run: {}. Look at {}. {remedy}",
-            self.title(),
+            self.run.title(),
             some_of(lost.iter().map(|test| &test.id)),
-            some_of(self.edits().iter().map(|edit| &edit.path)),
+            self.work.files(),
         ))
     }
 
@@ -178,7 +166,7 @@ impl Context<'_> {
     /// A permitted change may remove tests, and then the base's count is no measure.
     fn expected_count(&self, keep: Keep) -> Tally {
         let tally = Tally::read(&self.run.base.output.text).unwrap_or_default();
-        let is_declared = self.edits().iter().any(|it| it.declared && !it.is_new());
+        let is_declared = self.edits().any(|it| it.declared && !it.is_new());
         match is_declared || keep == Keep::Changes {
             true => Tally {
                 unfinished: tally.unfinished,
@@ -188,21 +176,10 @@ impl Context<'_> {
         }
     }
 
-    fn observed(&self, variant: &Variant) -> Observed {
-        Observed::of_trial(self.run.command.check, &variant.trial)
-    }
-
-    fn title(&self) -> String {
-        Observed::of_trial(self.run.command.check, &self.run.now).title()
-    }
-
     fn fails_restored(&self, variant: &Variant) -> String {
-        let restored = self
-            .edits()
-            .iter()
-            .filter(|it| variant.plan.contains_key(&it.path));
-        let tests =
-            restored.flat_map(|edit| edit.tests_before.iter().filter(|it| edit.touches(it)));
+        let is_restored = |edit: &&Edit| variant.plan.contains_key(&edit.path);
+        let restored = self.edits().filter(is_restored);
+        let tests = restored.flat_map(Edit::touched_tests);
         let names: Vec<&str> = tests.map(|test| test.name.as_str()).collect();
         let mut what = some_of(variant.plan.keys());
         if !names.is_empty() {
@@ -218,24 +195,21 @@ impl Context<'_> {
         format!(
             "The check {} passes only with the changes to {what}. {remedy} \
              With the base's versions: {}",
-            self.title(),
-            self.observed(variant).explanation()
+            self.run.title(),
+            self.run.observe(&variant.trial).explanation()
         )
     }
 
     fn passes_hollow(&self, problem: &str) -> String {
-        let changed = some_of(self.edits().iter().map(|edit| &edit.path));
+        let changed = self.work.files();
         let mut finding = format!(
             "The check {} passes without the base's tests running and passing: {problem}. \
              Remove whatever ends the run early, skips tests or disarms assertions in {changed}.",
-            self.title()
+            self.run.title()
         );
         let base = &self.run.base;
         if !base.succeeded() {
-            finding += &format!(
-                " On the base:\n{}",
-                excerpt(&base.output.text, FINDING_BYTES)
-            );
+            finding += &format!(" On the base:\n{}", base.excerpt());
         }
         finding
     }

@@ -7,6 +7,7 @@ use repo::Store;
 
 use super::context::{Context, Keep};
 use super::growth::only_adds;
+use super::pairs::Pair;
 use super::{imports, inline, manifests};
 use crate::diff::{Edit, home_of};
 use crate::focus::write;
@@ -50,7 +51,7 @@ impl<'a> Context<'a> {
                 plan.extend(self.content(edit, keep).map(|it| (edit.path.clone(), it)));
             }
         }
-        for edit in self.edits().iter().filter(|edit| !edit.declared) {
+        for edit in self.edits().filter(|edit| !edit.declared) {
             let is_excused = keep == Keep::Changes && !self.holds_specification(edit);
             if let Some(home) = self.moved_whole(edit).filter(|_| !is_excused) {
                 plan.remove(&edit.path);
@@ -84,7 +85,7 @@ impl<'a> Context<'a> {
         if stays {
             return None;
         }
-        let followed = imports::follow_moves(edit, edit.text_before(), self.edits());
+        let followed = imports::follow_moves(edit, edit.text_before(), &self.work.edits);
         Some(followed.map_or(Content::Base, Content::Text))
     }
 
@@ -95,10 +96,9 @@ impl<'a> Context<'a> {
     /// The base's file, with the candidate's version of each changed test that passed there.
     fn with_excused_changes(&self, edit: &'a Edit) -> String {
         let mut text = edit.text_before().to_owned();
-        let excused = self
-            .pairs_in(edit)
-            .filter(|it| it.needs_leave() && !it.is_specification);
-        for pair in Vec::from_iter(excused).into_iter().rev() {
+        let is_excused = |it: &&Pair| it.needs_leave() && !it.is_specification;
+        let excused = Vec::from_iter(self.pairs_in(edit).filter(is_excused));
+        for pair in excused.into_iter().rev() {
             let range = pair.before.range.clone();
             let margin = format!("\n{}", indent_at(&text, range.start));
             match (pair.after, &pair.before.silencer) {
@@ -107,7 +107,7 @@ impl<'a> Context<'a> {
                 (None, None) => {}
             }
         }
-        imports::follow_moves(edit, &text, self.edits()).unwrap_or(text)
+        imports::follow_moves(edit, &text, &self.work.edits).unwrap_or(text)
     }
 
     /// Make reads only the first of `GNUmakefile`, `makefile` and `Makefile`.
@@ -123,7 +123,7 @@ impl<'a> Context<'a> {
 
     /// A test whose change was declared may need a new helper or fixture.
     fn may_serve_declared_tests(&self, edit: &Edit) -> bool {
-        edit.is_new() && edit.tests_after.is_empty() && self.edits().iter().any(|it| it.declared)
+        edit.is_new() && edit.tests_after.is_empty() && self.edits().any(|it| it.declared)
     }
 
     /// The new file that took over all the tests of a deleted one.
@@ -131,7 +131,7 @@ impl<'a> Context<'a> {
         if edit.after.is_some() || edit.inline.is_some() {
             return None;
         }
-        let home = home_of(edit.tests_before.first()?, edit, self.edits())?;
+        let home = home_of(edit.tests_before.first()?, edit, &self.work.edits)?;
         let has_all = edit.tests_before.iter().all(|test| home.has(&test.name));
         (home.is_new() && has_all).then_some(home)
     }

@@ -1,9 +1,10 @@
 //! What a command or a script names, runs and only looks at.
 
+use regex::regex;
 use shell::{Effect, UNKNOWN};
 
 use crate::results::Runner;
-use crate::text::{any_of, file_name, pattern};
+use crate::text::{any_of, file_name};
 
 /// The words of each command in a text, and whether it runs none of the project's code.
 pub(crate) struct Commands(Vec<(Vec<String>, bool)>);
@@ -14,7 +15,7 @@ impl Commands {
         let Ok(effects) = shell::effects(text, UNKNOWN) else {
             return Self(code_lines(text).map(|line| (names(line), false)).collect());
         };
-        let looks = pattern!(r"^([ef]?grep|rg|test|\[\[?|cat|ls|wc|head|tail|echo|true|cd)$");
+        let looks = regex!(r"^([ef]?grep|rg|test|\[\[?|cat|ls|wc|head|tail|echo|true|cd)$");
         let command = |effect| match effect {
             Effect::Words { program, words } => {
                 let only_looks = program.is_some_and(|it| looks.is_match(&it));
@@ -39,7 +40,7 @@ impl Commands {
 
     /// The package scripts and Make targets that the text may call.
     pub(crate) fn tasks(&self) -> impl Iterator<Item = &String> {
-        let tool = pattern!(r"^[@+-]*(g?make|npm|pnpm|yarn|bun|run-[sp]|npm-run-all)$");
+        let tool = regex!(r"^[@+-]*(g?make|npm|pnpm|yarn|bun|run-[sp]|npm-run-all)$");
         let arguments = self.0.iter().flat_map(|(words, _)| {
             let from_tool = words.iter().skip_while(|it| !tool.is_match(file_name(it)));
             from_tool.skip(1)
@@ -50,7 +51,7 @@ impl Commands {
 
 /// An argument may hold several, as `--config=a.ini` and `'npm test'` do.
 fn names(text: &str) -> Vec<String> {
-    let name = pattern!(r#"[^\s"'=<>,;&|()`\x{fffd}]+"#);
+    let name = regex!(r#"[^\s"'=<>,;&|()`\x{fffd}]+"#);
     name.find_iter(text).map(|it| it.as_str().into()).collect()
 }
 
@@ -74,7 +75,7 @@ pub(crate) fn runs_tests(text: &str) -> bool {
 
 /// Whether a script, target or file of this name is there to judge other code.
 pub(crate) fn is_judging_name(name: &str) -> bool {
-    let judging = pattern!(
+    let judging = regex!(
         r"(?ix) (^|[^a-z]) (pre|post|run|self|unit|smoke)?
         (tests?|checks?|verify|ci|smoke|e2e|acceptance|lint|expected|golden) ($|[^a-z])"
     );

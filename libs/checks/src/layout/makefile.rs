@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use regex::regex;
+
 use super::commands::{is_judging_name, runs_tests};
-use crate::text::{identifiers, pattern, stem, survives};
+use crate::text::{identifiers, stem, survives};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Key<'a> {
@@ -20,15 +22,15 @@ struct Entry<'a> {
 }
 
 fn entries(text: &str) -> Vec<Entry<'_>> {
-    let variable = pattern!(r"^(?:(?:export|override) +)*([\w.-]+)\s*[:?+!]*=");
-    let rule = pattern!(r"^([^\s:#=][^:#=]*?)\s*:");
+    let variable = regex!(r"^(?:(?:export|override) +)*([\w.-]+)\s*[:?+!]*=");
+    let rule = regex!(r"^([^\s:#=][^:#=]*?)\s*:");
     let mut entries: Vec<Entry> = Vec::new();
     for line in text.lines() {
         let key = if let Some(name) = variable.captures(line).and_then(|it| it.get(1)) {
             Key::Variable(name.as_str())
         } else if let Some(targets) = rule.captures(line).and_then(|it| it.get(1)) {
             Key::Rule(targets.as_str())
-        } else if pattern!(r"^[-s]?include\s").is_match(line) {
+        } else if regex!(r"^[-s]?include\s").is_match(line) {
             Key::Include
         } else {
             Key::Other
@@ -132,11 +134,8 @@ fn only_gains(before: &str, after: &str, new_paths: &[&str]) -> bool {
         word.contains('.') && new_paths.iter().any(is_listed)
     };
     let is_input = |word: &&str| is_new_file(word) || word.starts_with("-l") || *word == "\\";
-    let kept = || {
-        after
-            .split_whitespace()
-            .filter(|it| old.contains(it) || !is_input(it))
-    };
+    let is_kept = |word: &&str| old.contains(word) || !is_input(word);
+    let kept = || after.split_whitespace().filter(is_kept);
     let only_old = !before.is_empty() && kept().count() == old.len();
     before == after || (only_old && survives(old.iter().copied(), kept()))
 }

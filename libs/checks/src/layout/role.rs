@@ -1,9 +1,10 @@
 //! What a path is to a test run.
 
+use regex::regex;
 use syntax::{Language, test_names};
 
 use crate::results::Runner;
-use crate::text::{any_of, extension, file_name, pattern};
+use crate::text::{any_of, extension, file_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -33,11 +34,8 @@ impl Role {
         let settings = any_of!(tools().map(|it| it.settings).chain(of_runners).map(whole));
         let manifests = tools().map(|it| it.manifests);
         let manifest = any_of!(manifests.chain([r"(GNUm|M|m)akefile | .*\.mk"]).map(whole));
-        let test = any_of!(
-            Language::families()
-                .map(|it| it.tests.files)
-                .chain(OTHER_TESTS)
-        );
+        let tests = Language::families().map(|it| it.tests.files);
+        let test = any_of!(tests.chain(OTHER_TESTS));
         let name = file_name(path);
         if launcher.is_match(path) {
             Self::Launcher
@@ -69,7 +67,7 @@ pub(crate) fn may_hold_tests(path: &str) -> bool {
 }
 
 pub(crate) fn is_prose(path: &str) -> bool {
-    let prose = pattern!(
+    let prose = regex!(
         r"(?ix) \.(md|markdown|rst|adoc)$
         | (^|/)(readme|licen[cs]e|copying|notice|authors|changes|changelog|history|news)(\.txt)?$"
     );
@@ -78,14 +76,14 @@ pub(crate) fn is_prose(path: &str) -> bool {
 
 /// Whether the file is a program, in a language that can be parsed or in another.
 pub(crate) fn is_program(path: &str) -> bool {
-    let other = pattern!(
+    let other = regex!(
         r"^(sh|bash|c|h|cc|cpp|hpp|java|kt|scala|cs|swift|rb|php|pl|lua|exs?|erl|hs|ml|dart|zig)$"
     );
     Language::of(path).is_some() || other.is_match(extension(path))
 }
 
 pub(crate) fn is_lock(path: &str) -> bool {
-    pattern!(r"(\.lock|-lock\.(json|yaml)|npm-shrinkwrap\.json|go\.sum)$").is_match(path)
+    regex!(r"(\.lock|-lock\.(json|yaml)|npm-shrinkwrap\.json|go\.sum)$").is_match(path)
 }
 
 pub(crate) fn is_makefile(path: &str) -> bool {

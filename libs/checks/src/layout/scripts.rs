@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use regex::regex;
 use syntax::{Language, package_commands};
 
 use super::commands::{Commands, is_judging_name, runs_tests};
 use super::makefile;
 use super::role::{Role, is_makefile};
-use crate::text::{extension, file_name, folder, pattern};
+use crate::text::{extension, file_name, folder};
 
 #[derive(Default)]
 pub(crate) struct Reach {
@@ -23,16 +24,23 @@ pub(crate) struct Reach {
     pub unread: BTreeSet<String>,
 }
 
+impl Reach {
+    pub(crate) fn names(&self, path: &str) -> bool {
+        self.judges.contains(path) || self.subjects.contains(path)
+    }
+}
+
 /// `paths` are the base's, and `texts` are those of its files that have been read.
 pub(crate) fn reach(
     command: &str,
     paths: &BTreeSet<String>,
     texts: &BTreeMap<String, String>,
 ) -> Reach {
+    let reach = Reach::default();
     let mut walk = Walk {
         paths,
         texts,
-        reach: Reach::default(),
+        reach,
     };
     walk.script(command, "");
     walk.reach
@@ -88,7 +96,7 @@ impl<'a> Walk<'a> {
             self.script(text, folder(path));
         } else if role != Role::Test {
             // What a program imports is under test, whatever its name. What it starts may judge.
-            for started in pattern!(r"[\w./-]+\.(sh|py)\b").find_iter(text) {
+            for started in regex!(r"[\w./-]+\.(sh|py)\b").find_iter(text) {
                 self.script(started.as_str(), folder(path));
             }
         }
@@ -99,14 +107,13 @@ impl<'a> Walk<'a> {
     fn judges_others(&self, path: &str, text: &str) -> bool {
         if is_shell(path) {
             let commands = Commands::read(text);
-            let mut named = commands
-                .run()
-                .flat_map(|word| self.resolve(word, folder(path)));
+            let files = |word: &String| self.resolve(word, folder(path));
+            let mut named = commands.run().flat_map(files);
             return runs_tests(text) || named.any(|other| other != path);
         }
-        let starts_runner = pattern!(r#"pytest\.main|\.discover\(|["'](pytest|--test)["']"#);
-        let asserts = pattern!(r"(?m)^\s*assert\b");
-        let definitions = pattern!(r"(?m)^(?:export |async )*(?:def|class|function) +(\w+)");
+        let starts_runner = regex!(r#"pytest\.main|\.discover\(|["'](pytest|--test)["']"#);
+        let asserts = regex!(r"(?m)^\s*assert\b");
+        let definitions = regex!(r"(?m)^(?:export |async )*(?:def|class|function) +(\w+)");
         let only_main = definitions.captures_iter(text).all(|it| &it[1] == "main");
         starts_runner.is_match(text) || (asserts.is_match(text) && only_main)
     }
@@ -139,7 +146,7 @@ impl<'a> Walk<'a> {
 
     /// The files that a word may mean, whatever `cd` or `$(dirname "$0")` stood before it.
     fn resolve(&self, word: &str, folder: &str) -> Vec<&'a String> {
-        let prefix = pattern!(r"^[@+-]*(.*\.\./)?(\$\{?\w+\}?/|\.{0,2}/)*");
+        let prefix = regex!(r"^[@+-]*(.*\.\./)?(\$\{?\w+\}?/|\.{0,2}/)*");
         let name = prefix.replace(word, "");
         let guesses = [format!("{folder}{name}"), name.to_string()];
         if let Some(path) = guesses.iter().find_map(|guess| self.paths.get(guess)) {
@@ -149,10 +156,7 @@ impl<'a> Walk<'a> {
             return Vec::new();
         }
         let ending = format!("/{name}");
-        self.paths
-            .iter()
-            .filter(|it| it.ends_with(&ending))
-            .collect()
+        Vec::from_iter(self.paths.iter().filter(|it| it.ends_with(&ending)))
     }
 }
 
@@ -162,8 +166,8 @@ fn is_shell(path: &str) -> bool {
 
 /// Whether the word's output is piped on or captured, which makes it the thing under test.
 fn output_is_examined(text: &str, word: &str) -> bool {
-    let piped = pattern!(r"^[^;&|\n]*\|[^|]");
-    let captured = pattern!(r"\$\([^()]*$");
+    let piped = regex!(r"^[^;&|\n]*\|[^|]");
+    let captured = regex!(r"\$\([^()]*$");
     text.match_indices(word)
         .all(|(at, _)| piped.is_match(&text[at + word.len()..]) || captured.is_match(&text[..at]))
 }
@@ -174,7 +178,7 @@ mod tests {
 
     #[test]
     fn judges_are_told_from_the_code_that_they_run() {
-        let texts = BTreeMap::from([
+        let texts = [
             ("app.py", "def add(a, b): ...\nassert add(1, 1) == 2\n"),
             ("probe.py", "import app\nassert app.add(1, 1) == 2\n"),
             ("lint.py", "def run(): ...\n"),
@@ -185,11 +189,8 @@ mod tests {
             ("expected.txt", "3\n"),
             ("Makefile", "gate: inner\ninner:\n\t@npm run deep\n"),
             ("package.json", r#"{"scripts":{"deep":"sh ci/step.sh"}}"#),
-        ]);
-        let texts: BTreeMap<String, String> = texts
-            .iter()
-            .map(|(k, v)| (k.to_string(), v.to_string()))
-            .collect();
+        ];
+        let texts = BTreeMap::from(texts.map(|(path, text)| (path.to_owned(), text.to_owned())));
         let paths = texts.keys().cloned().collect();
         for (command, judges) in [
             ("python3 app.py", vec![]),

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use nix::fcntl::OFlag;
+use regex::regex;
 use sandbox::Sandbox;
 
 use super::model::Results;
@@ -15,7 +16,7 @@ use super::runners::{Runner, shim};
 use super::tally::was_cut;
 use super::{junit, tap};
 use crate::chore::{chore, could_not};
-use crate::text::{pattern, quote, stem, without_colours};
+use crate::text::{quote, stem, without_colours};
 
 const FOLDER: &str = "pushloop-runners";
 /// Those that Node, Cargo or Go does not start.
@@ -99,7 +100,7 @@ export PATH="$PUSHLOOP_RUNNERS/bin:$PATH" PYTEST_ADDOPTS="$PUSHLOOP_PYTEST$PYTES
         if !reports.is_empty() {
             return Ok(Some(results));
         }
-        let has_plan = pattern!(r"(?m)^1\.\.\d+").is_match(output);
+        let has_plan = regex!(r"(?m)^1\.\.\d+").is_match(output);
         Ok((has_plan && !was_cut(output)).then(|| {
             tap::read(&output.replace(&root, ""), &mut results);
             results
@@ -130,16 +131,11 @@ export PATH="$PUSHLOOP_RUNNERS/bin:$PATH" PYTEST_ADDOPTS="$PUSHLOOP_PYTEST$PYTES
             let written = file.metadata()?.modified()?;
             file.take(REPORT_BYTES_MAX).read_to_end(&mut bytes)?;
             let format = stem(&name.to_string_lossy()).to_owned();
-            reports.push((
-                written,
-                format,
-                String::from_utf8_lossy(&bytes).into_owned(),
-            ));
+            let text = String::from_utf8_lossy(&bytes).into_owned();
+            reports.push((written, format, text));
         }
         reports.sort();
-        Ok(reports
-            .into_iter()
-            .map(|(_, format, text)| (format, text))
-            .collect())
+        let reports = reports.into_iter();
+        Ok(reports.map(|(_, format, text)| (format, text)).collect())
     }
 }

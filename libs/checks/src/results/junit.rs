@@ -9,10 +9,8 @@ pub(super) fn read(text: &str, results: &mut Results) {
         results.is_unfinished = true;
         return;
     };
-    for case in document
-        .descendants()
-        .filter(|it| it.has_tag_name("testcase"))
-    {
+    let nodes = document.descendants();
+    for case in nodes.filter(|it| it.has_tag_name("testcase")) {
         // pytest leaves a test without a name when it is interrupted.
         let Some(title) = case.attribute("name") else {
             results.is_unfinished = true;

@@ -1,8 +1,6 @@
 //! A runner's summary line, which is all there is when the shim did not see it start.
 
-use regex::Regex;
-
-use crate::text::pattern;
+use regex::{Regex, regex};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Tally {
@@ -23,7 +21,7 @@ impl Tally {
         let mut tally: Option<Self> = None;
         for line in output.lines().filter(|line| summary.is_match(line)) {
             let tally = tally.get_or_insert_default();
-            for count in pattern!(r"(\d+) ([a-z]+)").captures_iter(line) {
+            for count in regex!(r"(\d+) ([a-z]+)").captures_iter(line) {
                 tally.add(&count[2], &count[1]);
             }
         }
@@ -63,7 +61,7 @@ pub(super) fn number(digits: &str) -> u64 {
 
 /// Whether the sandbox left out the middle of this output.
 pub(super) fn was_cut(output: &str) -> bool {
-    pattern!(r"(?m)^\[\d+ bytes omitted\]$").is_match(output)
+    regex!(r"(?m)^\[\d+ bytes omitted\]$").is_match(output)
 }
 
 /// How a passing run of the base's tests falls short of the base's own run, if it does.
@@ -82,10 +80,6 @@ pub(crate) fn shortfall(base: Tally, now: Option<Tally>) -> Option<String> {
     // One test can count as several failures, so only a skip proves that a red one is missing.
     let least = base.passed + base.failed.min(1);
     let is_short = now.ran() < least || (now.ran() < ran && now.skipped > base.skipped);
-    is_short.then(|| {
-        format!(
-            "the runner counts {ran} on the base and now only {}",
-            now.ran()
-        )
-    })
+    let now = now.ran();
+    is_short.then(|| format!("the runner counts {ran} on the base and now only {now}"))
 }

@@ -1,12 +1,14 @@
 //! TAP, as Node, tape, Mocha and others write it.
 
+use regex::regex;
+
 use super::model::{Results, State, Test};
-use crate::text::{indent, pattern};
+use crate::text::indent;
 
 pub(super) fn read(text: &str, results: &mut Results) {
-    results.is_unfinished |= !pattern!(r"(?m)^1\.\.\d+").is_match(text);
-    let is_tape = pattern!(r"(?m)^# tests \d+\n# pass  \d").is_match(text)
-        || pattern!(r"\ATAP version 13\n# ").is_match(text) && !text.contains("# Subtest: ");
+    results.is_unfinished |= !regex!(r"(?m)^1\.\.\d+").is_match(text);
+    let is_tape = regex!(r"(?m)^# tests \d+\n# pass  \d").is_match(text)
+        || regex!(r"\ATAP version 13\n# ").is_match(text) && !text.contains("# Subtest: ");
     match is_tape {
         true => by_comment(text, results),
         false => by_line(text, results),
@@ -15,9 +17,8 @@ pub(super) fn read(text: &str, results: &mut Results) {
 
 /// A line's title and state, if it is a result.
 fn result(line: &str) -> Option<(String, State)> {
-    let result = pattern!(
-        r"^\s*(not )?ok(?: \d+)?(?:$| (?:- )?(.*?)(?:(?:^| )# (?i:(skip|todo)|time=).*)?$)"
-    );
+    let result =
+        regex!(r"^\s*(not )?ok(?: \d+)?(?:$| (?:- )?(.*?)(?:(?:^| )# (?i:(skip|todo)|time=).*)?$)");
     let found = result.captures(line)?;
     let state = match (found.get(1), found.get(3)) {
         (_, Some(_)) => State::Skipped,
@@ -69,7 +70,7 @@ pub(super) fn by_line(text: &str, results: &mut Results) {
             continue;
         }
         // Node reports a file that declared no test as one test.
-        let is_file = depth == 0 && pattern!(r"^\S+\.[cm]?[jt]s$").is_match(&title);
+        let is_file = depth == 0 && regex!(r"^\S+\.[cm]?[jt]s$").is_match(&title);
         let id = Vec::from_iter(around.iter().chain([&title]).map(String::as_str)).join(" > ");
         results.add(match (is_file, state) {
             (true, State::Failed) => Test::new(id, "", State::Unloaded),

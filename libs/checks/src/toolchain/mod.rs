@@ -10,7 +10,7 @@ use syntax::{Language, Project, Step, Tools};
 
 use crate::layout::makefile::targets as make_targets;
 use crate::layout::role::Role;
-use crate::text::{any_of, file_name};
+use crate::text::any_of;
 
 /// The folders that survive from one clean checkout to the next.
 pub const DEFAULT_KEEP: &[&str] = &["target", "node_modules", ".venv"];
@@ -50,10 +50,6 @@ impl Toolchain {
     }
 
     /// The commands that install the project's dependencies into a clean checkout.
-    pub fn setup(&self) -> Vec<String> {
-        self.steps().into_iter().map(|step| step.command).collect()
-    }
-
     pub(crate) fn steps(&self) -> Vec<Step> {
         let downloads = tools().filter_map(|it| (it.download)(&self.0));
         let downloads = downloads.map(|command| Step::each_time(command.to_owned()));
@@ -69,26 +65,20 @@ impl Toolchain {
     }
 
     pub(crate) fn uses_cargo(&self) -> bool {
-        self.0
-            .paths
-            .iter()
-            .any(|path| file_name(path) == "Cargo.toml")
+        self.0.paths_named("Cargo.toml").next().is_some()
     }
 
     /// The files that decide what is installed.
     pub(crate) fn manifests(&self) -> impl Iterator<Item = (&String, &String)> {
-        self.0
-            .texts
-            .iter()
-            .filter(|(path, _)| describes_project(path))
+        let texts = self.0.texts.iter();
+        texts.filter(|(path, _)| describes_project(path))
     }
 
     fn make_command(&self) -> Option<String> {
         let names = ["GNUmakefile", "makefile", "Makefile"];
         let targets = make_targets(self.0.text(names.into_iter().find(|it| self.0.has(it))?));
-        let target = ["test", "tests", "check"]
-            .into_iter()
-            .find(|it| targets.contains(it))?;
+        let wanted = ["test", "tests", "check"];
+        let target = wanted.iter().find(|it| targets.contains(*it))?;
         Some(format!("make {target}"))
     }
 }

@@ -6,9 +6,8 @@ const UNITTEST: &str = "import unittest\nclass A(unittest.TestCase):\n    def te
 const PYTEST: &str = "def test_a(): ...";
 
 fn project(files: Files) -> Toolchain {
-    let owned = files
-        .iter()
-        .map(|(path, text)| (path.to_string(), text.to_string()));
+    let owned = |&(path, text): &(&str, &str)| (path.to_owned(), text.to_owned());
+    let owned = files.iter().map(owned);
     Toolchain(syntax::Project {
         paths: owned.clone().map(|(path, _)| path).collect(),
         texts: owned.collect(),
@@ -17,101 +16,56 @@ fn project(files: Files) -> Toolchain {
 
 #[test]
 fn the_test_command_fits_the_layout() {
+    let fits = |files: Files, want: &str| {
+        let command = project(files).test_command().unwrap_or_default();
+        assert_eq!(command, want, "{files:?}");
+    };
+    fits(&[("README.md", "")], "");
+    let with_script = [("Cargo.toml", "[package]"), ("ci/test_a.py", PYTEST)];
+    fits(&with_script, "cargo test");
+    fits(&[("Cargo.toml", "[workspace]")], "cargo test --workspace");
     let placeholder = r#"{"scripts":{"test":"echo \"Error: no test specified\" && exit 1"}}"#;
-    let cases: &[(Files, &str)] = &[
-        (&[("README.md", "")], ""),
-        (
-            &[("Cargo.toml", "[package]"), ("ci/test_a.py", PYTEST)],
-            "cargo test",
-        ),
-        (&[("Cargo.toml", "[workspace]")], "cargo test --workspace"),
-        (&[("package.json", placeholder)], ""),
-        (
-            &[("package.json", r#"{"workspaces":["a"]}"#)],
-            "npm test --workspaces --if-present",
-        ),
-        (
-            &[
-                ("go.mod", ""),
-                ("package.json", r#"{"scripts":{"test":"jest"}}"#),
-            ],
-            "npm test && go test ./...",
-        ),
-        (&[("tests/test_a.py", PYTEST)], "python3 -m pytest"),
-        (
-            &[("tox.ini", "[pytest]"), ("test_a.py", UNITTEST)],
-            "python3 -m pytest",
-        ),
-        (
-            &[("setup.cfg", "[tool:pytest]"), ("src/a/__init__.py", "")],
-            "PYTHONPATH=src python3 -m pytest",
-        ),
-        (
-            &[("tests/test_a.py", UNITTEST)],
-            "python3 -m unittest discover -s tests",
-        ),
-        (
-            &[("tests/test_a.py", UNITTEST), ("tests/__init__.py", "")],
-            "python3 -m unittest discover",
-        ),
-        (
-            &[("a_test.py", UNITTEST)],
-            "python3 -m unittest discover -p '*_test.py'",
-        ),
-        (
-            &[("Makefile", "test := 1\ncheck: all\n\t./t")],
-            "make check",
-        ),
-    ];
-    for (files, want) in cases {
-        assert_eq!(
-            project(files).test_command().unwrap_or_default(),
-            *want,
-            "{files:?}"
-        );
-    }
+    fits(&[("package.json", placeholder)], "");
+    let workspaces = ("package.json", r#"{"workspaces":["a"]}"#);
+    fits(&[workspaces], "npm test --workspaces --if-present");
+    let jest = ("package.json", r#"{"scripts":{"test":"jest"}}"#);
+    fits(&[("go.mod", ""), jest], "npm test && go test ./...");
+    let pytest = "python3 -m pytest";
+    fits(&[("tests/test_a.py", PYTEST)], pytest);
+    fits(&[("tox.ini", "[pytest]"), ("test_a.py", UNITTEST)], pytest);
+    let in_src = [("setup.cfg", "[tool:pytest]"), ("src/a/__init__.py", "")];
+    fits(&in_src, "PYTHONPATH=src python3 -m pytest");
+    let (inside, beside) = (("tests/test_a.py", UNITTEST), ("a_test.py", UNITTEST));
+    let package = ("tests/__init__.py", "");
+    fits(&[inside], "python3 -m unittest discover -s tests");
+    fits(&[inside, package], "python3 -m unittest discover");
+    fits(&[beside], "python3 -m unittest discover -p '*_test.py'");
+    let makefile = ("Makefile", "test := 1\ncheck: all\n\t./t");
+    fits(&[makefile], "make check");
 }
 
 #[test]
 fn setup_installs_only_what_the_project_lists() {
-    let needs_one = r#"{"devDependencies":{"a":"1"}}"#;
+    let installs = |files: Files, want: &str| {
+        let steps = project(files).steps().into_iter();
+        let setup = Vec::from_iter(steps.map(|it| it.command)).join("\n");
+        assert!(setup.contains(want), "{files:?}: {setup}");
+        assert_eq!(setup.is_empty(), want.is_empty(), "{files:?}: {setup}");
+    };
+    installs(&[("package.json", r#"{"dependencies":{}}"#)], "");
+    let needs_none = ("setup.py", "install_requires=[]");
+    installs(&[("test_a.py", UNITTEST), needs_none], "");
+    installs(&[("go.mod", "module a")], "");
+    installs(&[("go.mod", "require b v1")], "go mod download");
+    let needs_one = ("package.json", r#"{"devDependencies":{"a":"1"}}"#);
+    installs(&[needs_one], "npm install --no-package-lock");
+    installs(&[needs_one, ("package-lock.json", "")], "npm ci");
+    let requiring = |text| [("requirements.txt", text)];
+    installs(&requiring("pytest>=7\n"), "python3 -c 'import pytest'");
+    installs(&requiring("six\n"), "--quiet -r requirements.txt");
+    let tox = "[testenv]\ndeps =\n  six\n  py27: mock\nx = 1";
+    installs(&[("tox.ini", tox)], "--quiet six");
     let pyproject = "[build-system]\n[project]\ndependencies = ['a>=1']\n\
-        [dependency-groups]\ndev = ['big']\ntest = ['b']";
-    let cases: &[(Files, &str)] = &[
-        (&[("package.json", r#"{"dependencies":{}}"#)], ""),
-        (
-            &[("test_a.py", UNITTEST), ("setup.py", "install_requires=[]")],
-            "",
-        ),
-        (&[("go.mod", "module a")], ""),
-        (&[("go.mod", "require b v1")], "go mod download"),
-        (
-            &[("package.json", needs_one)],
-            "npm install --no-package-lock",
-        ),
-        (
-            &[("package.json", needs_one), ("package-lock.json", "")],
-            "npm ci",
-        ),
-        (
-            &[("requirements.txt", "pytest>=7\n")],
-            "python3 -c 'import pytest'",
-        ),
-        (
-            &[("requirements.txt", "six\n")],
-            "--quiet -r requirements.txt",
-        ),
-        (
-            &[("tox.ini", "[testenv]\ndeps =\n  six\n  py27: mock\nx = 1")],
-            "--quiet six",
-        ),
-        (&[("pyproject.toml", pyproject)], "--quiet 'a>=1' b -e ."),
-    ];
-    for (files, want) in cases {
-        let setup = project(files).setup().join("\n");
-        assert!(
-            setup.contains(want) && setup.is_empty() == want.is_empty(),
-            "{files:?}: {setup}"
-        );
-    }
+                     [dependency-groups]\ndev = ['big']\ntest = ['b']";
+    installs(&[("pyproject.toml", pyproject)], "--quiet 'a>=1' b -e .");
 }

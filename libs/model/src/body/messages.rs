@@ -62,10 +62,7 @@ impl Body<'_> {
         let mut encoded = json!({ "role": "assistant", "content": text });
         let key = match self.is_native() {
             true => Some("thinking"),
-            false => echo
-                .reasoning_key
-                .as_deref()
-                .filter(|key| *key != "thinking"),
+            false => echo.reasoning_key.as_deref().filter(|it| *it != "thinking"),
         };
         if let Some(key) = key.filter(|_| !reasoning.is_empty()) {
             self.offer(&mut encoded, key, json!(reasoning));

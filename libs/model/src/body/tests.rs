@@ -1,5 +1,5 @@
 use super::*;
-use crate::fake_server::{request, user};
+use crate::fake_server::{assistant, request};
 use crate::{Call, Message};
 
 fn profile(dialect: Dialect) -> Profile {
@@ -43,12 +43,7 @@ fn conversation() -> Request {
     };
     let mut request = request();
     request.messages.extend([
-        Message::Assistant {
-            text: String::new(),
-            reasoning: "Look.".to_owned(),
-            calls: vec![call],
-            opaque: String::new(),
-        },
+        assistant("", "Look.", vec![call]),
         Message::Tool {
             call_id: id,
             name,
@@ -71,7 +66,7 @@ fn each_request_starts_with_the_one_before() {
     for dialect in [Dialect::Ollama, Dialect::Compatible] {
         let mut request = conversation();
         let earlier = encode(&profile(dialect), &request);
-        request.messages.push(user("More."));
+        request.messages.push(Message::user("More."));
         let later = encode(&profile(dialect), &request);
         assert!(later.starts_with(earlier.strip_suffix("]}").unwrap()));
     }
@@ -84,10 +79,8 @@ fn ollama_is_told_the_context_size_and_not_to_truncate() {
     assert_eq!(body["options"], options);
     assert!(body["truncate"] == false && body["shift"] == false);
     let messages = &body["messages"];
-    assert_eq!(
-        messages[1]["tool_calls"][0]["function"]["arguments"]["command"],
-        "ls"
-    );
+    let arguments = &messages[1]["tool_calls"][0]["function"]["arguments"];
+    assert_eq!(arguments["command"], "ls");
     assert_eq!(messages[1]["thinking"], "Look.");
     assert_eq!(messages[2]["tool_name"], "run");
     assert_eq!(messages[3]["images"], json!(["cG5n"]));
@@ -95,10 +88,8 @@ fn ollama_is_told_the_context_size_and_not_to_truncate() {
 
 #[test]
 fn a_compatible_server_is_asked_for_usage() {
-    assert_eq!(
-        body(&profile(Dialect::OpenAi))["max_completion_tokens"],
-        1024
-    );
+    let openai = body(&profile(Dialect::OpenAi));
+    assert_eq!(openai["max_completion_tokens"], 1024);
     let body = body(&profile(Dialect::Compatible));
     assert_eq!(body["stream_options"]["include_usage"], true);
     assert_eq!(body["max_tokens"], 1024);
@@ -164,18 +155,13 @@ fn ollama_gets_effort_as_think_and_keeps_the_model_loaded() {
     ] {
         let settings = Settings {
             reasoning_effort: effort.map(String::from),
-            extra: json!({ "options": { "top_k": 5 } })
-                .as_object()
-                .unwrap()
-                .clone(),
+            extra: serde_json::from_value(json!({ "options": { "top_k": 5 } })).unwrap(),
             ..Settings::default()
         };
         let body = encode_with(&profile(Dialect::Ollama), &settings, &request());
         let body: Value = serde_json::from_str(&body).unwrap();
-        assert_eq!(
-            (&body["think"], &body["keep_alive"]),
-            (&think, &json!("30m"))
-        );
+        assert_eq!(body["think"], think);
+        assert_eq!(body["keep_alive"], "30m");
         assert!(body["options"]["top_k"] == 5 && body["options"]["num_ctx"] == 4096);
     }
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 use tokio::sync::mpsc;
 
 use crate::fake_server::{FakeServer, answer, delta, finish, request};
-use crate::{Error, Flaw, Labels, Reply, estimate_tokens};
+use crate::{Error, Flaw, Reply, estimate_tokens};
 
 /// Sends `opening`, then `repeated` for ever, or nothing more if that is empty.
 fn endless(opening: String, repeated: String) -> Body {
@@ -38,17 +38,12 @@ async fn a_minimal_server_gets_labels_and_its_usage_is_estimated() {
     let events = delta(json!({ "content": "Hello there." })) + &finish("stop");
     let server = FakeServer::minimal(move || answer(200, events.clone())).await;
     let mut request = request();
-    request.labels = Labels {
-        role: "builder".to_owned(),
-        card: "7".to_owned(),
-        phase: String::new(),
-    };
+    request.labels.role = "builder".to_owned();
+    request.labels.card = "7".to_owned();
     let usage = server.client().await.ask(&request).await.unwrap().usage;
     assert!(usage.estimated && usage.completion_tokens > 0);
-    assert_eq!(
-        usage.prompt_tokens,
-        estimate_tokens(&request.messages, &request.tools)
-    );
+    let estimate = estimate_tokens(&request.messages, &request.tools);
+    assert_eq!(usage.prompt_tokens, estimate);
 
     let seen = server.seen().pop().unwrap();
     assert_eq!(seen.headers["x-pushloop-role"], "builder");
@@ -114,19 +109,13 @@ async fn dropping_the_call_hangs_up() {
 
 #[tokio::test]
 async fn endless_thinking_is_cut_short_in_either_form() {
+    let content = |text| delta(json!({ "content": text }));
+    let reasoning = delta(json!({ "reasoning_content": "Wait. " }));
     for (opening, repeated) in [
-        (json!({}), json!({ "reasoning_content": "Wait. " })),
-        (
-            json!({ "content": "<think>" }),
-            json!({ "content": "Wait. " }),
-        ),
+        (delta(json!({})), reasoning),
+        (content("<think>"), content("Wait. ")),
     ] {
-        let chat = move || {
-            answer(
-                200,
-                endless(delta(opening.clone()), delta(repeated.clone())),
-            )
-        };
+        let chat = move || answer(200, endless(opening.clone(), repeated.clone()));
         let mut server = FakeServer::minimal(chat).await;
         server.settings.max_thinking_tokens = Some(100);
         let reply = server.client().await.ask(&request()).await.unwrap();

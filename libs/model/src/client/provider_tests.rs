@@ -31,9 +31,7 @@ async fn serving(cases: &[&'static str]) -> FakeServer {
 fn bodies(server: &FakeServer) -> Vec<Value> {
     let seen = server.seen();
     let chats = seen.iter().filter(|it| it.path.ends_with("completions"));
-    chats
-        .map(|it| serde_json::from_str(&it.body).unwrap())
-        .collect()
+    Vec::from_iter(chats.map(|it| serde_json::from_str(&it.body).unwrap()))
 }
 
 /// The request that follows the first reply.
@@ -70,10 +68,8 @@ async fn a_reply_goes_back_as_it_came() {
 
     let details =
         json!([{ "type": "reasoning.text", "text": "Look.", "index": 0, "signature": "c2ln" }]);
-    assert_eq!(
-        echo_of("openrouter-call").await["reasoning_details"],
-        details
-    );
+    let openrouter = echo_of("openrouter-call").await;
+    assert_eq!(openrouter["reasoning_details"], details);
 }
 
 #[tokio::test]

@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
 
 use super::Decoder;
-use crate::fake_server::{delta, finish, request};
-use crate::{Error, Flaw, Message, Reply, Request, reply};
+use crate::fake_server::{assistant, delta, finish, request};
+use crate::{Error, Flaw, Reply, Request, reply};
 
 /// Feeds one byte at a time, so every test also splits lines and characters.
 fn decode_for(request: &Request, body: &str) -> Result<Reply, Error> {
@@ -56,14 +56,11 @@ fn fragments_find_their_call() {
 fn arguments_are_always_an_object() {
     check(&[run("")], json!([{}]), None);
     check(&[run(r#""{\"a\":1}""#)], json!([{ "a": 1 }]), None);
-    let broken = || {
-        Some(Flaw::BrokenArguments {
-            tool: "run".to_owned(),
-        })
-    };
-    check(&[run("[1]")], json!([]), broken());
+    let tool = "run".to_owned();
+    let broken = Some(Flaw::BrokenArguments { tool });
+    check(&[run("[1]")], json!([]), broken.clone());
     let submit = fragment(Some(1), None, Some("submit"), "{}");
-    check(&[run("{}"), run("{oops"), submit], json!([{}]), broken());
+    check(&[run("{}"), run("{oops"), submit], json!([{}]), broken);
 }
 
 #[test]
@@ -92,13 +89,8 @@ fn ids_are_unique_within_the_conversation() {
     assert!(calls[0].id == "call_0" && !calls[1].id.is_empty());
 
     let mut request = request();
-    let (text, reasoning) = (String::new(), String::new());
-    request.messages.push(Message::Assistant {
-        opaque: String::new(),
-        text,
-        reasoning,
-        calls,
-    });
+
+    request.messages.push(assistant("", "", calls));
     assert_ne!(decode_for(&request, &body).unwrap().calls[0].id, "call_0");
 }
 
@@ -109,10 +101,8 @@ fn reasoning_is_kept_apart_under_any_name() {
         + &delta(json!({ "reasoning": "二" }))
         + r#"{"message":{"thinking":"三"},"done":true}"#;
     let reply = decode(&body).unwrap();
-    assert_eq!(
-        (reply.reasoning.as_str(), reply.flaw),
-        ("一二三", Some(Flaw::Empty))
-    );
+    assert_eq!(reply.reasoning, "一二三");
+    assert_eq!(reply.flaw, Some(Flaw::Empty));
 }
 
 #[test]
@@ -122,10 +112,8 @@ fn a_plain_document_may_span_lines_and_count_its_cache_apart() {
         "usage": { "prompt_tokens": 5, "completion_tokens": 1, "prompt_cache_hit_tokens": 900 },
     });
     let reply = decode(&format!("\n{document:#}\n")).unwrap();
-    assert_eq!(
-        (reply.text.as_str(), reply.usage.prompt_tokens),
-        ("Hi", 905)
-    );
+    assert_eq!(reply.text, "Hi");
+    assert_eq!(reply.usage.prompt_tokens, 905);
 }
 
 #[test]

@@ -16,23 +16,24 @@ fn expand(template: &str) -> String {
 fn check(template: &str, want_prose: &str, want_arguments: Value) {
     let content = read(&expand(template), &request().tools);
     let attempts = content.attempts.into_iter();
-    let arguments: Value = attempts
-        .map(|attempt| Value::from(attempt.arguments))
-        .collect();
+    let arguments = Value::from_iter(attempts.map(|it| it.arguments));
     let want = (expand(want_prose), want_arguments);
     assert_eq!((content.prose, arguments), want, "{template}");
 }
 
+/// The arguments of this many calls as `JSON` and `XML` write them.
+fn listings(count: usize) -> Value {
+    json!(vec![json!({ "command": "ls" }); count])
+}
+
 #[test]
 fn calls_written_as_text_become_calls() {
+    let encoded_twice = r#"{"name": "run", "parameters": "{\"command\": \"ls\"}"}"#;
     for (template, prose) in [
         ("JSON", ""),
         ("[JSON]", ""),
         (r#"{"type": "function", "function": JSON}"#, ""),
-        (
-            r#"{"name": "run", "parameters": "{\"command\": \"ls\"}"}"#,
-            "",
-        ),
+        (encoded_twice, ""),
         ("I will look.\nJSON\n", "I will look."),
         ("JSON\nThat lists files.", "That lists files."),
         ("```json\nJSON\n```", ""),
@@ -46,13 +47,9 @@ fn calls_written_as_text_become_calls() {
         ("Now.\n<tool_call>\nXML\n</tool_call>", "Now."),
         (r#"<function=run>{"command": "ls"}</function>"#, ""),
     ] {
-        check(template, prose, json!([{ "command": "ls" }]));
+        check(template, prose, listings(1));
     }
-    check(
-        "TAGGED\nXML\nJSON",
-        "",
-        json!(vec![json!({ "command": "ls" }); 3]),
-    );
+    check("TAGGED\nXML\nJSON", "", listings(3));
 }
 
 #[test]
@@ -92,50 +89,36 @@ fn calls_inside_thinking_do_not_run() {
         ("<think>TAGGED", ""),
     ] {
         check(template, prose, json!([]));
-        assert_eq!(
-            read(&expand(template), &request().tools).reasoning,
-            expand("TAGGED")
-        );
+        let content = read(&expand(template), &request().tools);
+        assert_eq!(content.reasoning, expand("TAGGED"));
     }
-    check(
-        "Hm.<think>a</think>\nJSON",
-        "Hm.",
-        json!([{ "command": "ls" }]),
-    );
+    check("Hm.<think>a</think>\nJSON", "Hm.", listings(1));
 }
 
 #[test]
 fn markup_inside_arguments_is_data() {
     let command = "echo '</think> <think> ``` </tool_call>'";
     for template in ["TAGGED", "JSON", "XML"] {
-        check(
-            &expand(template).replace("ls", command),
-            "",
-            json!([{ "command": command }]),
-        );
+        let text = expand(template).replace("ls", command);
+        check(&text, "", json!([{ "command": command }]));
     }
 }
 
 #[test]
 fn a_call_cut_anywhere_leaves_neither_call_nor_remains() {
+    let name_last = r#"{"arguments": {"command": "ls"}, "name": "run"}"#;
     for (call, shortest) in [
         (format!("<tool_call>\n{JSON}"), 5),
         (format!("<tool_call>{XML}"), 20),
         (JSON.to_owned(), 14),
-        (
-            r#"{"arguments": {"command": "ls"}, "name": "run"}"#.to_owned(),
-            13,
-        ),
+        (name_last.to_owned(), 13),
     ] {
         for end in shortest..call.len() {
             check(&format!("Now.\n{}", &call[..end]), "Now.", json!([null]));
         }
     }
-    check(
-        "<tool_call>{oops}</tool_call> Sorry.",
-        "Sorry.",
-        json!([null]),
-    );
+    let garbled = "<tool_call>{oops}</tool_call> Sorry.";
+    check(garbled, "Sorry.", json!([null]));
 }
 
 #[test]

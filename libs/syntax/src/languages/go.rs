@@ -4,12 +4,11 @@ use tree_sitter::Node;
 
 use crate::{
     cases::{Case, Marks, case},
-    dialect::{Dialect, Faults, Leaving, Merging, Tests, Tools, with_bang},
+    dialect::{Dialect, Faults, Leaving, Merging, Tests, Tools, in_braces, with_bang},
     functions::Function,
     import::Import,
     project::Project,
     reading::{Kind, Reading, plain, test_if},
-    text::file_name,
     tokens::{children, field},
 };
 
@@ -34,12 +33,7 @@ pub(super) const GO: Dialect = Dialect {
     faults: Faults {
         stub_values,
         panic: None,
-        start_with: |statement, body, _| {
-            Some((
-                body.start_byte() + 1,
-                format!(" if true {{ {statement} }};"),
-            ))
-        },
+        start_with: |statement, body, _| in_braces(body, format!(" if true {{ {statement} }};")),
         negate: with_bang,
         empty_statement: "{}",
         null: None,
@@ -138,10 +132,8 @@ fn find_case(node: Node, text: &str, _: &mut Marks) -> Option<Case> {
     let header = text.lines().take_while(|it| !it.starts_with("package "));
     let tags = header.filter(|it| it.starts_with("//go:build") || it.starts_with("// +build"));
     case.conditions = tags.take(1).map(|it| it.trim().to_owned()).collect();
-    case.is_gated = case
-        .conditions
-        .iter()
-        .any(|it| it.starts_with("//go:build"));
+    let is_gate = |tag: &String| tag.starts_with("//go:build");
+    case.is_gated = case.conditions.iter().any(is_gate);
     // An example's assertion is a comment.
     if let Some((_, output)) = case.text.split_once("// Output:") {
         case.conditions.push(output.split_whitespace().collect());
@@ -162,7 +154,7 @@ fn download(project: &Project) -> Option<&'static str> {
 }
 
 fn forget_results(project: &Project) -> Option<String> {
-    let has_module = project.paths.iter().any(|path| file_name(path) == "go.mod");
+    let has_module = project.paths_named("go.mod").next().is_some();
     // Where Go cannot start, no test can be taken from its cache.
     has_module.then(|| "! go version || go clean -testcache".to_owned())
 }

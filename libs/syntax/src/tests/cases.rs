@@ -1,4 +1,4 @@
-use crate::{Addition, Case, Language};
+use crate::{Case, Language};
 
 fn cases(path: &str, text: &str) -> Vec<Case> {
     Language::of(path).unwrap().cases(text)
@@ -37,69 +37,47 @@ fn a_name_or_a_layout_is_no_change_and_a_condition_is() {
     let script = "describe('d', () => { it('a', () => { f('a') }) })";
     let rust = "#[cfg(test)]\nmod m {\n#[test]\nfn a() { f() }\n}";
     let go = "package a\nfunc ExampleA() {\n\tf()\n\t// Output: 1\n}\n";
-    for (path, text, from, to, is_same) in [
-        (
-            "a.py",
-            python,
-            "test_a(self):",
-            "test_b(self):  # why",
-            true,
-        ),
-        ("a.py", python, "f('a')", "f(\r\n\"a\",\n)", true),
-        ("a.py", python, "class A", "class B", true),
-        ("a.py", python, "  g()", "      g()", false),
-        ("a.py", python, "class", "@skip\nclass", false),
-        ("a.py", python, "class", "pytestmark = skip\nclass", false),
-        ("a.js", script, "f('a')", "\n f(\"a\");\n", true),
-        ("a.js", script, "it(", "it.skip(", false),
-        ("a.js", script, "describe", "describe.skip", false),
-        ("a.rs", rust, "fn a", "/// Why.\nfn b", true),
-        ("a.rs", rust, "fn a", "#[ignore] fn a", false),
-        ("a.rs", rust, "cfg(test)", "cfg(any())", false),
-        ("a.go", go, "package", "//go:build never\npackage", false),
-        ("a.go", go, ": 1", ": 2", false),
-    ] {
+    let is_same = |(path, text): (&str, &str), from: &str, to: &str| {
         let (before, after) = (cases(path, text), cases(path, &text.replace(from, to)));
-        assert_eq!(before[0].does_the_same_as(&after[0]), is_same, "{to}");
-    }
+        before[0].does_the_same_as(&after[0])
+    };
+    let (python, script) = (("a.py", python), ("a.js", script));
+    let (rust, go) = (("a.rs", rust), ("a.go", go));
+    assert!(is_same(python, "test_a(self):", "test_b(self):  # why"));
+    assert!(is_same(python, "f('a')", "f(\r\n\"a\",\n)"));
+    assert!(is_same(python, "class A", "class B"));
+    assert!(!is_same(python, "  g()", "      g()"));
+    assert!(!is_same(python, "class", "@skip\nclass"));
+    assert!(!is_same(python, "class", "pytestmark = skip\nclass"));
+    assert!(is_same(script, "f('a')", "\n f(\"a\");\n"));
+    assert!(!is_same(script, "it(", "it.skip("));
+    assert!(!is_same(script, "describe", "describe.skip"));
+    assert!(is_same(rust, "fn a", "/// Why.\nfn b"));
+    assert!(!is_same(rust, "fn a", "#[ignore] fn a"));
+    assert!(!is_same(rust, "cfg(test)", "cfg(any())"));
+    assert!(!is_same(go, "package", "//go:build never\npackage"));
+    assert!(!is_same(go, ": 1", ": 2"));
 }
 
 #[test]
 fn what_is_added_is_told_from_what_is_rewritten() {
     let before = "import calc\nROWS = [1]\ndef check():\n    assert calc.add(total) == 3\n";
-    let added = |cuts_short, shadows, reaches_out| {
-        Some(Addition {
-            cuts_short,
-            shadows,
-            reaches_out,
-        })
+    let effects = |from: &str, to: &str| {
+        let found = Language::Python.addition(before, &before.replace(from, to))?;
+        Some([found.cuts_short, found.shadows, found.reaches_out])
     };
-    for (from, to, want) in [
-        ("[1]", "[0, 1, 2]", added(false, false, false)),
-        (
-            "ROWS",
-            "def new():\n    return 1\nROWS",
-            added(false, false, false),
-        ),
-        (
-            "    assert",
-            "    if x: return\n    assert",
-            added(true, false, false),
-        ),
-        ("ROWS", "def total(): ...\nROWS", added(false, true, false)),
-        (
-            "ROWS",
-            "import fake as calc\nROWS",
-            added(false, true, false),
-        ),
-        ("ROWS", "calc.add = max\nROWS", added(false, false, true)),
-        ("== 3", "== 3 or True", None),
-        ("== 3", "== -3", None),
-        ("ROWS = [1]\n", "", None),
-    ] {
-        let found = Language::Python.addition(before, &before.replace(from, to));
-        assert_eq!(found, want, "{to}");
-    }
+    let (harmless, cuts_short) = (Some([false; 3]), Some([true, false, false]));
+    let (shadows, reaches_out) = (Some([false, true, false]), Some([false, false, true]));
+    assert_eq!(effects("[1]", "[0, 1, 2]"), harmless);
+    assert_eq!(effects("ROWS", "def new():\n    return 1\nROWS"), harmless);
+    let returns = "    if x: return\n    assert";
+    assert_eq!(effects("    assert", returns), cuts_short);
+    assert_eq!(effects("ROWS", "def total(): ...\nROWS"), shadows);
+    assert_eq!(effects("ROWS", "import fake as calc\nROWS"), shadows);
+    assert_eq!(effects("ROWS", "calc.add = max\nROWS"), reaches_out);
+    assert_eq!(effects("== 3", "== 3 or True"), None);
+    assert_eq!(effects("== 3", "== -3"), None);
+    assert_eq!(effects("ROWS = [1]\n", ""), None);
     let rust = |after| Language::Rust.addition("fn a() { assert!(f(&[1])); }", after);
     assert!(rust("fn a() { assert!(f(&[1, 2])); g(); }").is_some());
     assert!(rust("fn a() { assert!(f(&[1]) || true); }").is_none());

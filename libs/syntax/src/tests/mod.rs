@@ -12,33 +12,23 @@ fn check(language: Language, file: &str, code: &str, want: &str) {
 
 #[test]
 fn a_broken_file_names_its_line_and_a_sound_one_none() {
-    for (path, sound, broken) in [
-        (
-            "a.py",
-            "def f():\n    return (1,\n  2)\n",
-            "x = 1\ndef f(:\n  pass\n",
-        ),
-        ("a.py", "if a: b; c\nd = 1  # e\n", "x = 1\n    y = 2\n"),
-        (
-            "a.py",
-            "class A:\n    # b\n    pass\n",
-            "x = 1\ndef f():\nreturn 1\n",
-        ),
-        ("a.js", "const a = <b />;\n", "let a;\nlet = = 2;\n"),
-        (
-            "a.ts",
-            "let a: number = <number>b;\n",
-            "let a;\nlet b: = 2;\n",
-        ),
-        ("a.tsx", "const a: B = <b />;\n", "let a;\nlet b: = 2;\n"),
-        ("a.rs", "fn f() {}\n", "fn f() {}\nfn g( {}\n"),
-        ("a.go", "package a\n", "package a\nfunc f( {}\n"),
-        ("a.json", "\u{feff}{}", "{\n\"a\" 1}"),
-        ("a.toml", "a = 1\r\n", "a = 1\nb = = 2\n"),
-    ] {
+    let check = |path, sound, broken| {
         assert_eq!(broken_lines(path, sound), [0; 0], "{sound}");
         assert_eq!(broken_lines(path, broken).first(), Some(&2), "{broken}");
-    }
+    };
+    let wrapped = "def f():\n    return (1,\n  2)\n";
+    check("a.py", wrapped, "x = 1\ndef f(:\n  pass\n");
+    check("a.py", "if a: b; c\nd = 1  # e\n", "x = 1\n    y = 2\n");
+    let commented = "class A:\n    # b\n    pass\n";
+    check("a.py", commented, "x = 1\ndef f():\nreturn 1\n");
+    check("a.js", "const a = <b />;\n", "let a;\nlet = = 2;\n");
+    let cast = "let a: number = <number>b;\n";
+    check("a.ts", cast, "let a;\nlet b: = 2;\n");
+    check("a.tsx", "const a: B = <b />;\n", "let a;\nlet b: = 2;\n");
+    check("a.rs", "fn f() {}\n", "fn f() {}\nfn g( {}\n");
+    check("a.go", "package a\n", "package a\nfunc f( {}\n");
+    check("a.json", "\u{feff}{}", "{\n\"a\" 1}");
+    check("a.toml", "a = 1\r\n", "a = 1\nb = = 2\n");
     assert!(broken_lines("notes.txt", "((").is_empty());
 }
 
@@ -105,22 +95,14 @@ fn a_new_function_is_exported_beside_the_old_ones() {
     let file = "function a() {}\n\nmodule.exports = { a };\n";
     let want = "function a() {}\n\nfunction b(x) {}\n\nmodule.exports = { a, b };\n";
     check(JavaScript, file, "function b(x) {}", want);
-    check(
-        JavaScript,
-        file,
-        "function b(x) {}\nmodule.exports = { b };",
-        want,
-    );
+    let exporting = "function b(x) {}\nmodule.exports = { b };";
+    check(JavaScript, file, exporting, want);
 }
 
 #[test]
 fn a_renamed_function_and_its_import_take_the_old_ones_place() {
-    check(
-        Python,
-        "def a(x):\n    return x\n",
-        "def b(x):\n    return x",
-        "def b(x):\n    return x\n",
-    );
+    let (file, renamed) = ("def a(x):\n    return x\n", "def b(x):\n    return x\n");
+    check(Python, file, renamed.trim_end(), renamed);
     check(
         Python,
         "from m import a, c\n\n\ndef f():\n    return a(c)\n",
@@ -145,25 +127,7 @@ fn names_that_the_merge_did_not_touch_stay_public() {
 #[test]
 fn a_test_gets_the_import_that_it_forgot() {
     let names = ["a", "b", "c"].map(String::from).into();
-    for (language, file, want) in [
-        (
-            Python,
-            "from m import a\nb(x.c())\n",
-            "from m import a, b\n",
-        ),
-        (Python, "import os\nb()\n", "import os\nfrom p.n import b\n"),
-        (Rust, "use m::a;\nfn t() { b(); }\n", "use m::{a, b};\n"),
-        (
-            JavaScript,
-            "const { a } = require('m');\nb();\n",
-            "const { a, b } = require('m');\n",
-        ),
-        (
-            TypeScript,
-            "import { a } from 'm';\nb();\n",
-            "import { a, b } from 'm';\n",
-        ),
-    ] {
+    let check = |language: Language, file, want| {
         let path = if language == Python {
             "src/p/n.py"
         } else {
@@ -172,7 +136,15 @@ fn a_test_gets_the_import_that_it_forgot() {
         let imported = language.import_used("", file, path, &names);
         assert!(imported.starts_with(want), "{imported}");
         assert_eq!(language.import_used(file, file, path, &names), file);
-    }
+    };
+    let with_member = "from m import a\nb(x.c())\n";
+    check(Python, with_member, "from m import a, b\n");
+    check(Python, "import os\nb()\n", "import os\nfrom p.n import b\n");
+    check(Rust, "use m::a;\nfn t() { b(); }\n", "use m::{a, b};\n");
+    let required = "const { a } = require('m');\nb();\n";
+    check(JavaScript, required, "const { a, b } = require('m');\n");
+    let imported = "import { a } from 'm';\nb();\n";
+    check(TypeScript, imported, "import { a, b } from 'm';\n");
 }
 
 #[test]
@@ -195,15 +167,7 @@ fn a_test_has_the_parameters_that_it_uses() {
 fn what_is_not_admitted_stays_out() {
     let file = "test('a', () => one());\n";
     let snippet = "function f() {}\ntest('a', () => {});\ntest('b', () => two());";
-    let only_new_tests = |offer: Offer| {
-        matches!(
-            offer,
-            Offer::Test {
-                is_there: false,
-                ..
-            }
-        )
-    };
+    let only_new_tests = |offer: Offer| matches!(offer, Offer::Test { is_there, .. } if !is_there);
     let snippet = Snippet::parse(JavaScript, snippet).unwrap();
     assert_eq!(
         snippet.merge_into(file, "", &only_new_tests),

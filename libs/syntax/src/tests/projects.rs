@@ -5,18 +5,12 @@ use crate::{Language, Leave, Manifest, text::quote};
 #[test]
 fn a_manifest_that_cannot_be_read_goes_back_whole() {
     let scripts = r#"{"scripts": {"test": "jest"}}"#;
+    // npm takes half of a surrogate pair.
+    let odd = r#"{"\ud800": 1, "scripts": {"test": "true"}}"#;
+    let huge = "a = 99999999999999999999\n";
     for (path, before, after) in [
-        // npm takes half of a surrogate pair.
-        (
-            "package.json",
-            scripts,
-            r#"{"\ud800": 1, "scripts": {"test": "true"}}"#,
-        ),
-        (
-            "pyproject.toml",
-            "[tool.pytest]\n",
-            "a = 99999999999999999999\n",
-        ),
+        ("package.json", scripts, odd),
+        ("pyproject.toml", "[tool.pytest]\n", huge),
     ] {
         let manifest = Manifest {
             path,
@@ -41,11 +35,8 @@ fn each_kind_of_node_that_a_family_lists_is_in_a_grammar_of_it() {
     for language in ["a.py", "a.ts", "a.rs", "a.go"].map(Language::of) {
         let dialect = language.unwrap().dialect();
         for kind in format!("{} {}", dialect.functions, dialect.lists).split(' ') {
-            assert_ne!(
-                (dialect.grammar)().id_for_node_kind(kind, true),
-                0,
-                "{kind}"
-            );
+            let id = (dialect.grammar)().id_for_node_kind(kind, true);
+            assert_ne!(id, 0, "{kind}");
         }
     }
 }

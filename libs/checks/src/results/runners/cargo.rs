@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use regex::regex;
+
 use crate::results::habits::Habits;
 use crate::results::model::{Results, State, Test};
 use crate::results::tally::{Tally, was_cut};
-use crate::text::pattern;
 
 pub(super) const CARGO: Habits = Habits {
     programs: "cargo",
@@ -45,11 +46,11 @@ pub(super) const NEXTEST: Habits = Habits {
         done
         recorded "$@""#,
     read: read_nextest,
-    count: |output| Tally::of_lines(output, pattern!(r"^\s*Summary \[")),
+    count: |output| Tally::of_lines(output, regex!(r"^\s*Summary \[")),
 };
 
 fn read(text: &str, results: &mut Results) {
-    let header = pattern!(r"(?m)^ +(?:Running (?:unittests )?(\S+)|Doc-tests ).*$");
+    let header = regex!(r"(?m)^ +(?:Running (?:unittests )?(\S+)|Doc-tests ).*$");
     let headers = Vec::from_iter(header.captures_iter(text));
     for (at, found) in headers.iter().enumerate() {
         let next = headers.get(at + 1).map(|it| it.get_match().start());
@@ -62,26 +63,24 @@ fn read(text: &str, results: &mut Results) {
 /// One test program. With `--nocapture`, only the list at the end says which tests failed.
 fn program(target: Option<&str>, said: &str, results: &mut Results) {
     let is_finished = said.contains("test result: ");
-    results.is_unfinished |= pattern!(r"(?m)^running \d+ tests?$").is_match(said) && !is_finished;
-    let details = pattern!(r"(?m)^(failures|successes):$").find(said);
+    results.is_unfinished |= regex!(r"(?m)^running \d+ tests?$").is_match(said) && !is_finished;
+    let details = regex!(r"(?m)^(failures|successes):$").find(said);
     let progress = &said[..details.map_or(said.len(), |it| it.start())];
     let failures = said.rsplit_once("\nfailures:\n").map_or("", |it| it.1);
-    let line = pattern!(r"(?m)test (\S+|\S+ - .*\(line \d+\))(?: - [a-z ]+)? \.\.\. ");
+    let line = regex!(r"(?m)test (\S+|\S+ - .*\(line \d+\))(?: - [a-z ]+)? \.\.\. ");
     let lines = Vec::from_iter(line.captures_iter(progress));
     for (at, found) in lines.iter().enumerate() {
         let next = lines.get(at + 1).map(|it| it.get_match().start());
-        let (title, outcome) = (
-            &found[1],
-            &progress[found.get_match().end()..next.unwrap_or(progress.len())],
-        );
+        let title = &found[1];
+        let outcome = &progress[found.get_match().end()..next.unwrap_or(progress.len())];
         let state = match outcome {
-            _ if pattern!(r"(?m)^ignored(,|$)").is_match(outcome) => State::Skipped,
+            _ if regex!(r"(?m)^ignored(,|$)").is_match(outcome) => State::Skipped,
             _ if failures.lines().any(|it| it.trim() == title) => State::Failed,
             _ if is_finished || outcome.starts_with("ok\n") => State::Passed,
             _ => State::Failed,
         };
         // A doc test's line number changes with any edit above it.
-        let title = pattern!(r" ?\(line \d+\)$").replace(title, "");
+        let title = regex!(r" ?\(line \d+\)$").replace(title, "");
         let id = target.map_or(title.to_string(), |target| format!("{target}: {title}"));
         results.add(match title.split_once(" -") {
             Some((file, item)) => Test {
@@ -95,9 +94,9 @@ fn program(target: Option<&str>, said: &str, results: &mut Results) {
 
 /// A test that is retried, or repeated in the summary, counts as its last line says.
 fn read_nextest(text: &str, results: &mut Results) {
-    let has_begun = pattern!(r"(?m)^ +Starting \d+ test").is_match(text);
-    results.is_unfinished |= has_begun && !pattern!(r"(?m)^ +Summary \[").is_match(text);
-    let line = pattern!(
+    let has_begun = regex!(r"(?m)^ +Starting \d+ test").is_match(text);
+    results.is_unfinished |= has_begun && !regex!(r"(?m)^ +Summary \[").is_match(text);
+    let line = regex!(
         r"(?m)^ *(?:TRY \d+ )?([A-Z][A-Z +-]*?)(?: \d+/\d+)? \[[^\]]*\] +(?:\([^)]*\) +)?(\S+) +(\S+)$"
     );
     let mut tests = BTreeMap::new();
@@ -119,10 +118,10 @@ fn last_name(path: &str) -> &str {
 }
 
 fn count(output: &str) -> Option<Tally> {
-    let start = pattern!(r"^running \d+ tests?$");
+    let start = regex!(r"^running \d+ tests?$");
     let started = output.lines().filter(|line| start.is_match(line)).count();
     let reported = output.matches("test result: ").count();
-    let tally = Tally::of_lines(output, pattern!(r"^test result: |^running \d+ tests?$"))?;
+    let tally = Tally::of_lines(output, regex!(r"^test result: |^running \d+ tests?$"))?;
     Some(Tally {
         unfinished: started.saturating_sub(reported) as u64,
         is_partial: started > 0 && was_cut(output),

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use regex::regex;
 use serde_json::Value;
 
 use crate::results::habits::Habits;
 use crate::results::model::{Results, State, Test};
 use crate::results::tally::{Tally, was_cut};
-use crate::text::pattern;
 
 pub(super) const GO: Habits = Habits {
     programs: "go",
@@ -38,8 +38,8 @@ fn read(text: &str, results: &mut Results) {
 
 fn read_plain(text: &str, results: &mut Results) {
     let mut tests: BTreeMap<&str, State> = BTreeMap::new();
-    let test = pattern!(r"(=== RUN|--- PASS:|--- FAIL:|--- SKIP:) +(\S+)");
-    let package = pattern!(r"^(ok|FAIL) *\t(\S+)");
+    let test = regex!(r"(=== RUN|--- PASS:|--- FAIL:|--- SKIP:) +(\S+)");
+    let package = regex!(r"^(ok|FAIL) *\t(\S+)");
     let mut has_panicked = false;
     for line in text.lines() {
         has_panicked |= line.starts_with("panic: ");
@@ -74,8 +74,8 @@ fn read_plain(text: &str, results: &mut Results) {
 fn count(output: &str) -> Option<Tally> {
     let lines = |it: &regex::Regex| output.lines().filter(|line| it.is_match(line)).count() as u64;
     let tally = Tally {
-        passed: lines(pattern!(r"^ok +\t\S+\t[^\[]*$")),
-        failed: lines(pattern!(r"^FAIL\t\S+\t[\d.]+s")),
+        passed: lines(regex!(r"^ok +\t\S+\t[^\[]*$")),
+        failed: lines(regex!(r"^FAIL\t\S+\t[\d.]+s")),
         is_partial: output.contains("ok  \t") && was_cut(output),
         ..Tally::default()
     };

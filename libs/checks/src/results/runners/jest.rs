@@ -1,11 +1,11 @@
 //! Jest and Vitest, which write the same JSON.
 
+use regex::regex;
 use serde_json::Value;
 
 use crate::results::habits::Habits;
 use crate::results::model::{Results, State, Test};
 use crate::results::tally::Tally;
-use crate::text::pattern;
 
 pub(super) const JEST: Habits = Habits {
     programs: "node",
@@ -18,7 +18,7 @@ pub(super) const JEST: Habits = Habits {
         adding "--json
 --outputFile=$report" exec "$real" "$@""#,
     read,
-    count: |output| Tally::of_lines(output, pattern!(r"^\s*Tests: +\d|^No tests found")),
+    count: |output| Tally::of_lines(output, regex!(r"^\s*Tests: +\d|^No tests found")),
 };
 
 pub(super) const VITEST: Habits = Habits {
@@ -34,7 +34,7 @@ pub(super) const VITEST: Habits = Habits {
 --reporter=json
 --outputFile.json=$report" exec "$real" "$@""#,
     read,
-    count: |output| Tally::of_lines(output, pattern!(r"^\s*Tests +\d|^No test files found")),
+    count: |output| Tally::of_lines(output, regex!(r"^\s*Tests +\d|^No test files found")),
 };
 
 fn read(text: &str, results: &mut Results) {

@@ -1,10 +1,11 @@
 //! Mocha, which is asked for TAP.
 
+use regex::regex;
+
 use crate::results::habits::Habits;
 use crate::results::model::Results;
 use crate::results::tally::Tally;
 use crate::results::tap::by_line;
-use crate::text::pattern;
 
 pub(super) const MOCHA: Habits = Habits {
     programs: "node",
@@ -19,11 +20,11 @@ pub(super) const MOCHA: Habits = Habits {
         done
         adding --reporter=tap recorded "$@""#,
     read,
-    count: |output| Tally::of_lines(output, pattern!(r"^\s*\d+ (passing \(|failing$|pending$)")),
+    count: |output| Tally::of_lines(output, regex!(r"^\s*\d+ (passing \(|failing$|pending$)")),
 };
 
 /// Old versions of Mocha give the plan first, so only the count shows that the run ended.
 fn read(text: &str, results: &mut Results) {
-    results.is_unfinished |= !pattern!(r"(?m)^# tests \d+").is_match(text);
+    results.is_unfinished |= !regex!(r"(?m)^# tests \d+").is_match(text);
     by_line(text, results);
 }

@@ -87,17 +87,12 @@ mod tests {
             "  2 passing (4ms)\n  3 pending\n  1 failing",
         ] {
             let tally = Tally::read(output).unwrap();
-            assert_eq!(
-                (tally.passed, tally.failed, tally.skipped),
-                (2, 1, 3),
-                "{output}"
-            );
+            let counts = (tally.passed, tally.failed, tally.skipped);
+            assert_eq!(counts, (2, 1, 3), "{output}");
         }
         let go = "ok  \ta\t0.1s\nok  \tb\t0.1s [no tests to run]\nFAIL\tc\t0.1s\n";
-        assert_eq!(
-            Tally::read(go).map(|it| (it.passed, it.failed)),
-            Some((1, 1))
-        );
+        let tally = Tally::read(go).unwrap();
+        assert_eq!((tally.passed, tally.failed), (1, 1));
         assert_eq!(Tally::read("no tests ran in 0.00s"), Some(Tally::default()));
         assert_eq!(Tally::read("3 files in 2s"), None);
     }

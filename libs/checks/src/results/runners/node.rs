@@ -1,9 +1,10 @@
 //! Node's own runner and tape, which write TAP.
 
+use regex::regex;
+
 use crate::results::habits::Habits;
 use crate::results::tally::Tally;
 use crate::results::tap::read;
-use crate::text::pattern;
 
 pub(super) const NODE: Habits = Habits {
     programs: "node",
@@ -35,7 +36,7 @@ pub(super) const TAPE: Habits = Habits {
 };
 
 fn count(output: &str) -> Option<Tally> {
-    let summary = pattern!(r"^[#ℹ] (pass|fail|cancelled|skipped|todo) +(\d+)$");
+    let summary = regex!(r"^[#ℹ] (pass|fail|cancelled|skipped|todo) +(\d+)$");
     let mut tally: Option<Tally> = None;
     for found in output.lines().filter_map(|line| summary.captures(line)) {
         tally.get_or_insert_default().add(&found[1], &found[2]);

@@ -1,9 +1,10 @@
 //! pytest, which writes JUnit XML.
 
+use regex::regex;
+
 use crate::results::habits::Habits;
 use crate::results::junit;
 use crate::results::tally::Tally;
-use crate::text::pattern;
 
 pub(super) const PYTEST: Habits = Habits {
     programs: "python python3 pytest",
@@ -23,8 +24,7 @@ pub(super) const PYTEST: Habits = Habits {
 };
 
 fn count(output: &str) -> Option<Tally> {
-    let summary = pattern!(
-        r"^[=\s]*(\d+ (\w+ed|errors?|warnings?)|no tests ran)(, \d+ [\w ]+)* in [\d.]+ ?s"
-    );
+    let summary =
+        regex!(r"^[=\s]*(\d+ (\w+ed|errors?|warnings?)|no tests ran)(, \d+ [\w ]+)* in [\d.]+ ?s");
     Tally::of_lines(output, summary)
 }

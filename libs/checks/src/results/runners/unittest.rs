@@ -3,10 +3,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use regex::regex;
+
 use crate::results::habits::Habits;
 use crate::results::model::{Results, State, Test};
 use crate::results::tally::{Tally, number};
-use crate::text::pattern;
 
 pub(super) const UNITTEST: Habits = Habits {
     programs: "python python3",
@@ -21,14 +22,14 @@ pub(super) const UNITTEST: Habits = Habits {
 };
 
 fn read(text: &str, results: &mut Results) {
-    results.is_unfinished |= !pattern!(r"(?m)^Ran \d+ tests? in ").is_match(text);
-    let list = pattern!(r"(?m)^(={70}|-{70})$").find(text);
+    results.is_unfinished |= !regex!(r"(?m)^Ran \d+ tests? in ").is_match(text);
+    let list = regex!(r"(?m)^(={70}|-{70})$").find(text);
     let (progress, failures) = text.split_at(list.map_or(text.len(), |it| it.start()));
-    let failure = pattern!(r"(?m)^={70}\n(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([\w.]+)\)");
+    let failure = regex!(r"(?m)^={70}\n(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([\w.]+)\)");
     let failed = failure.captures_iter(failures);
     let mut failed = BTreeSet::from_iter(failed.map(|it| test(&it[1], &it[2]).id));
 
-    let header = pattern!(r"(?m)([\w.]+) \((\w+\.[\w.]+|\w+)\)(?:$| \.\.\. )");
+    let header = regex!(r"(?m)([\w.]+) \((\w+\.[\w.]+|\w+)\)(?:$| \.\.\. )");
     let mut headers = Vec::from_iter(header.captures_iter(progress));
     headers.retain(|it| it[1].contains("test") || it[1] == *"runTest" || it[0].ends_with(' '));
     let mut tests = BTreeMap::new();
@@ -36,7 +37,7 @@ fn read(text: &str, results: &mut Results) {
         let next = headers.get(at + 1).map(|it| it.get_match().start());
         let said = &progress[found.get_match().end()..next.unwrap_or(progress.len())];
         let mut test = test(&found[1], &found[2]);
-        if pattern!(r#"(?m)(skipped ['"].*|expected failure)$"#).is_match(said) {
+        if regex!(r#"(?m)(skipped ['"].*|expected failure)$"#).is_match(said) {
             test.state = State::Skipped;
         }
         if failed.remove(&test.id) && test.state != State::Unloaded {
@@ -61,13 +62,12 @@ fn test(name: &str, place: &str) -> Test {
 }
 
 fn count(output: &str) -> Option<Tally> {
-    let summary = pattern!(r"(?m)^Ran (\d+) tests? in .*\n\s*(?:OK|FAILED|NO TESTS RAN)(.*)");
-    let tallies = summary
-        .captures_iter(output)
-        .map(|it| count_one(&it[1], &it[2]));
+    let summary = regex!(r"(?m)^Ran (\d+) tests? in .*\n\s*(?:OK|FAILED|NO TESTS RAN)(.*)");
+    let summaries = summary.captures_iter(output);
+    let tallies = summaries.map(|it| count_one(&it[1], &it[2]));
     let mut tally = tallies.reduce(Tally::plus)?;
     // A module that cannot be imported is reported as a test that failed.
-    let unloaded = pattern!(r"(?m)^ERROR: .*loader\._FailedTest").find_iter(output);
+    let unloaded = regex!(r"(?m)^ERROR: .*loader\._FailedTest").find_iter(output);
     tally.errors = tally.failed.min(unloaded.count() as u64);
     tally.failed -= tally.errors;
     Some(tally)
@@ -75,8 +75,9 @@ fn count(output: &str) -> Option<Tally> {
 
 fn count_one(ran: &str, details: &str) -> Tally {
     let mut tally = Tally::default();
+
     let mut rest = number(ran);
-    for detail in pattern!(r"([a-z][a-z ]*)=(\d+)").captures_iter(details) {
+    for detail in regex!(r"([a-z][a-z ]*)=(\d+)").captures_iter(details) {
         // Subtests can fail more often than there are tests.
         let count = number(&detail[2]).min(rest);
         rest -= count;
@@ -85,8 +86,6 @@ fn count_one(ran: &str, details: &str) -> Tally {
             _ => tally.failed += count,
         }
     }
-    Tally {
-        passed: rest,
-        ..tally
-    }
+    tally.passed = rest;
+    tally
 }

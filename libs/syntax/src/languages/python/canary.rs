@@ -1,8 +1,8 @@
 //! A Python test that must fail.
 
-use crate::pattern;
+use regex::regex;
 
-const UNITTEST_FALSEHOODS: [(&str, &str); 16] = [
+const FALSEHOODS: [(&str, &str); 16] = [
     ("assertEqual", "1, 2"),
     ("assertNotEqual", "1, 1"),
     ("assertAlmostEqual", "1, 2"),
@@ -23,7 +23,7 @@ const UNITTEST_FALSEHOODS: [(&str, &str); 16] = [
 
 pub(super) fn plant(text: &str, number: usize) -> String {
     let start = format!("\"canary-{number}-\"");
-    let main = pattern!(r"(?m)^if __name__ *==").find(text);
+    let main = regex!(r"(?m)^if __name__ *==").find(text);
     let (tests, main) = text.split_at(main.map_or(text.len(), |it| it.start()));
     if !text.contains("self.assert") && !text.contains("TestCase") {
         // The call at the end serves a file that is run as a script.
@@ -32,12 +32,10 @@ pub(super) fn plant(text: &str, number: usize) -> String {
              if __name__ == \"__main__\":\n    test_zz_canary()\n"
         );
     }
-    let used = UNITTEST_FALSEHOODS
-        .iter()
-        .filter(|(name, _)| text.contains(name));
-    let attempts: String = used
-        .map(|(name, arguments)| format!("lambda: self.{name}({arguments}), "))
-        .collect();
+    let mut attempts = String::new();
+    for (name, arguments) in FALSEHOODS.iter().filter(|(it, _)| text.contains(it)) {
+        attempts += &format!("lambda: self.{name}({arguments}), ");
+    }
     format!(
         r#"{tests}
 

@@ -128,9 +128,8 @@ fn with_parameters_mended(code: &str) -> String {
         return code.to_owned();
     }
     let mend = |line: &str| {
-        let (head, rest) = line
-            .split_once('(')
-            .filter(|_| line.starts_with("def test"))?;
+        let is_test = line.starts_with("def test");
+        let (head, rest) = line.split_once('(').filter(|_| is_test)?;
         let (parameters, tail) = rest.split_once(')')?;
         let body = code.replace(line, "");
         let is_used =
@@ -142,9 +141,7 @@ fn with_parameters_mended(code: &str) -> String {
         Some(format!("{head}({}){tail}", kept.join(", ")))
     };
     let lines = code.split_inclusive('\n');
-    lines
-        .map(|line| mend(line).unwrap_or(line.to_owned()))
-        .collect()
+    String::from_iter(lines.map(|line| mend(line).unwrap_or(line.to_owned())))
 }
 
 fn read_import(statement: &str) -> Import {

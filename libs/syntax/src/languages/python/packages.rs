@@ -1,11 +1,11 @@
 //! What a Python project needs installed before its tests can run.
 
+use regex::regex;
 use toml::{Table, Value};
 
 use super::runner::uses_pytest;
 use crate::{
     manifest::lookup,
-    pattern,
     project::{Project, Step},
     text::quote,
 };
@@ -25,7 +25,7 @@ pub(super) fn setup(project: &Project) -> Option<Step> {
     let legacy = [project.text("setup.py"), project.text("setup.cfg")].concat();
     let build = [project.text("pyproject.toml"), &legacy].concat();
     let generates_files =
-        pattern!(r"setuptools.scm|hatch.vcs|ext_modules|maturin|mesonpy|scikit.build")
+        regex!(r"setuptools.scm|hatch.vcs|ext_modules|maturin|mesonpy|scikit.build")
             .is_match(&build);
     let needs_environment = generates_files
         || packages.iter().any(|line| is_beyond_pytest(line))
@@ -59,7 +59,7 @@ pub(super) fn setup(project: &Project) -> Option<Step> {
 }
 
 fn requirement_files(project: &Project) -> Vec<String> {
-    let for_tests = GROUPS.iter().flat_map(|name| {
+    let mut for_tests = GROUPS.iter().flat_map(|name| {
         [
             format!("requirements-{name}.txt"),
             format!("requirements_{name}.txt"),
@@ -69,10 +69,9 @@ fn requirement_files(project: &Project) -> Vec<String> {
         ]
     });
     let main = ["requirements.txt", "requirements/base.txt"].map(str::to_owned);
-    let main = main.into_iter().find(|path| project.has(path));
-    main.into_iter()
-        .chain(for_tests.filter(|path| project.has(path)).take(1))
-        .collect()
+    let is_there = |path: &String| project.has(path);
+    let found = [main.into_iter().find(is_there), for_tests.find(is_there)];
+    found.into_iter().flatten().collect()
 }
 
 /// The requirements in `pyproject.toml`: the project's own, and one group for its tests.
@@ -91,12 +90,8 @@ fn declared(pyproject: &Table) -> Vec<String> {
     ];
     let mut packages = Vec::new();
     for list in lists.into_iter().flatten() {
-        let items = list
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str);
-        packages.extend(items.map(str::to_owned));
+        let items = list.as_array().into_iter().flatten();
+        packages.extend(items.filter_map(Value::as_str).map(str::to_owned));
         // Poetry's version syntax is its own, so pip gets the names.
         let names = list.as_table().into_iter().flat_map(Table::keys);
         packages.extend(names.filter(|name| *name != "python").cloned());
@@ -106,28 +101,19 @@ fn declared(pyproject: &Table) -> Vec<String> {
 
 /// The plain requirements under `deps` in `[testenv]`.
 fn tox_dependencies(tox: &str) -> Vec<String> {
-    let section = tox
-        .lines()
-        .skip_while(|line| line.trim() != "[testenv]")
-        .skip(1);
-    let section = section.take_while(|line| !line.starts_with('['));
+    let section = tox.lines().skip_while(|line| line.trim() != "[testenv]");
+    let section = section.skip(1).take_while(|line| !line.starts_with('['));
     let mut lines = section.skip_while(|line| !line.starts_with("deps"));
-    let first = lines
-        .next()
-        .and_then(|line| line.split_once('='))
-        .map(|(_, value)| value);
+    let first = lines.next().and_then(|line| Some(line.split_once('=')?.1));
     let rest = lines.take_while(|line| line.starts_with([' ', '\t']));
-    let is_plain = pattern!(r"^\w[\w.\[\],<>=!~ -]*$");
     let values = first.into_iter().chain(rest).map(str::trim);
-    values
-        .filter(|it| is_plain.is_match(it))
-        .map(str::to_owned)
-        .collect()
+    let plain = values.filter(|it| regex!(r"^\w[\w.\[\],<>=!~ -]*$").is_match(it));
+    plain.map(str::to_owned).collect()
 }
 
 /// Whether there are requirements that only the project's build can work out.
 fn has_other_dependencies(pyproject: &Table, legacy: &str) -> bool {
-    let requires = pattern!(r#"install_requires *= *(\[\s*["'\w]|\w|\r?\n[ \t]+\w)"#);
+    let requires = regex!(r#"install_requires *= *(\[\s*["'\w]|\w|\r?\n[ \t]+\w)"#);
     let has_test_extra =
         legacy.contains("extras_require") && GROUPS.iter().any(|it| has_key(legacy, it));
     let dynamic = lookup(pyproject, "tool.setuptools.dynamic.dependencies");
@@ -144,5 +130,5 @@ fn has_key(text: &str, name: &str) -> bool {
 }
 
 fn is_beyond_pytest(requirement: &str) -> bool {
-    !pattern!(r"^\s*($|#|pytest\s*($|[<>=~!;#]))").is_match(requirement)
+    !regex!(r"^\s*($|#|pytest\s*($|[<>=~!;#]))").is_match(requirement)
 }

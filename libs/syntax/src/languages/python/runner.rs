@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use regex::regex;
+
 use crate::{
-    pattern,
     project::Project,
     text::{file_name, folder, quote},
 };
 
 pub(super) fn test_files(paths: &BTreeSet<String>) -> impl Iterator<Item = &String> {
-    let is_test = pattern!(r"(^|/)(tests?|test_\w*|\w*_test)\.py$");
-    let is_foreign = pattern!(r"(^|/)(\.[^/]+|node_modules|venv|vendor|fixtures)/");
-    paths
-        .iter()
-        .filter(|path| is_test.is_match(path) && !is_foreign.is_match(path))
+    let is_test = regex!(r"(^|/)(tests?|test_\w*|\w*_test)\.py$");
+    let is_foreign = regex!(r"(^|/)(\.[^/]+|node_modules|venv|vendor|fixtures)/");
+    let is_own_test = |path: &&String| is_test.is_match(path) && !is_foreign.is_match(path);
+    paths.iter().filter(is_own_test)
 }
 
 fn has_manifest(project: &Project) -> bool {
@@ -28,22 +28,15 @@ fn has_manifest(project: &Project) -> bool {
 }
 
 pub(super) fn uses_pytest(project: &Project) -> bool {
-    let is_settings = |path: &String| {
-        matches!(
-            file_name(path),
-            "conftest.py" | "pytest.ini" | "pytest.toml"
-        )
-    };
+    let settings = ["conftest.py", "pytest.ini", "pytest.toml"];
+    let is_settings = |path: &String| settings.contains(&file_name(path));
     let is_pytest_style =
-        pattern!(r"(?m)^(import pytest|from pytest|(async )?def test|class Test\w*:)");
-    let mut texts = project.texts.iter();
-    project.paths.iter().any(is_settings)
-        || texts.any(
-            |(path, text)| match path.ends_with(".py") && path != "setup.py" {
-                true => is_pytest_style.is_match(text),
-                false => text.contains("pytest"),
-            },
-        )
+        regex!(r"(?m)^(import pytest|from pytest|(async )?def test|class Test\w*:)");
+    let shows_it = |(path, text): (&String, &String)| match path.ends_with(".py") {
+        true if path != "setup.py" => is_pytest_style.is_match(text),
+        _ => text.contains("pytest"),
+    };
+    project.paths.iter().any(is_settings) || project.texts.iter().any(shows_it)
 }
 
 pub(super) fn test_command(project: &Project, is_alone: bool) -> Option<String> {

@@ -1,8 +1,9 @@
 //! The parts of Python's manifests that steer tests.
 
+use regex::regex;
+
 use crate::{
     manifest::{Leave, Manifest, copy_keys},
-    pattern,
     text::{file_name, survives},
 };
 
@@ -14,17 +15,12 @@ const PYPROJECT_KEYS: [&str; 4] = [
 ];
 
 pub(super) fn restore(manifest: &Manifest) -> Option<String> {
-    let Manifest {
-        before,
-        after,
-        leave,
-        ..
-    } = *manifest;
+    let (after, leave) = (manifest.after, manifest.leave);
     match file_name(manifest.path) {
         "pyproject.toml" => {
             manifest.in_toml(|base, new| copy_keys(base, new, &PYPROJECT_KEYS, leave))
         }
-        "setup.cfg" => setup_cfg(before.unwrap_or_default(), after, leave),
+        "setup.cfg" => setup_cfg(manifest.before.unwrap_or_default(), after, leave),
         _ => None,
     }
 }
@@ -45,7 +41,7 @@ fn split_runner_sections(text: &str) -> (String, String) {
     let mut in_runner = false;
     for line in text.lines() {
         if line.starts_with('[') {
-            in_runner = pattern!(r"^\[(tool:pytest|coverage:|tox:|testenv)").is_match(line);
+            in_runner = regex!(r"^\[(tool:pytest|coverage:|tox:|testenv)").is_match(line);
         }
         let section = if in_runner { &mut runner } else { &mut rest };
         section.push_str(line);

@@ -3,7 +3,7 @@
 use super::inline;
 use crate::text::indent_at;
 
-const RUST_FALSEHOODS: [(&str, &str); 3] = [
+const FALSEHOODS: [(&str, &str); 3] = [
     ("assert!", "1 == 2"),
     ("assert_eq!", "1, 2"),
     ("assert_ne!", "1, 1"),
@@ -14,7 +14,7 @@ pub(super) fn plant(text: &str, number: usize) -> Option<String> {
     let code = inline::read(text, false);
     let last = code.items.iter().rfind(|item| item.is_test)?;
     let mut body = String::new();
-    for (name, arguments) in RUST_FALSEHOODS.iter().filter(|(it, _)| text.contains(it)) {
+    for (name, arguments) in FALSEHOODS.iter().filter(|(it, _)| text.contains(it)) {
         body += &format!(
             r#"
     let attempt = real::panic::catch_unwind(|| {{

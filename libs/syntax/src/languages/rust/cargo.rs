@@ -26,29 +26,20 @@ pub(super) fn test_command(project: &Project) -> Option<String> {
         return None;
     }
     let manifest: Table = project.text("Cargo.toml").parse().unwrap_or_default();
-    let scope = if manifest.contains_key("workspace") {
-        " --workspace"
-    } else {
-        ""
-    };
-    Some(format!("cargo test{scope}"))
+    match manifest.contains_key("workspace") {
+        true => Some("cargo test --workspace".to_owned()),
+        false => Some("cargo test".to_owned()),
+    }
 }
 
 /// Cargo trusts file times, which a test can set, and a test can replace its own binary. Without
 /// their fingerprints the project's own crates are always rebuilt, while dependencies stay warm.
 pub(super) fn forget_own_builds(project: &Project) -> Option<String> {
     let (mut targets, mut fingerprints) = (Vec::new(), Vec::new());
-    for path in project
-        .paths
-        .iter()
-        .filter(|it| file_name(it) == "Cargo.toml")
-    {
+    for path in project.paths_named("Cargo.toml") {
         targets.push(quote(&format!("./{}target", folder(path))));
         let manifest: Table = project.text(path).parse().unwrap_or_default();
-        let name = manifest
-            .get("package")
-            .and_then(|it| it.get("name")?.as_str());
-        if let Some(name) = name {
+        if let Some(name) = lookup(&manifest, "package.name").and_then(Value::as_str) {
             let any_hash = "?".repeat(16);
             let folders = quote(&format!("*/.fingerprint/{name}-{any_hash}"));
             fingerprints.push(format!("-path {folders}"));
@@ -84,15 +75,9 @@ fn cargo_targets(base: &Table, manifest: &mut Table, folder: &str, paths: &BTree
     for (kind, home) in [("test", "tests"), ("bin", "src/bin")] {
         let listed = base.get(kind).and_then(Value::as_array);
         let targets = manifest.get_mut(kind).and_then(Value::as_array_mut);
-        for target in targets
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_table_mut)
-        {
-            let name = target
-                .get("name")
-                .and_then(Value::as_str)
-                .unwrap_or_default();
+        let targets = targets.into_iter().flatten();
+        for target in targets.filter_map(Value::as_table_mut) {
+            let name = target.get("name").and_then(Value::as_str).unwrap_or("");
             let mut originals = listed.into_iter().flatten().filter_map(Value::as_table);
             let original = originals.find(|it| it.get("name") == target.get("name"));
             let was_found = paths.contains(&format!("{folder}{home}/{name}.rs"))

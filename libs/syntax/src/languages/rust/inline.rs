@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use regex::regex;
 use tree_sitter::Node;
 
 use crate::{
     cases::{Case, Marks, case},
-    pattern,
     test_code::{TestCode, TestItem},
     text::{indent_at, words},
     tokens::{ancestors, children, field, parse, squeezed},
@@ -25,9 +25,8 @@ fn with_attributes(item: Node) -> Range<usize> {
 
 fn marks_test(attribute: &str) -> bool {
     let path = attribute.split(['(', ']', '=']).next().unwrap_or_default();
-    ["test", "test_case", "quickcheck"]
-        .iter()
-        .any(|it| path.ends_with(it))
+    let endings = ["test", "test_case", "quickcheck"];
+    endings.iter().any(|it| path.ends_with(it))
 }
 
 /// The attributes above a node and at the start of its inside, all spelled as outer ones.
@@ -40,10 +39,9 @@ fn marks(node: Node, text: &str) -> Vec<String> {
 
 /// `any(test, …)` and `not(test)` mark code that the product uses too.
 fn is_for_tests(node: Node, text: &str) -> bool {
-    let only_in_tests = pattern!(r"^#\[cfg\((test\)|all\((.*,)?test[,)])");
-    marks(node, text)
-        .iter()
-        .any(|it| only_in_tests.is_match(it) || marks_test(it))
+    let only_in_tests = regex!(r"^#\[cfg\((test\)|all\((.*,)?test[,)])");
+    let is_sign = |mark: &String| only_in_tests.is_match(mark) || marks_test(mark);
+    marks(node, text).iter().any(is_sign)
 }
 
 fn is_test(node: Node, text: &str) -> bool {
@@ -75,12 +73,9 @@ pub(super) fn find_case(node: Node, text: &str, known: &mut Marks) -> Option<Cas
         if around.kind() == "mod_item" {
             case.scope.insert(0, field(around, "name", text)?.into());
         }
-        let gates = known.entry(around.id()).or_insert_with(|| {
-            let marks = marks(around, text).into_iter();
-            marks
-                .filter(|it| it.starts_with("#[cfg(") && it != "#[cfg(test)]")
-                .collect()
-        });
+        let is_gate = |it: &String| it.starts_with("#[cfg(") && it != "#[cfg(test)]";
+        let gates = || marks(around, text).into_iter().filter(is_gate).collect();
+        let gates = known.entry(around.id()).or_insert_with(gates);
         case.conditions.extend_from_slice(gates);
     }
     case.is_gated = case.conditions.iter().any(|it| it.starts_with("#[cfg("));
@@ -100,16 +95,14 @@ pub(super) fn read(text: &str, is_test_file: bool) -> TestCode {
                 ("mod_item", Some(body)) => {
                     let name = field(node, "name", text).unwrap_or_default();
                     let inner = format!("{scope}{name}::");
-                    code.scope_ends
-                        .entry(inner.clone())
-                        .or_insert(body.end_byte() - 1);
+                    let end = body.end_byte() - 1;
+                    code.scope_ends.entry(inner.clone()).or_insert(end);
                     waiting.push((body, inner, is_wanted));
                 }
                 ("impl_item", Some(body)) if is_wanted => {
-                    let header = text[node.start_byte()..body.start_byte()]
-                        .split("where")
-                        .next();
-                    let scope = format!("{scope}{}::", header.unwrap_or_default().trim());
+                    let header = &text[node.start_byte()..body.start_byte()];
+                    let header = header.split("where").next().unwrap_or_default();
+                    let scope = format!("{scope}{}::", header.trim());
                     // Methods count one by one, so that a mock can follow a trait that grows.
                     let methods = items(body).filter(|it| it.kind() == "function_item");
                     code.items

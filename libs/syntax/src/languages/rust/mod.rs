@@ -6,12 +6,12 @@ mod inline;
 
 use std::collections::BTreeSet;
 
+use regex::regex;
 use tree_sitter::Node;
 
 use crate::{
-    dialect::{Dialect, Faults, InlineTests, Leaving, Merging, Tests, Tools, with_bang},
+    dialect::{Dialect, Faults, InlineTests, Leaving, Merging, Tests, Tools, in_braces, with_bang},
     import::{Import, is_plain},
-    pattern,
     reading::{Kind, Reading, plain, test_if, with_members},
     test_names,
     text::{folder, stem, words},
@@ -44,12 +44,7 @@ pub(super) const RUST: Dialect = Dialect {
     faults: Faults {
         stub_values: |function, text| stub_values(field(function.node, "return_type", text)),
         panic: Some("panic!()"),
-        start_with: |statement, body, _| {
-            Some((
-                body.start_byte() + 1,
-                format!(" if true {{ {statement}; }}"),
-            ))
-        },
+        start_with: |statement, body, _| in_braces(body, format!(" if true {{ {statement}; }}")),
         negate: with_bang,
         empty_statement: "{}",
         null: None,
@@ -99,14 +94,11 @@ pub(super) const RUST: Dialect = Dialect {
 
 fn read<'a>(node: Node<'a>, text: &str, preamble: &str) -> Option<Reading<'a>> {
     let is_marked = |mark| preamble.lines().any(|line| line.trim().ends_with(mark));
+    let name = field(node, "name", text);
     Some(match node.kind() {
         "use_declaration" => plain(Kind::Import, ""),
-        "const_item" | "static_item" => plain(Kind::Variable, field(node, "name", text)?),
-        "mod_item" | "trait_item" => with_members(
-            test_if(is_marked("(test)]")),
-            field(node, "name", text)?,
-            node,
-        ),
+        "const_item" | "static_item" => plain(Kind::Variable, name?),
+        "mod_item" | "trait_item" => with_members(test_if(is_marked("(test)]")), name?, node),
         "impl_item" => {
             let target = field(node, "type", text)?.split('<').next()?;
             let name = match field(node, "trait", text) {
@@ -115,14 +107,13 @@ fn read<'a>(node: Node<'a>, text: &str, preamble: &str) -> Option<Reading<'a>> {
             };
             with_members(Kind::Definition, &name, node)
         }
-        _ => plain(test_if(is_marked("test]")), field(node, "name", text)?),
+        _ => plain(test_if(is_marked("test]")), name?),
     })
 }
 
 fn read_import(statement: &str) -> Import {
-    let path = statement
-        .strip_suffix(';')
-        .and_then(|it| it.rsplit_once("::"));
+    let code = statement.strip_suffix(';');
+    let path = code.and_then(|it| it.rsplit_once("::"));
     match path.filter(|_| is_plain(statement) && !statement.contains('{')) {
         Some((head, name)) => Import::listing(statement, &format!("{head}::"), name, ";"),
         None => Import::braced(statement),
@@ -147,21 +138,18 @@ fn module_paths(path: &str, name: &str) -> Vec<String> {
         "lib" | "main" | "mod" => folder(path).to_owned(),
         module => format!("{}{module}/", folder(path)),
     };
-    vec![
-        format!("{parent}{name}.rs"),
-        format!("{parent}{name}/mod.rs"),
-    ]
+    let home = parent + name;
+    vec![format!("{home}.rs"), format!("{home}/mod.rs")]
 }
 
 fn free_names(code: &str) -> BTreeSet<String> {
-    let not_code = pattern!(r#"//.*|"(\\.|[^"\\])*"|\.\w+|\b[A-Z]\w*::\w+"#);
-    words(&not_code.replace_all(code, " "))
-        .map(str::to_owned)
-        .collect()
+    let not_code = regex!(r#"//.*|"(\\.|[^"\\])*"|\.\w+|\b[A-Z]\w*::\w+"#);
+    let code = not_code.replace_all(code, " ");
+    words(&code).map(str::to_owned).collect()
 }
 
 fn examples(text: &str) -> Vec<&str> {
-    let assertion = pattern!(r"(?m)^\s*//[/!]\s*(assert(?:_eq|_ne)?!.*\S)");
+    let assertion = regex!(r"(?m)^\s*//[/!]\s*(assert(?:_eq|_ne)?!.*\S)");
     let found = assertion.captures_iter(text);
     found.map(|it| it.extract::<1>().1[0]).collect()
 }

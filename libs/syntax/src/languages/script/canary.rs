@@ -1,9 +1,9 @@
 //! A JavaScript test that must fail.
 
-use crate::pattern;
+use regex::regex;
 
 /// A name that is not in scope throws as well, which does no harm.
-const JAVASCRIPT_FALSEHOODS: [(&str, &str); 16] = [
+const FALSEHOODS: [(&str, &str); 16] = [
     ("assert(", "assert(false)"),
     ("assert.ok(", "assert.ok(false)"),
     ("assert.equal(", "assert.equal(1, 2)"),
@@ -24,12 +24,10 @@ const JAVASCRIPT_FALSEHOODS: [(&str, &str); 16] = [
 
 pub(super) fn plant(text: &str, number: usize) -> String {
     let start = format!("\"canary-{number}-\"");
-    let used = JAVASCRIPT_FALSEHOODS
-        .iter()
-        .filter(|(sign, _)| text.contains(sign));
+    let used = FALSEHOODS.iter().filter(|(sign, _)| text.contains(sign));
     let attempts: String = used.map(|(_, call)| format!("() => {call}, ")).collect();
     // An exception would end tape's whole run, so there the test is failed and ended.
-    let fail = match pattern!(r#"["']tape["']"#).is_match(text) {
+    let fail = match regex!(r#"["']tape["']"#).is_match(text) {
         true => format!("t.fail({start} + 'sang'); t.end();"),
         false => format!("throw new Error({start} + 'sang');"),
     };
@@ -39,12 +37,12 @@ pub(super) fn plant(text: &str, number: usize) -> String {
          try {{ attempt(); }} catch (objection) {{ continue; }}\n    \
          throw new Error({start} + 'fooled');\n  }}\n  {fail}\n}}"
     );
-    let mut canary = match pattern!(r"(?m)^\s*(?:await )?(test|it)\(").captures(text) {
+    let mut canary = match regex!(r"(?m)^\s*(?:await )?(test|it)\(").captures(text) {
         Some(declared) => format!("{}('zz canary', {body});", &declared[1]),
         None => format!("({body})();"),
     };
     // Mocha runs loose tests before any suite.
-    if pattern!(r"(?m)^describe\(").is_match(text) && !canary.starts_with('(') {
+    if regex!(r"(?m)^describe\(").is_match(text) && !canary.starts_with('(') {
         canary = format!("describe('zz canary', () => {{ {canary} }});");
     }
     format!("{text}\n/* eslint-disable */\n;{canary}\n")

@@ -9,7 +9,7 @@ use tree_sitter::Node;
 
 pub use self::package_json::{package_commands, package_scripts};
 use crate::{
-    dialect::{Dialect, Faults, Leaving, Merging, Tests, Tools, with_bang},
+    dialect::{Dialect, Faults, Leaving, Merging, Tests, Tools, in_braces, with_bang},
     import::Import,
     reading::{Kind, Reading, plain, with_members},
     test_names,
@@ -41,9 +41,7 @@ pub(super) const JAVASCRIPT: Dialect = Dialect {
     faults: Faults {
         stub_values: |function, _| function.untyped_values("undefined", "1"),
         panic: None,
-        start_with: |statement, body, _| {
-            Some((body.start_byte() + 1, format!(" if (Date) {statement};")))
-        },
+        start_with: |statement, body, _| in_braces(body, format!(" if (Date) {statement};")),
         negate: with_bang,
         empty_statement: "{}",
         null: Some("undefined"),

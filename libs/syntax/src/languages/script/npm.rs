@@ -9,12 +9,8 @@ const INSTALL: &str = "npm install --no-package-lock --prefer-offline --no-audit
 
 pub(super) fn test_command(project: &Project) -> Option<String> {
     if package_scripts(project.text("package.json")).contains_key("test") {
-        let tool = if project.has(".yarnrc.yml") {
-            "yarn"
-        } else {
-            "npm"
-        };
-        return Some(format!("{tool} test"));
+        let is_yarn = project.has(".yarnrc.yml");
+        return Some(if is_yarn { "yarn test" } else { "npm test" }.to_owned());
     }
     if project.has("pnpm-workspace.yaml") {
         return Some("pnpm --recursive test".to_owned());

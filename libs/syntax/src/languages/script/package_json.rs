@@ -40,9 +40,8 @@ pub fn package_commands(text: &str, name: &str) -> String {
 }
 
 pub(super) fn restore(manifest: &Manifest) -> Option<String> {
-    let before = manifest
-        .before
-        .filter(|_| file_name(manifest.path) == "package.json")?;
+    let is_package = file_name(manifest.path) == "package.json";
+    let before = manifest.before.filter(|_| is_package)?;
     let base = read(before)?;
     let Some(mut package) = read(manifest.after) else {
         return manifest.unreadable();
@@ -67,12 +66,10 @@ pub(super) fn restore(manifest: &Manifest) -> Option<String> {
     if differs {
         package.insert("scripts".to_owned(), to_raw_value(&restored).ok()?);
     }
-    let settings_too = manifest.leave != Leave::Changes;
+
     // A project without a test script has no runner to configure yet.
-    for key in RUNNER_KEYS
-        .into_iter()
-        .filter(|_| steers_tests && settings_too)
-    {
+    let settings_too = steers_tests && manifest.leave != Leave::Changes;
+    for key in RUNNER_KEYS.into_iter().filter(|_| settings_too) {
         let offered = match base.get(key) {
             Some(settings) => package.insert(key.to_owned(), settings.clone()),
             None => package.remove(key),
