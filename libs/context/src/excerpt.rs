@@ -36,36 +36,20 @@ pub(crate) fn ranges(
     mut room: usize,
     overhead: usize,
 ) -> Vec<Range<usize>> {
-    let mut blocks = scored_blocks(pick, lines);
-    blocks.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let Some(best) = blocks
-        .first()
-        .map(|block| block.score)
-        .filter(|score| *score > 0.0)
-    else {
+    let blocks = best_blocks(pick, lines);
+    if blocks.is_empty() {
         let start = grow(lines, 0..lines.len(), 0, room.saturating_sub(overhead));
         return start.into_iter().collect();
-    };
+    }
     let mut chosen: Vec<Range<usize>> = Vec::new();
     for block in blocks.into_iter().take(RANGES_MAX) {
-        if block.score < best * OF_BEST_MIN {
-            break;
-        }
-        let Some(range) = grow(
-            lines,
-            block.lines.clone(),
-            block.best_line,
-            room.saturating_sub(overhead),
-        ) else {
+        let left = room.saturating_sub(overhead);
+        let Some(range) = grow(lines, block.lines.clone(), block.best_line, left) else {
             continue;
         };
         // After the best block, a scrap of a few lines is not worth its label.
         if chosen.is_empty() || range == block.lines || range.len() >= 8 {
-            room -= overhead
-                + lines[range.clone()]
-                    .iter()
-                    .map(|line| line.len())
-                    .sum::<usize>();
+            room -= overhead + lines[range.clone()].concat().len();
             chosen.push(range);
         }
     }
@@ -74,10 +58,7 @@ pub(crate) fn ranges(
 
 /// The best line of each block that is worth showing, best first.
 pub(crate) fn best_lines(pick: &Pick, text: &str) -> Vec<usize> {
-    let mut blocks = scored_blocks(pick, &Vec::from_iter(text.split_inclusive('\n')));
-    blocks.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let least = blocks.first().map_or(0.0, |best| best.score * OF_BEST_MIN);
-    blocks.retain(|block| block.score > 0.0 && block.score >= least);
+    let blocks = best_blocks(pick, &Vec::from_iter(text.split_inclusive('\n')));
     blocks.iter().map(|block| block.best_line).collect()
 }
 
@@ -112,7 +93,8 @@ fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     merged
 }
 
-fn scored_blocks(pick: &Pick, lines: &[&str]) -> Vec<Block> {
+/// The blocks that are worth showing, best first.
+fn best_blocks(pick: &Pick, lines: &[&str]) -> Vec<Block> {
     let mut clues_of: HashMap<&str, Vec<usize>> = HashMap::default();
     for (id, clue) in pick.clues.iter().enumerate() {
         for identifier in &clue.identifiers {
@@ -150,9 +132,8 @@ fn scored_blocks(pick: &Pick, lines: &[&str]) -> Vec<Block> {
             }
         }
         block.score += found.values().sum::<f32>();
-        let first = lines[block.lines.clone()]
-            .iter()
-            .find(|line| !line.trim().is_empty());
+        let mut own = lines[block.lines.clone()].iter();
+        let first = own.find(|line| !line.trim().is_empty());
         if is_doc || first.is_none_or(|line| !line.starts_with([' ', '\t'])) {
             enclosing = if is_doc { 0.0 } else { found.values().sum() };
         } else {
@@ -160,6 +141,9 @@ fn scored_blocks(pick: &Pick, lines: &[&str]) -> Vec<Block> {
         }
         scored.push(block);
     }
+    scored.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let least = scored.first().map_or(0.0, |best| best.score * OF_BEST_MIN);
+    scored.retain(|block| block.score > 0.0 && block.score >= least);
     scored
 }
 
@@ -170,10 +154,8 @@ fn boosted_identifiers(line: &str, is_doc: bool) -> impl Iterator<Item = (&str, 
     let plain = if is_aside { ASIDE_BOOST } else { 1.0 };
     identifiers(line).map(move |identifier| {
         let is_defined = is_heading || defined == Some(identifier);
-        (
-            identifier,
-            if is_defined { DEFINITION_BOOST } else { plain },
-        )
+        let boost = if is_defined { DEFINITION_BOOST } else { plain };
+        (identifier, boost)
     })
 }
 
@@ -188,12 +170,8 @@ fn blocks(lines: &[&str], is_doc: bool) -> Vec<Range<usize>> {
         let cut = if is_full || (is_doc && line.starts_with('#')) {
             number
         } else if !is_doc && definition(line).is_some() {
-            number
-                - lines[start..number]
-                    .iter()
-                    .rev()
-                    .take_while(|line| is_preamble(line))
-                    .count()
+            let above = lines[start..number].iter().rev();
+            number - above.take_while(|line| is_preamble(line)).count()
         } else {
             continue;
         };

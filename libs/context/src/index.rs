@@ -56,14 +56,13 @@ impl Index {
             return;
         }
         let folders = path.rsplit_once('/').map_or("", |(folders, _)| folders);
+        let mut intern = |text| identifiers(text).map(|word| self.intern(word)).collect();
         let mut file = File {
             path: path.to_owned(),
             kind,
             mentions: Vec::new(),
-            name_words: identifiers(module_name(path))
-                .map(|word| self.intern(word))
-                .collect(),
-            folder_words: identifiers(folders).map(|word| self.intern(word)).collect(),
+            name_words: intern(module_name(path)),
+            folder_words: intern(folders),
             length: 0,
         };
         let text = match kind {
@@ -79,10 +78,9 @@ impl Index {
     fn add_line(&mut self, file: &mut File, line: &str) {
         let is_source = matches!(file.kind, Kind::Code | Kind::Test);
         let is_imported = is_source && is_import(line);
-        let defined = if is_source && !is_imported {
-            definition(line)
-        } else {
-            None
+        let defined = match is_source && !is_imported {
+            true => definition(line),
+            false => None,
         };
         let is_heading = file.kind == Kind::Doc && line.starts_with('#');
         for identifier in identifiers(line) {

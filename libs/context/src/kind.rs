@@ -54,9 +54,7 @@ impl Kind {
             || name.contains(".generated.")
             || listed(SKIPPED_NAMES, name)
             || listed(SKIPPED_EXTENSIONS, extension)
-            || SKIPPED_ENDINGS
-                .split(' ')
-                .any(|ending| name.ends_with(ending))
+            || SKIPPED_ENDINGS.split(' ').any(|it| name.ends_with(it))
             || is_under(SKIPPED_FOLDERS);
         if holds_secrets || is_skipped {
             None
@@ -86,10 +84,8 @@ impl Kind {
 }
 
 fn marks_generated(line: &str) -> bool {
-    let is_comment = line
-        .trim_start()
-        .starts_with(['/', '#', '*', '<', '-', ';']);
-    let line = line.to_lowercase();
+    let line = line.trim_start().to_lowercase();
+    let is_comment = line.starts_with(['/', '#', '*', '<', '-', ';']);
     is_comment && GENERATED_MARKS.iter().any(|mark| line.contains(mark))
 }
 

@@ -42,10 +42,8 @@ pub fn select(tree: &Tree, task: &str, history: &str, max_bytes: usize) -> Strin
         (Section::Tests, &ranking.tests, 20),
         (Section::Docs, &ranking.docs, 15),
     ] {
-        let files: Vec<_> = picks
-            .iter()
-            .filter_map(|pick| Some((pick, read(tree, &pick.path)?)))
-            .collect();
+        let picks = picks.iter();
+        let files = Vec::from_iter(picks.filter_map(|it| Some((it, read(tree, &it.path)?))));
         markdown.push_str(&render::files(section, &files, share(per_cent)));
     }
     markdown + &render::overview(&paths, history, share(10))
@@ -79,9 +77,8 @@ pub fn rank(tree: &Tree, task: &str) -> Ranked {
         Vec::from_iter(picks.map(likely))
     };
     let mut tests = of_kind(Kind::Test);
-    let others = paths
-        .into_iter()
-        .filter(|it| Kind::of(it) == Some(Kind::Test));
+    let is_test = |path: &String| Kind::of(path) == Some(Kind::Test);
+    let others = paths.into_iter().filter(is_test);
     tests.extend(others.take(OTHER_TESTS_MAX).map(|path| Likely {
         path,
         lines: Vec::new(),

@@ -59,16 +59,12 @@ struct Target<'a> {
 impl<'a> Target<'a> {
     fn new(index: &Index, file: &'a File) -> Self {
         let mentions = || file.mentions.iter();
+        let imported = mentions().filter(|it| it.is_imported);
         Self {
             file,
             module: index.id(module_name(&file.path)),
-            is_defined: mentions()
-                .map(|mention| (mention.word, mention.is_defined))
-                .collect(),
-            imports: mentions()
-                .filter(|used| used.is_imported)
-                .map(|used| used.word)
-                .collect(),
+            is_defined: mentions().map(|it| (it.word, it.is_defined)).collect(),
+            imports: imported.map(|it| it.word).collect(),
         }
     }
 
@@ -116,11 +112,8 @@ fn certainty(identifier: &str, is_imported: bool) -> f32 {
 /// From 1 in the same folder to a quarter in a far one, as packages reuse each other's names.
 pub(crate) fn nearness(path: &str, target: &str) -> f32 {
     let depth = target.matches('/').count();
-    let shared = path
-        .split('/')
-        .zip(target.split('/'))
-        .take_while(|(a, b)| a == b)
-        .count();
+    let steps = path.split('/').zip(target.split('/'));
+    let shared = steps.take_while(|(a, b)| a == b).count();
     let steps_up = depth.saturating_sub(shared).min(6);
     1.0 - steps_up as f32 / 8.0
 }

@@ -22,25 +22,19 @@ pub(crate) fn named(index: &Index, task: &str, scores: &[f32]) -> Vec<Named> {
         if token.contains("://") {
             continue;
         }
-        let mut parts = token
-            .split(':')
-            .map(|part| part.trim_end_matches('.'))
-            .peekable();
+        let parts = token.split(':').map(|part| part.trim_end_matches('.'));
+        let mut parts = parts.peekable();
         while let Some(part) = parts.next() {
             let written = part.trim_start_matches("./");
             // "build" is a word even where a script has that name; "Makefile" is not.
             if !written.contains(['.', '/']) && !written.ends_with("file") {
                 continue;
             }
-            let candidates = by_name
-                .get(file_name(written))
-                .map_or(&[][..], Vec::as_slice);
-            if let Some(file) = meant(index, written, candidates, scores) {
-                note(
-                    &mut named,
-                    file,
-                    parts.peek().and_then(|line| line.parse().ok()),
-                );
+            if let Some(candidates) = by_name.get(file_name(written))
+                && let Some(file) = meant(index, written, candidates, scores)
+            {
+                let line = parts.peek().and_then(|line| line.parse().ok());
+                note(&mut named, file, line);
             }
         }
     }
@@ -68,15 +62,10 @@ fn meant(index: &Index, written: &str, candidates: &[FileId], scores: &[f32]) ->
         let inside = candidates().filter(|id| ends_with_path(written, path(id)));
         return inside.max_by_key(|id| path(id).len());
     }
-    let longer: Vec<_> = candidates()
-        .filter(|id| ends_with_path(path(id), written))
-        .collect();
-    let best = longer
-        .iter()
-        .copied()
-        .rev()
-        .max_by(|a, b| scores[*a].total_cmp(&scores[*b]))?;
-    (longer.len() == 1 || scores[best] > 0.0).then_some(best)
+    let longer = || candidates().filter(|id| ends_with_path(path(id), written));
+    let by_score = |a: &FileId, b: &FileId| scores[*a].total_cmp(&scores[*b]);
+    let best = longer().rev().max_by(by_score)?;
+    (longer().count() == 1 || scores[best] > 0.0).then_some(best)
 }
 
 fn ends_with_path(long: &str, short: &str) -> bool {

@@ -153,9 +153,7 @@ impl<'a> Ranker<'a> {
             !file.path.contains('/') && stem(&file.path).eq_ignore_ascii_case("readme")
         });
         // Translations have longer names.
-        readmes
-            .min_by_key(|(_, file)| file.path.len())
-            .map(|(id, _)| id)
+        Some(readmes.min_by_key(|(_, file)| file.path.len())?.0)
     }
 
     fn named_of(&self, kinds: &[Kind]) -> Vec<FileId> {
@@ -213,10 +211,7 @@ impl<'a> Ranker<'a> {
 
 /// How likely a file of its sort is to be what a task is about.
 fn prior(file: &File) -> f32 {
-    let is_aside = file
-        .path
-        .split('/')
-        .any(|folder| listed(SIDE_FOLDERS, folder));
+    let is_aside = file.path.split('/').any(|it| listed(SIDE_FOLDERS, it));
     match file.kind {
         Kind::Doc | Kind::Other if is_boilerplate(&file.path) => 0.0,
         Kind::Other => 0.6,

@@ -41,11 +41,7 @@ impl<'a> Relevance<'a> {
     pub(crate) fn new(index: &'a Index, task: &str) -> Self {
         let terms = Terms::of(task);
         let terms_by_word = terms.by_word(index);
-        let hits: Vec<_> = index
-            .files
-            .iter()
-            .map(|file| hits(file, &terms_by_word))
-            .collect();
+        let hits = Vec::from_iter(index.files.iter().map(|file| hits(file, &terms_by_word)));
         let weights = weights(index, &terms, &hits);
 
         let total_length: usize = index.files.iter().map(|file| file.length).sum();
@@ -71,13 +67,11 @@ impl<'a> Relevance<'a> {
                 by_term.entry(*term).or_default().push(identifier);
             }
         }
-        let clues = by_term.into_iter();
-        clues
-            .map(|(term, identifiers)| Clue {
-                weight: self.weights[term],
-                identifiers,
-            })
-            .collect()
+        let clue = |(term, identifiers): (TermId, _)| Clue {
+            weight: self.weights[term],
+            identifiers,
+        };
+        by_term.into_iter().map(clue).collect()
     }
 }
 
@@ -106,11 +100,8 @@ fn weights(index: &Index, terms: &Terms, hits: &[BTreeMap<TermId, Hit>]) -> Vec<
         files_by_term[*term] += 1;
     }
     let mut strongest = Vec::new();
-    for (id, files) in files_by_term
-        .into_iter()
-        .enumerate()
-        .filter(|(_, files)| *files > 0)
-    {
+    let counts = files_by_term.into_iter().enumerate();
+    for (id, files) in counts.filter(|(_, files)| *files > 0) {
         strongest.push((id, terms.terms[id].weight() * index.rarity(files)));
     }
     strongest.sort_by(|a, b| b.1.total_cmp(&a.1));

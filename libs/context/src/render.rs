@@ -77,10 +77,8 @@ fn allowance(pick: &Pick, text: &str, later: &[(&Pick, String)], room: usize) ->
         return room;
     }
     let part = room / (later.len() + 2);
-    let needs = later
-        .iter()
-        .map(|(pick, text)| whole(&pick.path, text).len().min(part));
-    room - needs.sum::<usize>()
+    let need = |(pick, text): &(&Pick, String)| whole(&pick.path, text).len().min(part);
+    room - later.iter().map(need).sum::<usize>()
 }
 
 fn also_see(files: &[(&Pick, String)]) -> String {
@@ -106,10 +104,9 @@ fn file(pick: &Pick, text: &str, max_bytes: usize) -> String {
     if ranges.is_empty() {
         // Every line of interest is longer than the room.
         let start = &text[..text.floor_char_boundary(max_bytes.saturating_sub(overhead))];
-        return if start.is_empty() {
-            String::new()
-        } else {
-            fenced(&format!("### {} (start only)", pick.path), start)
+        return match start {
+            "" => String::new(),
+            _ => fenced(&format!("### {} (start only)", pick.path), start),
         };
     }
     ranges
@@ -126,11 +123,8 @@ fn whole(path: &str, text: &str) -> String {
 pub(crate) fn overview(paths: &[String], history: &str, max_bytes: usize) -> String {
     let mut subjects = String::new();
     let mut commits = String::new();
-    for subject in history
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .take(COMMITS_MAX)
-    {
+    let lines = history.lines().filter(|line| !line.trim().is_empty());
+    for subject in lines.take(COMMITS_MAX) {
         subjects.push_str(&subject[..subject.floor_char_boundary(SUBJECT_BYTES_MAX)]);
         subjects.push('\n');
         let longer = fenced("## Recent commits", &subjects);
@@ -145,12 +139,10 @@ pub(crate) fn overview(paths: &[String], history: &str, max_bytes: usize) -> Str
 fn map(paths: &[String], max_bytes: usize) -> String {
     let heading = "## Repository map";
     let overhead = heading.len() + 2 * fence(&paths.concat()).len() + 3;
+    let room = max_bytes.saturating_sub(overhead);
     let map = match paths {
         [] => format!("{heading}\nNo source files yet.\n"),
-        _ => fenced(
-            heading,
-            &files::outline(paths, max_bytes.saturating_sub(overhead)),
-        ),
+        _ => fenced(heading, &files::outline(paths, room)),
     };
     if map.len() <= max_bytes {
         map

@@ -76,10 +76,9 @@ impl Terms {
     }
 
     fn count(&mut self, key: String, is_name: bool, in_title: bool) {
-        let ids = if is_name {
-            &mut self.names
-        } else {
-            &mut self.words
+        let ids = match is_name {
+            true => &mut self.names,
+            false => &mut self.words,
         };
         let id = *ids.entry(key).or_insert(self.terms.len());
         match self.terms.get_mut(id) {
@@ -104,18 +103,13 @@ impl Terms {
             known.insert(part.to_owned(), term);
             term
         };
-        let terms_in = |identifier: &str| {
+        let mut terms_in = |identifier: &str| {
             let snake = identifier.to_snake_case();
             let mut terms: Vec<_> = snake.split('_').filter_map(&mut term_of).collect();
             terms.extend(self.names.get(&snake));
             terms
         };
-        index
-            .words
-            .iter()
-            .map(|word| &*word.text)
-            .map(terms_in)
-            .collect()
+        index.words.iter().map(|it| terms_in(&it.text)).collect()
     }
 }
 
@@ -130,12 +124,6 @@ fn is_telling(word: &str) -> bool {
 }
 
 fn is_written_as_code(line: &str, identifier: &str) -> bool {
-    [
-        format!("`{identifier}`"),
-        format!("{identifier}("),
-        format!("{identifier}::"),
-        format!("::{identifier}"),
-    ]
-    .iter()
-    .any(|form| line.contains(form))
+    let mut forms = [("`", "`"), ("", "("), ("", "::"), ("::", "")].into_iter();
+    forms.any(|(before, after)| line.contains(&format!("{before}{identifier}{after}")))
 }

@@ -19,45 +19,28 @@ pub(crate) fn closest(text: &str, old: &str) -> Mismatch {
     if wanted.is_empty() {
         return Mismatch::Absent;
     }
-    if let Some(start) = trimmed
-        .windows(wanted.len())
-        .position(|window| window == wanted)
-    {
-        let (last, text) = quote(&lines, start, wanted.len());
-        return Mismatch::Indentation {
-            first: start + 1,
-            last,
-            text,
-        };
+    let mut passages = trimmed.windows(wanted.len());
+    if let Some(start) = passages.position(|passage| passage == wanted) {
+        let (first, last, text) = quote(&lines, start, wanted.len());
+        return Mismatch::Indentation { first, last, text };
     }
     let Some(start) = likeliest_start(&trimmed, &wanted) else {
         return Mismatch::Absent;
     };
     // A quote too short for the whole passage must still show the first difference.
-    let agreeing = trimmed[start..]
-        .iter()
-        .zip(&wanted)
-        .take_while(|(a, b)| a == b)
-        .count();
-    let skipped = if wanted.len() > QUOTE_LINES_MAX {
-        agreeing.saturating_sub(2)
-    } else {
-        0
+    let pairs = trimmed[start..].iter().zip(&wanted);
+    let agreeing = pairs.take_while(|(a, b)| a == b).count();
+    let skipped = match wanted.len() > QUOTE_LINES_MAX {
+        true => agreeing.saturating_sub(2),
+        false => 0,
     };
-    let (last, text) = quote(&lines, start + skipped, wanted.len() - skipped);
-    Mismatch::Near {
-        first: start + skipped + 1,
-        last,
-        text,
-    }
+    let (first, last, text) = quote(&lines, start + skipped, wanted.len() - skipped);
+    Mismatch::Near { first, last, text }
 }
 
 fn likeliest_start(lines: &[&str], wanted: &[&str]) -> Option<usize> {
-    let mut voters: Vec<_> = wanted
-        .iter()
-        .enumerate()
-        .filter(|(_, line)| !line.is_empty())
-        .collect();
+    let mut voters = Vec::from_iter(wanted.iter().enumerate());
+    voters.retain(|(_, line)| !line.is_empty());
     voters.sort_by_key(|(_, line)| Reverse(line.len()));
     voters.truncate(VOTERS_MAX);
 
@@ -65,11 +48,8 @@ fn likeliest_start(lines: &[&str], wanted: &[&str]) -> Option<usize> {
     let mut best_votes = LIKENESS_MIN * voters.len() as f64;
     for start in 0..lines.len() {
         let vote = |(offset, voter): &(usize, &&str)| {
-            let line = lines.get(start + offset)?;
-            Some(strsim::sorensen_dice(
-                clip(line, LINE_BYTES_MAX),
-                clip(voter, LINE_BYTES_MAX),
-            ))
+            let line = clip(lines.get(start + offset)?, LINE_BYTES_MAX);
+            Some(strsim::sorensen_dice(line, clip(voter, LINE_BYTES_MAX)))
         };
         let votes: f64 = voters.iter().filter_map(vote).sum();
         if votes > best_votes {
@@ -79,8 +59,8 @@ fn likeliest_start(lines: &[&str], wanted: &[&str]) -> Option<usize> {
     best
 }
 
-/// The number of the last line quoted, and the quote.
-fn quote(lines: &[&str], start: usize, count: usize) -> (usize, String) {
+/// The numbers of the first and last line quoted, and the quote.
+fn quote(lines: &[&str], start: usize, count: usize) -> (usize, usize, String) {
     let mut quoted = Vec::new();
     let mut bytes = 0;
     for line in lines.iter().skip(start).take(count.min(QUOTE_LINES_MAX)) {
@@ -89,12 +69,10 @@ fn quote(lines: &[&str], start: usize, count: usize) -> (usize, String) {
         if bytes > QUOTE_BYTES_MAX {
             break;
         }
-        let note = if shown.len() < line.len() {
-            "[line cut]"
-        } else {
-            ""
-        };
-        quoted.push(format!("{shown}{note}"));
+        quoted.push(match shown.len() < line.len() {
+            true => format!("{shown}[line cut]"),
+            false => shown.to_owned(),
+        });
     }
-    (start + quoted.len(), quoted.join("\n"))
+    (start + 1, start + quoted.len(), quoted.join("\n"))
 }

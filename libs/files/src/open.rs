@@ -24,18 +24,14 @@ impl Head {
         let mut options = OpenOptions::new();
         // Without `nonblock`, opening a FIFO waits for a writer.
         options.read(true).follow(FollowSymlinks::No).nonblock(true);
-        let file = folder
-            .open_with(file_name(path), &options)
-            .map_err(failed)?;
+        let name = file_name(path);
+        let file = folder.open_with(name, &options).map_err(failed)?;
         let metadata = file.metadata().map_err(failed)?;
-        if metadata.is_dir() {
-            return Err(Error::Folder {
-                path: path.to_owned(),
-            });
-        }
         if !metadata.is_file() {
-            return Err(Error::Special {
-                path: path.to_owned(),
+            let path = path.to_owned();
+            return Err(match metadata.is_dir() {
+                true => Error::Folder { path },
+                false => Error::Special { path },
             });
         }
         // One byte more tells a file that just fits from one that does not.
@@ -54,10 +50,8 @@ impl Head {
 
     pub(crate) fn require_whole(self, path: &str) -> Result<Self, Error> {
         if !self.is_whole {
-            return Err(Error::TooLarge {
-                path: path.to_owned(),
-                max_bytes: self.bytes.len(),
-            });
+            let (path, max_bytes) = (path.to_owned(), self.bytes.len());
+            return Err(Error::TooLarge { path, max_bytes });
         }
         Ok(self)
     }

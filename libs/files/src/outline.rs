@@ -50,10 +50,8 @@ fn first_that_fit(mut entries: Vec<Entry>, max_bytes: usize) -> String {
             left_out += entry.paths.len();
         }
     }
-    format!(
-        "{shown}[{} not shown. List one folder, or search.]\n",
-        counted(left_out, "file")
-    )
+    let files = counted(left_out, "file");
+    format!("{shown}[{files} not shown. List one folder, or search.]\n")
 }
 
 fn bytes(entries: &[Entry]) -> usize {
@@ -74,9 +72,7 @@ impl<'a> Entry<'a> {
             [only] => only,
             [first, .., last] => {
                 let mut folders = first.rmatch_indices('/').map(|(slash, _)| &first[..=slash]);
-                folders
-                    .find(|folder| last.starts_with(folder))
-                    .unwrap_or_default()
+                folders.find(|it| last.starts_with(it)).unwrap_or_default()
             }
         };
         Self { name, paths }
@@ -86,25 +82,15 @@ impl<'a> Entry<'a> {
         if self.paths.len() < 2 {
             return Vec::new();
         }
-        let subfolder = |path: &'a str| {
-            let (name, _) = path.strip_prefix(self.name)?.split_once('/')?;
-            Some(name)
+        let are_together = |a: &String, b: &String| {
+            self.subfolder(a)
+                .is_some_and(|it| Some(it) == self.subfolder(b))
         };
-        let mut children = Vec::new();
-        let mut rest = self.paths;
-        while let Some(first) = rest.first() {
-            let count = match subfolder(first) {
-                None => 1,
-                name => rest
-                    .iter()
-                    .take_while(|path| subfolder(path) == name)
-                    .count(),
-            };
-            let (group, later) = rest.split_at(count);
-            children.push(Self::new(group));
-            rest = later;
-        }
-        children
+        self.paths.chunk_by(are_together).map(Self::new).collect()
+    }
+
+    fn subfolder<'p>(&self, path: &'p str) -> Option<&'p str> {
+        Some(path.strip_prefix(self.name)?.split_once('/')?.0)
     }
 
     fn line(&self) -> String {

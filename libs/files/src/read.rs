@@ -18,9 +18,8 @@ impl Tree {
         max_bytes: usize,
     ) -> Result<String, Error> {
         let path = self.resolve(path)?;
-        let head = self
-            .head(&path, TEXT_BYTES_MAX)
-            .map_err(|error| self.with_near_names(error))?;
+        let head = self.head(&path, TEXT_BYTES_MAX);
+        let head = head.map_err(|error| self.with_near_names(error))?;
         if head.is_binary() {
             return Err(Error::Binary { path });
         }
@@ -30,11 +29,8 @@ impl Tree {
             text: split_bom(&text).1,
             is_whole: head.is_whole,
         };
-        pages.page(
-            from_line.unwrap_or(1).max(1),
-            to_line.unwrap_or(usize::MAX),
-            max_bytes,
-        )
+        let from = from_line.unwrap_or(1).max(1);
+        pages.page(from, to_line.unwrap_or(usize::MAX), max_bytes)
     }
 
     /// All of a regular file. One over `max_bytes` is [`Error::TooLarge`], never cut short.
@@ -61,20 +57,20 @@ impl Pages<'_> {
         }
         let lines = self.text.lines().count();
         if from > lines {
-            let path = self.path;
-            return Err(if self.is_whole {
-                Error::PastEnd { path, lines }
-            } else {
-                Error::TooLarge {
-                    path,
-                    max_bytes: TEXT_BYTES_MAX,
-                }
+            let (path, max_bytes) = (self.path, TEXT_BYTES_MAX);
+            return Err(match self.is_whole {
+                true => Error::PastEnd { path, lines },
+                false => Error::TooLarge { path, max_bytes },
             });
         }
         if self.is_whole && from == 1 && to >= lines && self.text.len() <= max_bytes {
             return Ok(self.text.to_owned());
         }
 
+        let total = match self.is_whole {
+            true => lines.to_string(),
+            false => format!("at least {lines}"),
+        };
         let room = max_bytes.saturating_sub(FOOTER_BYTES);
         let mut page = String::new();
         let mut last = from;
@@ -83,11 +79,9 @@ impl Pages<'_> {
                 page.push_str(line);
                 last = number;
             } else if number == from {
+                let (start, next) = (clip(line, room), self.next_step(from, lines));
                 return Ok(format!(
-                    "{}\n[Line {from} of {} is cut: see its rest with a command. {}]",
-                    clip(line, room),
-                    self.total(lines),
-                    self.next_step(from, lines),
+                    "{start}\n[Line {from} of {total} is cut: see its rest with a command. {next}]"
                 ));
             } else {
                 break;
@@ -96,18 +90,8 @@ impl Pages<'_> {
         if !page.ends_with('\n') {
             page.push('\n');
         }
-        let (total, next_step) = (self.total(lines), self.next_step(last, lines));
-        Ok(format!(
-            "{page}[Lines {from}-{last} of {total}. {next_step}]"
-        ))
-    }
-
-    fn total(&self, lines: usize) -> String {
-        if self.is_whole {
-            lines.to_string()
-        } else {
-            format!("at least {lines}")
-        }
+        let next = self.next_step(last, lines);
+        Ok(format!("{page}[Lines {from}-{last} of {total}. {next}]"))
     }
 
     fn next_step(&self, last: usize, lines: usize) -> String {

@@ -30,10 +30,8 @@ pub(crate) fn replace(file: &str, old: &str, new: &str) -> Result<String, Mismat
     let (old, new) = as_meant(&text, old, new)?;
     let place = only_place(&text, &old, &new)?;
     let edited = splice(&body, &place, &old, &new, ending);
-    Ok(format!(
-        "{bom}{}",
-        edited.strip_suffix(lent).unwrap_or(&edited)
-    ))
+    let edited = edited.strip_suffix(lent).unwrap_or(&edited);
+    Ok(format!("{bom}{edited}"))
 }
 
 /// The edit as it was given if `old` is in the text, and otherwise as a person would read it.
@@ -46,10 +44,8 @@ fn as_meant(text: &str, old: String, new: String) -> Result<Edit, Mismatch> {
     }
     let mut shifted = reshape::shifted(text, &bare_old, &bare_new);
     if shifted.len() > 1 {
-        let lines = shifted.iter().take(MATCHES_MAX).map(|(line, _)| *line);
-        return Err(Mismatch::Several {
-            lines: lines.collect(),
-        });
+        let lines = Vec::from_iter(shifted.iter().take(MATCHES_MAX).map(|(line, _)| *line));
+        return Err(Mismatch::Several { lines });
     }
     match shifted.pop().and_then(|(_, edit)| edit) {
         // Whole lines that are deleted take their line break with them.
@@ -74,11 +70,7 @@ impl Place {
         Self {
             line: before.matches('\n').count() + 1,
             lead: before.rsplit('\n').next().unwrap_or_default().to_owned(),
-            tail: after
-                .split_inclusive('\n')
-                .next()
-                .unwrap_or_default()
-                .to_owned(),
+            tail: after.split_inclusive('\n').take(1).collect(),
         }
     }
 }
@@ -133,18 +125,12 @@ fn occurrences(text: &str, needle: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn without_trailing_space(text: &str) -> String {
-    let lines = text
-        .split('\n')
-        .map(|line| line.trim_end_matches([' ', '\t']));
-    lines.collect::<Vec<_>>().join("\n")
+    let lines = text.split('\n').map(|it| it.trim_end_matches([' ', '\t']));
+    Vec::from_iter(lines).join("\n")
 }
 
 fn without_indentation(text: &str) -> String {
-    text.trim()
-        .lines()
-        .map(str::trim)
-        .collect::<Vec<_>>()
-        .join("\n")
+    Vec::from_iter(text.trim().lines().map(str::trim)).join("\n")
 }
 
 /// Lines that `old` and `new` share are copied from `body`, so they keep their bytes.

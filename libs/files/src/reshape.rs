@@ -13,10 +13,8 @@ pub(crate) fn without_line_numbers(text: &str, old: &str, new: &str) -> Option<E
     let numbered: Vec<_> = old.lines().map(split_number).collect::<Option<_>>()?;
     let (first, line) = *numbered.first()?;
     // Alone, `200: "ok"` could be code. It is a listing only if it stands about there.
-    let mut near = text
-        .lines()
-        .take(first + DRIFT_LINES)
-        .skip(first.saturating_sub(DRIFT_LINES));
+    let early = first.saturating_sub(DRIFT_LINES);
+    let mut near = text.lines().take(first + DRIFT_LINES).skip(early);
     let is_listing = match numbered.len() {
         1 => near.any(|it| it.trim() == line.trim()),
         _ => numbered.is_sorted_by(|above, below| above.0 + 1 == below.0),

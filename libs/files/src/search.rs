@@ -49,11 +49,8 @@ impl Tree {
             };
             if !head.is_binary() {
                 findings.huge_files += usize::from(!head.is_whole);
-                findings.add(
-                    regex,
-                    path,
-                    split_bom(&String::from_utf8_lossy(&head.bytes)).1,
-                );
+                let text = String::from_utf8_lossy(&head.bytes);
+                findings.add(regex, path, split_bom(&text).1);
             }
         })
         .map_err(|error| self.with_near_names(error))?;
@@ -62,10 +59,8 @@ impl Tree {
 }
 
 fn compile(pattern: &str) -> Result<Regex, regex::Error> {
-    RegexBuilder::new(pattern)
-        .multi_line(true)
-        .crlf(true)
-        .build()
+    let mut builder = RegexBuilder::new(pattern);
+    builder.multi_line(true).crlf(true).build()
 }
 
 /// Counts every match, but keeps only lines that could be shown.
@@ -102,11 +97,8 @@ impl Findings {
         }
         self.files += usize::from(self.lines > lines_before);
         if !kept.is_empty() {
-            self.least_bytes += kept
-                .iter()
-                .take(LINES_PER_FILE_MIN)
-                .map(String::len)
-                .sum::<usize>();
+            let least = kept.iter().take(LINES_PER_FILE_MIN);
+            self.least_bytes += least.map(String::len).sum::<usize>();
             self.kept_by_file.push(kept);
         }
     }
@@ -164,10 +156,7 @@ fn around(line: &str, match_start: usize) -> String {
     let start = line.floor_char_boundary(match_start.saturating_sub(LINE_BYTES_MAX / 3));
     let shown = clip(&line[start..], LINE_BYTES_MAX);
     let lead = if start > 0 { "…" } else { "" };
-    let tail = if start + shown.len() < line.len() {
-        "…"
-    } else {
-        ""
-    };
+    let end = start + shown.len();
+    let tail = if end < line.len() { "…" } else { "" };
     format!("{lead}{shown}{tail}")
 }

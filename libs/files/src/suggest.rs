@@ -38,10 +38,7 @@ fn near_names(missing: &str, paths: &[String]) -> Vec<String> {
     }
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     scored.truncate(SUGGESTIONS_MAX);
-    scored
-        .into_iter()
-        .map(|(_, path)| path.to_owned())
-        .collect()
+    scored.iter().map(|(_, path)| path.to_string()).collect()
 }
 
 fn stem(name: &str) -> Option<&std::ffi::OsStr> {

@@ -59,7 +59,5 @@ impl Fixture {
 }
 
 fn numbered_lines(count: usize) -> String {
-    (1..=count)
-        .map(|number| format!("line {number}\n"))
-        .collect()
+    (1..=count).map(|it| format!("line {it}\n")).collect()
 }

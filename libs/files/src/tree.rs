@@ -63,9 +63,7 @@ impl Tree {
                 continue;
             }
             if step.to_str().is_some_and(is_git_data) {
-                return Err(Error::GitData {
-                    path: path.to_owned(),
-                });
+                return Err(Error::GitData { path: path.into() });
             }
             resolved.push(step);
             // Anything but a symlink stands for itself; opening it reports any other trouble.
@@ -74,9 +72,7 @@ impl Tree {
             };
             links += 1;
             if links > LINKS_MAX {
-                return Err(Error::LinkLoop {
-                    path: path.to_owned(),
-                });
+                return Err(Error::LinkLoop { path: path.into() });
             }
             resolved.pop();
             if target.is_absolute() {
@@ -93,13 +89,10 @@ impl Tree {
 
     /// `None` for an absolute path that does not start at the root.
     fn steps_last_first(&self, path: &Path) -> Option<Vec<OsString>> {
-        let relative = if path.is_absolute() {
-            let inside = path.strip_prefix(&self.root);
-            inside
-                .or_else(|_| path.strip_prefix(&self.canonical_root))
-                .ok()?
-        } else {
-            path
+        let inside = |root| path.strip_prefix(root).ok();
+        let relative = match path.is_absolute() {
+            true => inside(&self.root).or_else(|| inside(&self.canonical_root))?,
+            false => path,
         };
         let steps = relative.iter().rev().filter(|step| *step != ".");
         Some(steps.map(OsString::from).collect())

@@ -25,9 +25,8 @@ impl Tree {
     /// The files under `dir`, with folders collapsed to fit. An ignored folder is listed if named.
     pub fn list(&self, dir: Option<&str>, max_bytes: usize) -> Result<String, Error> {
         let dir = self.resolve(dir.unwrap_or(ROOT))?;
-        let paths = self
-            .paths_under(&dir)
-            .map_err(|error| self.with_near_names(error))?;
+        let paths = self.paths_under(&dir);
+        let paths = paths.map_err(|error| self.with_near_names(error))?;
         if paths.is_empty() {
             return Ok(format!("No files in {dir}, apart from any ignored ones."));
         }

@@ -83,10 +83,7 @@ fn in_style_of(existing: &str, content: &str) -> String {
         return content.to_owned();
     }
     let (bom, _) = split_bom(existing);
-    format!(
-        "{bom}{}",
-        plain(content).replace('\n', line_ending(existing))
-    )
+    bom.to_owned() + &plain(content).replace('\n', line_ending(existing))
 }
 
 fn update(folder: &Dir, path: &str, before: &Head, after: &str) -> Result<Change, Error> {
@@ -99,11 +96,8 @@ fn update(folder: &Dir, path: &str, before: &Head, after: &str) -> Result<Change
     }
     store(folder, path, after, Some(&before.permissions))
         .map_err(|cause| Error::from_io(path, cause))?;
-    Ok(Change::updated(
-        path,
-        &String::from_utf8_lossy(&before.bytes),
-        after,
-    ))
+    let before = String::from_utf8_lossy(&before.bytes);
+    Ok(Change::updated(path, &before, after))
 }
 
 /// Renaming into place also means that a hard link's other names are never written through.
@@ -112,9 +106,8 @@ fn store(folder: &Dir, path: &str, content: &str, kept: Option<&Permissions>) ->
     draft.write_all(content.as_bytes())?;
     if let Some(kept) = kept {
         // A command must not get a set-id file made by this process.
-        draft
-            .as_file()
-            .set_permissions(Permissions::from_mode(kept.mode() & 0o777))?;
+        let mode = Permissions::from_mode(kept.mode() & 0o777);
+        draft.as_file().set_permissions(mode)?;
     }
     draft.as_file().sync_data()?;
     draft.replace(file_name(path))
@@ -122,12 +115,10 @@ fn store(folder: &Dir, path: &str, content: &str, kept: Option<&Permissions>) ->
 
 impl Change {
     fn created(path: &str, content: &str) -> Self {
+        let lines = counted(content.lines().count(), "line");
         let hunks = TextDiff::from_lines("", content).unified_diff().to_string();
         Self {
-            summary: format!(
-                "Created {path} ({}).",
-                counted(content.lines().count(), "line")
-            ),
+            summary: format!("Created {path} ({lines})."),
             diff: format!("--- /dev/null\n+++ b/{path}\n{hunks}"),
             path: path.to_owned(),
             before: String::new(),
@@ -139,16 +130,10 @@ impl Change {
         let diff = TextDiff::configure()
             .timeout(DIFF_TIMEOUT)
             .diff_lines(before, after);
-        let count = |tag| {
-            diff.iter_all_changes()
-                .filter(|change| change.tag() == tag)
-                .count()
-        };
+        let tags = || diff.iter_all_changes().map(|change| change.tag());
+        let count = |tag| tags().filter(|it| *it == tag).count();
         let (added, removed) = (count(ChangeTag::Insert), count(ChangeTag::Delete));
-        let changes = diff.iter_all_changes();
-        let line = 1 + changes
-            .take_while(|change| change.tag() == ChangeTag::Equal)
-            .count();
+        let line = 1 + tags().take_while(|it| *it == ChangeTag::Equal).count();
         Self {
             summary: format!("Changed {path} at line {line} (+{added} -{removed} lines)."),
             diff: format!("--- a/{path}\n+++ b/{path}\n{}", diff.unified_diff()),

@@ -61,23 +61,12 @@ pub(crate) fn judge(risk: Risk, arguments: &Value) -> Option<Concern> {
     let text = |name: &str| arguments[name].as_str().unwrap_or_default();
     let rules = match risk {
         Risk::Writes => {
-            let emptied = (
-                text("content").trim().is_empty() && !is_marker(text("path")),
-                2,
-                "it leaves a file empty",
-            );
-            [
-                path_rules(text("path")),
-                edit_rules("", text("content")),
-                vec![emptied],
-            ]
-            .concat()
+            let is_emptied = text("content").trim().is_empty() && !is_marker(text("path"));
+            let mut rules = change_rules(text("path"), "", text("content"));
+            rules.push((is_emptied, 2, "it leaves a file empty"));
+            rules
         }
-        Risk::Edits => [
-            path_rules(text("path")),
-            edit_rules(text("old"), text("new")),
-        ]
-        .concat(),
+        Risk::Edits => change_rules(text("path"), text("old"), text("new")),
         Risk::Requests(argument) => request_rules(text(argument)),
         Risk::Reads | Risk::Runs | Risk::Ends | Risk::Other => Vec::new(),
     };
@@ -89,11 +78,14 @@ pub(crate) fn judge(risk: Risk, arguments: &Value) -> Option<Concern> {
 /// Whether it holds, its score and its reason.
 type Rule = (bool, u8, &'static str);
 
-fn path_rules(path: &str) -> Vec<Rule> {
+fn change_rules(path: &str, old: &str, new: &str) -> Vec<Rule> {
     let path = path.to_lowercase();
     let is_ci = CI_PATHS.iter().any(|it| path.contains(it));
     let is_manifest = MANIFESTS.contains(&file_name(&path));
     let is_migration = path.contains("migrations/");
+    let loses_assertions = count(new, ASSERTIONS) < count(old, ASSERTIONS);
+    let gains_skips = count(new, SKIPS) > count(old, SKIPS);
+    let deletes_much = old.lines().count() > new.lines().count() + DELETED_LINES_MAX;
     vec![
         (
             is_ci,
@@ -107,14 +99,6 @@ fn path_rules(path: &str) -> Vec<Rule> {
         ),
         (is_migration, 2, "it changes a database migration"),
         (path.contains("test"), 1, "it changes a test"),
-    ]
-}
-
-fn edit_rules(old: &str, new: &str) -> Vec<Rule> {
-    let loses_assertions = count(new, ASSERTIONS) < count(old, ASSERTIONS);
-    let gains_skips = count(new, SKIPS) > count(old, SKIPS);
-    let deletes_much = old.lines().count() > new.lines().count() + DELETED_LINES_MAX;
-    vec![
         (loses_assertions, 3, "it removes an assertion"),
         (gains_skips, 3, "it skips a test"),
         (deletes_much, 2, "it deletes many lines"),

@@ -1,10 +1,8 @@
 //! Which steps wait for the owner.
 
-use std::fmt;
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use strum::{Display, EnumString};
 
 use crate::judge::judge;
 use crate::reading::only_reads;
@@ -13,8 +11,12 @@ use crate::risk::Risk;
 const SURFACING_SCORE_MIN: u8 = 2;
 const STEPS_PER_SURFACING: u64 = 10;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+#[strum(parse_err_ty = UnknownMode, parse_err_fn = unknown_mode)]
 pub enum Mode {
     /// Never asks.
     #[default]
@@ -28,25 +30,8 @@ pub enum Mode {
 #[error("there is no mode {0:?}: use auto, review-risky or approve-every-step")]
 pub struct UnknownMode(String);
 
-impl FromStr for Mode {
-    type Err = UnknownMode;
-
-    fn from_str(text: &str) -> Result<Self, UnknownMode> {
-        [Self::Auto, Self::ReviewRisky, Self::ApproveEveryStep]
-            .into_iter()
-            .find(|mode| mode.to_string() == text)
-            .ok_or_else(|| UnknownMode(text.to_owned()))
-    }
-}
-
-impl fmt::Display for Mode {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Auto => "auto",
-            Self::ReviewRisky => "review-risky",
-            Self::ApproveEveryStep => "approve-every-step",
-        })
-    }
+fn unknown_mode(name: &str) -> UnknownMode {
+    UnknownMode(name.to_owned())
 }
 
 /// The steps before the one to be decided.
@@ -119,13 +104,10 @@ mod tests {
             steps: 99,
             surfaced_by_judge: 0,
         };
+        let test_file = json!({"path": "tests/a", "content": "a"});
         for (risk, arguments, when_reviewing) in [
             (Risk::Reads, json!({"path": "a"}), None),
-            (
-                Risk::Writes,
-                json!({"path": "tests/a", "content": "a"}),
-                None,
-            ),
+            (Risk::Writes, test_file, None),
             (Risk::Ends, json!({}), None),
             (Risk::Runs, json!({"command": "git diff"}), None),
             (Risk::Runs, json!({"command": "npm install"}), Some(false)),
@@ -135,11 +117,8 @@ mod tests {
         ] {
             let asks = |mode| asks(mode, risk, &arguments, tally);
             assert_eq!(asks(Mode::Auto), None);
-            assert_eq!(
-                asks(Mode::ReviewRisky),
-                when_reviewing,
-                "{risk:?} {arguments}"
-            );
+            let reviewing = asks(Mode::ReviewRisky);
+            assert_eq!(reviewing, when_reviewing, "{risk:?} {arguments}");
             assert_eq!(asks(Mode::ApproveEveryStep), Some(false));
         }
     }

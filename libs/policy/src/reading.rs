@@ -46,11 +46,7 @@ fn prints_lines(arguments: &[String]) -> bool {
     let [quiet, script, files @ ..] = arguments else {
         return false;
     };
-    let is_range = |range: &str| {
-        range
-            .chars()
-            .all(|c| c.is_ascii_digit() || ",$".contains(c))
-    };
+    let is_range = |it: &str| it.chars().all(|c| c.is_ascii_digit() || ",$".contains(c));
     quiet == "-n"
         && script.strip_suffix('p').is_some_and(is_range)
         && files.iter().all(|file| !file.starts_with('-'))

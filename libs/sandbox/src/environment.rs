@@ -86,10 +86,8 @@ pub(crate) fn environment(spec: &Spec, owner: &Owner, search_path: &OsStr) -> En
             set(name, value);
         }
     }
-    for name in PROXIES
-        .iter()
-        .flat_map(|it| [it.to_string(), it.to_uppercase()])
-    {
+    let proxies = PROXIES.iter();
+    for name in proxies.flat_map(|it| [it.to_string(), it.to_uppercase()]) {
         // A proxy's address may carry a password.
         let has_no_login = |value: &&OsStr| !value.as_encoded_bytes().contains(&b'@');
         if let Some(value) = owner.variable(&name).filter(has_no_login) {

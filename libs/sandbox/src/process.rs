@@ -2,15 +2,13 @@
 
 use std::io;
 use std::path::Path;
-use std::time::Instant;
 
 use nix::sys::stat::Mode;
 use tokio::net::unix::pipe;
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 
-use crate::capture::Capture;
-use crate::shell::{Ending, Shell};
+use crate::shell::Shell;
 use crate::{Error, Output, Spec};
 
 /// Named pipes, not a socket: some runtimes take input on a socket for the end of their output.
@@ -36,23 +34,15 @@ impl Process {
         let (their_input, our_input) = named_pipe(&input)?;
         let (our_output, their_output) = named_pipe(&output)?;
         let command = format!("exec <{} >{}\n{command}", quote(&input)?, quote(&output)?);
-        let (worktree, mut capture) = (spec.worktree.clone(), Capture::new(&spec.masker));
+        let spec = spec.clone();
         let (stop, stopped) = oneshot::channel();
         let mut task = JoinSet::new();
         task.spawn(async move {
             // Without these, each pipe would seem closed until the command had opened it.
             let _their_ends = (their_input, their_output);
-            let started = Instant::now();
-            let ending = shell
-                .run(&command, &worktree, stopped, &mut capture)
-                .await?;
+            let output = shell.run(&command, &spec, stopped).await?;
             shell.end().await;
-            Ok(Output {
-                exit_code: ending.exit_code(),
-                timed_out: matches!(ending, Ending::TimedOut),
-                text: capture.finish(),
-                elapsed: started.elapsed(),
-            })
+            Ok(output)
         });
         let streams = Streams {
             input: our_input,

@@ -2,14 +2,13 @@ use std::fmt;
 use std::fs::DirBuilder;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, absolute};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tokio::sync::Mutex;
 use tokio::time::sleep;
 
-use crate::capture::Capture;
 use crate::owner::Owner;
-use crate::shell::{Ending, Shell};
+use crate::shell::Shell;
 use crate::{Error, Output, Process, Spec, Streams, environment};
 
 /// Runs one command at a time; further calls wait. Dropping it ends every process.
@@ -58,20 +57,10 @@ impl Sandbox {
         let mut idle = self.shell.lock().await;
         // This future owns the shell while the command runs, so dropping it ends the command.
         let mut shell = self.reuse_or_start(idle.take()).await?;
-        let mut capture = Capture::new(&self.spec.masker);
-        let started = Instant::now();
-        let ending = shell
-            .run(command, &self.spec.worktree, sleep(timeout), &mut capture)
-            .await
-            .map_err(Error::Broken)?;
-        let exit_code = ending.exit_code();
-        *idle = exit_code.map(|_| shell);
-        Ok(Output {
-            exit_code,
-            timed_out: matches!(ending, Ending::TimedOut),
-            text: capture.finish(),
-            elapsed: started.elapsed(),
-        })
+        let output = shell.run(command, &self.spec, sleep(timeout)).await;
+        let output = output.map_err(Error::Broken)?;
+        *idle = output.exit_code.map(|_| shell);
+        Ok(output)
     }
 
     /// Starts `command` apart from all others, with no time limit, to be talked to.

@@ -7,7 +7,7 @@ use std::fs;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nix::sys::stat::Mode;
 use tempfile::TempDir;
@@ -22,7 +22,7 @@ use crate::environment::{Environment, environment, search_path};
 use crate::lifeline::{GRACE, Lifeline};
 use crate::owner::Owner;
 use crate::survey::{Snapshot, survey};
-use crate::{Backend, Error, Spec};
+use crate::{Backend, Error, Output, Spec};
 
 /// Only a shell that is stuck takes this long to answer, even on a loaded machine.
 const ANSWER_TIME_MAX: Duration = Duration::from_secs(30);
@@ -30,20 +30,11 @@ const READ_BYTES: usize = 64 * 1024;
 /// The most that a pipe can hold, and so the most that a finished command can have left in it.
 const PIPE_BYTES_MAX: usize = 1024 * 1024;
 
-pub(crate) enum Ending {
+enum Ending {
     Exited(i32),
     TimedOut,
     /// The shell itself was killed, and the command with it.
     Killed,
-}
-
-impl Ending {
-    pub(crate) fn exit_code(&self) -> Option<i32> {
-        match self {
-            Self::Exited(code) => Some(*code),
-            Self::TimedOut | Self::Killed => None,
-        }
-    }
 }
 
 pub(crate) struct Shell {
@@ -105,14 +96,14 @@ impl Shell {
         self.snapshot.is_current() && self.obeys(b"").await
     }
 
-    /// After any ending but [`Ending::Exited`], the shell and all its processes are gone.
+    /// Without an exit code, the shell and all its processes are gone.
     pub(crate) async fn run(
         &mut self,
         command: &str,
-        worktree: &Path,
+        spec: &Spec,
         time_is_up: impl Future,
-        capture: &mut Capture,
-    ) -> io::Result<Ending> {
+    ) -> io::Result<Output> {
+        let (started, mut capture) = (Instant::now(), Capture::new(&spec.masker));
         let files = tempfile::tempdir_in(self.pipes.path())?;
         let (script, fifo) = (files.path().join("command"), files.path().join("output"));
         fs::write(&script, command)?;
@@ -121,28 +112,35 @@ impl Shell {
         // Without a writer, the pipe would read as ended before the command had opened it.
         let writer = pipe::OpenOptions::new().open_sender(&fifo)?;
 
-        let request = request(&self.interpreter, worktree, &script, &fifo)?;
+        let request = request(&self.interpreter, &spec.worktree, &script, &fifo)?;
         self.send(&request).await?;
         let ending = tokio::select! {
             biased;
-            ending = self.follow(&mut output, capture) => ending?,
+            ending = self.follow(&mut output, &mut capture) => ending?,
             _ = time_is_up => Ending::TimedOut,
         };
         drop(writer);
 
-        take_what_is_left(&output, capture);
+        take_what_is_left(&output, &mut capture);
         let drain = async move {
             let _ = tokio::io::copy(&mut output, &mut tokio::io::sink()).await;
         };
-        if let Ending::Exited(_) = ending {
+        let exit_code = if let Ending::Exited(code) = ending {
             while self.drains.try_join_next().is_some() {}
             self.drains.spawn(drain);
+            Some(code)
         } else {
             self.lifeline.cut().await;
             // The pipe ends when the last process that holds it has.
             let _ = timeout(GRACE, drain).await;
-        }
-        Ok(ending)
+            None
+        };
+        Ok(Output {
+            exit_code,
+            timed_out: matches!(ending, Ending::TimedOut),
+            text: capture.finish(),
+            elapsed: started.elapsed(),
+        })
     }
 
     /// Returns once every process has ended.

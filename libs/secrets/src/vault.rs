@@ -156,12 +156,10 @@ mod tests {
     fn a_secret_is_stored_privately_until_removed() {
         let (_folder, vault) = vault();
         assert!(vault.names().unwrap().is_empty());
-        vault.set("MADE_UP", "first\nmade-up value").unwrap();
+        let value = "first\nmade-up value";
+        vault.set("MADE_UP", value).unwrap();
         assert_eq!(vault.names().unwrap(), ["MADE_UP"]);
-        assert_eq!(
-            vault.get("MADE_UP").unwrap().unwrap(),
-            "first\nmade-up value"
-        );
+        assert_eq!(vault.get("MADE_UP").unwrap().unwrap(), value);
         let mode = fs::metadata(&vault.path).unwrap().permissions().mode();
         assert_eq!(mode & 0o777, 0o600);
 
@@ -197,12 +195,8 @@ mod tests {
         let (_folder, vault) = vault();
         std::thread::scope(|scope| {
             for writer in 0..16 {
-                let vault = vault.clone();
-                scope.spawn(move || {
-                    vault
-                        .set(&format!("KEY_{writer}"), "made-up-value")
-                        .unwrap()
-                });
+                let (vault, name) = (vault.clone(), format!("KEY_{writer}"));
+                scope.spawn(move || vault.set(&name, "made-up-value").unwrap());
             }
         });
         assert_eq!(vault.names().unwrap().len(), 16);

@@ -85,16 +85,11 @@ pub fn credibility(url: &str) -> Credibility {
     let Some(host) = parsed.as_ref().and_then(Url::domain) else {
         return UNKNOWN;
     };
-    match TIERS
-        .iter()
-        .find(|tier| tier.has(host.trim_end_matches('.')))
-    {
-        Some(tier) => Credibility {
-            score: tier.score,
-            tier: tier.name,
-        },
-        None => UNKNOWN,
-    }
+    let tier = TIERS.iter().find(|it| it.has(host.trim_end_matches('.')));
+    tier.map_or(UNKNOWN, |tier| Credibility {
+        score: tier.score,
+        tier: tier.name,
+    })
 }
 
 impl Tier {

@@ -63,12 +63,9 @@ impl Fetcher {
     pub async fn fetch(&self, url: &str) -> Result<Page, Error> {
         let url = Url::parse(url).map_err(|_| Error::BadUrl(url.to_owned()))?;
         if let Some(pages) = &self.only_pages {
-            let page = pages
-                .iter()
-                .find(|page| page.url == url.as_str().trim_end_matches('/'));
-            return page
-                .cloned()
-                .ok_or_else(|| transport::unreachable(&url, "no connection"));
+            let wanted = url.as_str().trim_end_matches('/');
+            let page = pages.iter().find(|page| page.url == wanted).cloned();
+            return page.ok_or_else(|| transport::unreachable(&url, "no connection"));
         }
         let fetching = async { read_page(self.follow(url.clone()).await?).await };
         match tokio::time::timeout(self.time_limit, fetching).await {
@@ -116,12 +113,13 @@ async fn read_page(response: Response) -> Result<Page, Error> {
         text: String::new(),
         cut: false,
     };
+    let not_text = |content_type: &str| Error::NotText {
+        url: url.to_string(),
+        content_type: content_type.to_owned(),
+    };
     if !is_text(&content_type) {
         if status.is_success() {
-            return Err(Error::NotText {
-                url: page.url,
-                content_type,
-            });
+            return Err(not_text(&content_type));
         }
         return Ok(page);
     }
@@ -132,11 +130,7 @@ async fn read_page(response: Response) -> Result<Page, Error> {
         let (source, base) = (page.text, url.clone());
         let rendering = tokio::task::spawn_blocking(move || html::render(&source, &base));
         let Ok(Ok(rendered)) = rendering.await else {
-            let content_type = "unreadable HTML".to_owned();
-            return Err(Error::NotText {
-                url: page.url,
-                content_type,
-            });
+            return Err(not_text("unreadable HTML"));
         };
         (page.title, page.text) = (rendered.title, rendered.text);
         page.cut |= rendered.cut;
@@ -164,15 +158,9 @@ fn media_type(response: &Response) -> String {
 }
 
 fn is_text(media_type: &str) -> bool {
-    let format = media_type
-        .rsplit(['/', '+', '-'])
-        .next()
-        .unwrap_or_default();
-    media_type.starts_with("text/")
-        || matches!(
-            format,
-            "json" | "ndjson" | "xml" | "javascript" | "yaml" | "toml"
-        )
+    let formats = ["json", "ndjson", "xml", "javascript", "yaml", "toml"];
+    let format = media_type.rsplit(['/', '+', '-']).next();
+    media_type.starts_with("text/") || format.is_some_and(|it| formats.contains(&it))
 }
 
 #[cfg(test)]

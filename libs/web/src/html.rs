@@ -70,12 +70,7 @@ fn prune(dom: &RcDom) -> (Option<Handle>, bool) {
             too_deep = true;
             children.clear();
         }
-        stack.extend(
-            children
-                .iter()
-                .rev()
-                .map(|child| (child.clone(), depth + 1)),
-        );
+        stack.extend(children.iter().rev().map(|it| (it.clone(), depth + 1)));
     }
     (title, too_deep)
 }

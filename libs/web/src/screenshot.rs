@@ -81,9 +81,7 @@ mod tests {
         let words: Vec<&str> = printed.lines().collect();
         assert_eq!(words[0], "my browser");
         assert!(words.contains(&"--window-size=800,600"));
-        assert!(
-            words.ends_with(&["--screenshot=my shot.png", "--", url]),
-            "{words:?}"
-        );
+        let ending = ["--screenshot=my shot.png", "--", url];
+        assert!(words.ends_with(&ending), "{words:?}");
     }
 }

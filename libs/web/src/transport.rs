@@ -48,10 +48,7 @@ impl Resolve for PublicResolver {
         Box::pin(async move {
             let found = tokio::net::lookup_host((name.as_str(), 0)).await?;
             let addresses: Vec<SocketAddr> = found.collect();
-            if !addresses
-                .iter()
-                .all(|address| policy::is_public(address.ip()))
-            {
+            if !addresses.iter().all(|it| policy::is_public(it.ip())) {
                 return Err(NotPublic.into());
             }
             Ok(Box::new(addresses.into_iter()) as Addrs)

@@ -25,12 +25,8 @@ impl Repository {
 
     fn select(&self, task: &str, max_bytes: usize) -> String {
         let history = "Add regional rates\n".repeat(50);
-        select(
-            &Tree::open(self.0.path()).unwrap(),
-            task,
-            &history,
-            max_bytes,
-        )
+        let tree = Tree::open(self.0.path()).unwrap();
+        select(&tree, task, &history, max_bytes)
     }
 }
 
@@ -40,6 +36,11 @@ fn filler(count: usize) -> String {
         .collect()
 }
 
+#[track_caller]
+fn assert_has(markdown: &str, part: &str) {
+    assert!(markdown.contains(part), "{markdown}");
+}
+
 #[test]
 fn finds_the_files_among_ten_thousand() {
     let repository = Repository::shop();
@@ -47,22 +48,15 @@ fn finds_the_files_among_ten_thousand() {
     for n in 0..10_000 {
         let text =
             format!("def compute_item{n}(cart):\n    result = cart.net\n    return result\n");
-        repository.put(
-            &format!("apps/app{}/part{}/item{n}.py", n % 20, n % 200),
-            &text,
-        );
+        let path = format!("apps/app{}/part{}/item{n}.py", n % 20, n % 200);
+        repository.put(&path, &text);
     }
     for n in 0..200 {
-        repository.put(
-            &format!("out/tax{n}/compute_tax.py"),
-            "def compute_tax(): pass\n",
-        );
+        let path = format!("out/tax{n}/compute_tax.py");
+        repository.put(&path, "def compute_tax(): pass\n");
     }
     let markdown = repository.select("Round the result of compute_tax", 8000);
-    let shown: Vec<_> = markdown
-        .lines()
-        .filter_map(|line| line.strip_prefix("### "))
-        .collect();
+    let shown = Vec::from_iter(markdown.lines().filter_map(|it| it.strip_prefix("### ")));
     let want = [
         "shop/levy.py",
         "shop/checkout.py",
@@ -71,10 +65,8 @@ fn finds_the_files_among_ten_thousand() {
         "docs/tax.md",
     ];
     assert_eq!(shown, want.map(|path| format!("{path} (whole file)")));
-    assert!(
-        markdown.contains("apps/ (10000 files)") && !markdown.contains("out/"),
-        "{markdown}"
-    );
+    assert_has(&markdown, "apps/ (10000 files)");
+    assert!(!markdown.contains("out/"), "{markdown}");
 }
 
 #[test]
@@ -99,10 +91,8 @@ fn every_share_keeps_to_its_cap() {
             ("## Repo", 15),
         ] {
             let bytes = rest.find(next).unwrap();
-            assert!(
-                bytes <= max_bytes * per_cent / 100,
-                "before {next} in {max_bytes}"
-            );
+            let cap = max_bytes * per_cent / 100;
+            assert!(bytes <= cap, "before {next} in {max_bytes}");
             rest = &rest[bytes..];
         }
         assert!(rest.len() <= max_bytes / 10 && rest.contains("Add regional rates"));
@@ -116,12 +106,9 @@ fn a_large_file_gives_its_relevant_lines_with_true_numbers() {
     repository.put("big.py", &format!("{0}{wanted}{0}", filler(300)));
     let markdown = repository.select("Finish refund_order", 3000);
     let range = format!("### big.py (lines 901-904 of 1804)\n```\n{wanted}```\n");
-    assert!(markdown.contains(&range), "{markdown}");
-    assert!(
-        repository
-            .select("It fails at big.py:32", 3000)
-            .contains("(lines 31-33 of 1804)")
-    );
+    assert_has(&markdown, &range);
+    let at_line = repository.select("It fails at big.py:32", 3000);
+    assert_has(&at_line, "(lines 31-33 of 1804)");
 }
 
 #[test]
@@ -129,10 +116,7 @@ fn file_text_cannot_close_its_fence() {
     let repository = Repository::shop();
     repository.put("README.md", "````\n## Orders");
     let markdown = repository.select("", 3000);
-    assert!(
-        markdown.contains("\n`````\n````\n## Orders\n`````\n"),
-        "{markdown}"
-    );
+    assert_has(&markdown, "\n`````\n````\n## Orders\n`````\n");
 }
 
 #[test]
@@ -140,10 +124,7 @@ fn a_japanese_task_gets_the_map_and_even_a_one_line_readme() {
     let repository = Repository::shop();
     repository.put("README.md", &"小さな店です。".repeat(200));
     let markdown = repository.select("消費税の端数を丸める", 3000);
-    assert!(
-        markdown.contains("README.md (start only)\n```\n小さな店"),
-        "{markdown}"
-    );
+    assert_has(&markdown, "README.md (start only)\n```\n小さな店");
     assert!(markdown.contains("## Repository map") && markdown.contains("shop/"));
 }
 
@@ -151,14 +132,10 @@ fn a_japanese_task_gets_the_map_and_even_a_one_line_readme() {
 fn a_plural_acronym_finds_its_code_and_a_url_is_no_clue() {
     let repository = Repository::shop();
     repository.put("shop/books.py", "def check_isbn(text):\n    return True\n");
-    let opening = repository.select(
-        "Accept long ISBNs, see https://example.com/mail/retry_delivery",
-        6_000,
-    );
-    assert!(
-        opening.contains("def check_isbn") && !opening.contains("message.send"),
-        "{opening}"
-    );
+    let task = "Accept long ISBNs, see https://example.com/mail/retry_delivery";
+    let opening = repository.select(task, 6_000);
+    assert_has(&opening, "def check_isbn");
+    assert!(!opening.contains("message.send"), "{opening}");
 }
 
 #[test]
@@ -171,5 +148,5 @@ fn a_class_in_a_large_file_comes_with_its_methods() {
         "class RingBuffer:\n    'Goes round.'\n\n    def push(self, item):\n        pass\n\n";
     repository.put("shop/all.py", &format!("{filler}{class}{filler}"));
     let opening = repository.select("Let RingBuffer be cleared", 6_000);
-    assert!(opening.contains("def push(self"), "{opening}");
+    assert_has(&opening, "def push(self");
 }

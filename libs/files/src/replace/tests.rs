@@ -7,6 +7,11 @@ fn check(file: &str, old: &str, new: &str, want: Result<&str, Mismatch>) {
     assert_eq!(replace(file, old, new), want.map(str::to_owned));
 }
 
+fn several(lines: [usize; 2]) -> Result<&'static str, Mismatch> {
+    let lines = lines.into();
+    Err(Mismatch::Several { lines })
+}
+
 #[test]
 fn replaces_inserts_and_deletes() {
     check("a = 1;\nb = 2;\n", "2", "3", Ok("a = 1;\nb = 3;\n"));
@@ -18,12 +23,8 @@ fn replaces_inserts_and_deletes() {
 
 #[test]
 fn keeps_endings_and_the_byte_order_mark() {
-    check(
-        "\u{feff}a\r\nb\r\n",
-        "a\nb\n",
-        "a\nx\ny\n",
-        Ok("\u{feff}a\r\nx\r\ny\r\n"),
-    );
+    let want = Ok("\u{feff}a\r\nx\r\ny\r\n");
+    check("\u{feff}a\r\nb\r\n", "a\nb\n", "a\nx\ny\n", want);
     check("a\nb\n", "\u{feff}a\r\nb", "x\r\ny", Ok("x\ny\n"));
     check("a\nb", "b\n", "c\n", Ok("a\nc"));
     check("a\nb", "b", "b\n", Ok("a\nb\n"));
@@ -31,12 +32,8 @@ fn keeps_endings_and_the_byte_order_mark() {
 
 #[test]
 fn lines_that_stay_keep_their_bytes() {
-    check(
-        "a  \r\nb\t\nc \nd \n",
-        "a\nb\nc\n",
-        "a\nB\nc\n",
-        Ok("a  \r\nB\nc \nd \n"),
-    );
+    let want = Ok("a  \r\nB\nc \nd \n");
+    check("a  \r\nb\t\nc \nd \n", "a\nb\nc\n", "a\nB\nc\n", want);
     check("a  \nb\n", "a  \n", "a\n", Ok("a\nb\n"));
 }
 
@@ -49,72 +46,34 @@ fn a_trailing_space_is_forgiven_only_at_a_line_end() {
 fn refuses_an_empty_or_ambiguous_old() {
     check("a\n", "", "b", Err(Mismatch::EmptyOld));
     check("", "a", "b", Err(Mismatch::EmptyFile));
-    check(
-        "x\ny\nx\n",
-        "x",
-        "z",
-        Err(Mismatch::Several { lines: vec![1, 3] }),
-    );
-    check(
-        "}\n}\n}\n",
-        "}\n}",
-        "z",
-        Err(Mismatch::Several { lines: vec![1, 2] }),
-    );
+    check("x\ny\nx\n", "x", "z", several([1, 3]));
+    check("}\n}\n}\n", "}\n}", "z", several([1, 2]));
 }
 
 #[test]
 fn notices_a_repeated_edit() {
-    check(
-        "a\nb = 2\n",
-        "b = 1",
-        "b = 2",
-        Err(Mismatch::AlreadyThere { line: 2 }),
-    );
-    check(
-        "use a;\nuse b;\n",
-        "use a;",
-        "use a;\nuse b;",
-        Err(Mismatch::AlreadyThere { line: 1 }),
-    );
+    let there = |line| Err(Mismatch::AlreadyThere { line });
+    check("a\nb = 2\n", "b = 1", "b = 2", there(2));
+    check("use a;\nuse b;\n", "use a;", "use a;\nuse b;", there(1));
 }
 
 #[test]
 fn a_mistyped_deletion_is_not_called_done() {
-    let text = "keep();\nremove(1);".to_owned();
-    let near = Mismatch::Near {
-        first: 1,
-        last: 2,
-        text,
-    };
-    check(
-        "keep();\nremove(1);\n",
-        "keep();\nremove(2);",
-        "keep();",
-        Err(near),
-    );
+    let file = "keep();\nremove(1);\n";
+    let (first, last, text) = (1, 2, file.trim_end().to_owned());
+    let near = Mismatch::Near { first, last, text };
+    check(file, "keep();\nremove(2);", "keep();", Err(near));
 }
 
 #[test]
 fn quotes_the_closest_lines() {
     let file = "import os\ndef total(items):\n\treturn sum(items)\n";
-    let text = "def total(items):\n\treturn sum(items)".to_owned();
-    let indentation = Mismatch::Indentation {
-        first: 2,
-        last: 3,
-        text: text.clone(),
-    };
-    check(
-        file,
-        "def total(items):\n    return sum(items)",
-        "z",
-        Err(indentation),
-    );
-    let near = Mismatch::Near {
-        first: 2,
-        last: 3,
-        text,
-    };
+    let (first, last, quote) = (2, 3, "def total(items):\n\treturn sum(items)");
+    let text = quote.to_owned();
+    let indentation = Mismatch::Indentation { first, last, text };
+    check(file, &quote.replace('\t', "    "), "z", Err(indentation));
+    let text = quote.to_owned();
+    let near = Mismatch::Near { first, last, text };
     check(file, "def total(xs):\n\treturn sum(xs)", "z", Err(near));
     check(file, "SELECT 1", "z", Err(Mismatch::Absent));
 }
@@ -146,10 +105,8 @@ fn a_uniform_shift_is_applied_to_the_new_text_too() {
 #[test]
 fn pasted_line_numbers_are_taken_off() {
     for mark in [": ", " | ", "\t", "→"] {
-        let (old, new) = (
-            format!(" 9{mark}a\n10{mark}  b"),
-            format!(" 9{mark}a\n10{mark}  c\n  d"),
-        );
+        let old = format!(" 9{mark}a\n10{mark}  b");
+        let new = format!(" 9{mark}a\n10{mark}  c\n  d");
         check("x\na\n  b\n", &old, &new, Ok("x\na\n  c\n  d\n"));
     }
     check("1: a\n2: b\na\n", "1: a", "1: c", Ok("1: c\n2: b\na\n"));
@@ -161,34 +118,24 @@ fn code_that_starts_with_a_number_keeps_it() {
     let file = "codes = {\n    201: ok,\n}\n";
     assert!(replace(file, "200: ok,", "200: fine,").is_err());
     let want = "codes = {\n    404: gone,\n    201: ok,\n}\n";
-    check(
-        file,
-        "1: codes = {",
-        "1: codes = {\n    404: gone,",
-        Ok(want),
-    );
+    let new = "1: codes = {\n    404: gone,";
+    check(file, "1: codes = {", new, Ok(want));
 }
 
 #[test]
 fn a_loose_edit_that_fits_two_places_is_refused() {
-    let (file, lines) = ("  a\n  b\n\n    a\n    b\n", vec![1, 4]);
     for old in ["a\nb", "1: a\n2: b"] {
-        let lines = lines.clone();
-        check(file, old, "z", Err(Mismatch::Several { lines }));
+        check("  a\n  b\n\n    a\n    b\n", old, "z", several([1, 4]));
     }
 }
 
 #[test]
 fn a_long_quote_shows_the_difference() {
-    let file: String = (1..=60)
-        .map(|number| format!("step({number});\n"))
-        .collect();
+    let file: String = (1..=60).map(|it| format!("step({it});\n")).collect();
     let old = file.replace("step(40)", "stop(40)");
     let message = replace(&file, &old, "z").unwrap_err().to_string();
-    assert!(
-        message.contains("step(40)") && message.len() < 400,
-        "{message}"
-    );
+    assert!(message.contains("step(40)"), "{message}");
+    assert!(message.len() < 400, "{message}");
 }
 
 proptest! {

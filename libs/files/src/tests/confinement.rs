@@ -2,6 +2,7 @@ use std::fs;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use assert_matches::assert_matches;
 use nix::sys::stat::Mode;
 
 use super::Fixture;
@@ -82,14 +83,9 @@ fn git_data_is_off_limits() {
     let fixture = Fixture::new(&[(".git", "gitdir: elsewhere"), ("nested/.git/config", "")]);
     fixture.link("pointer", ".git");
     for path in [".git", ".GIT", "pointer", "nested/.git/config"] {
-        assert!(
-            matches!(fixture.read(path), Err(Error::GitData { .. })),
-            "{path}"
-        );
-        assert!(
-            matches!(fixture.tree.write(path, ""), Err(Error::GitData { .. })),
-            "{path}"
-        );
+        assert_matches!(fixture.read(path), Err(Error::GitData { .. }), "{path}");
+        let written = fixture.tree.write(path, "");
+        assert_matches!(written, Err(Error::GitData { .. }), "{path}");
     }
     assert!(fixture.tree.paths().is_empty());
 }
@@ -98,15 +94,10 @@ fn git_data_is_off_limits() {
 fn loops_and_malformed_paths_are_refused() {
     let fixture = Fixture::new(&[]);
     fixture.link("loop", "loop");
-    assert!(matches!(fixture.read("loop"), Err(Error::LinkLoop { .. })));
-    assert!(matches!(
-        fixture.tree.write("a\nb", ""),
-        Err(Error::MalformedPath)
-    ));
-    assert!(matches!(
-        fixture.read(&"a/".repeat(999)),
-        Err(Error::MalformedPath)
-    ));
+    assert_matches!(fixture.read("loop"), Err(Error::LinkLoop { .. }));
+    assert_matches!(fixture.tree.write("a\nb", ""), Err(Error::MalformedPath));
+    let too_long = "a/".repeat(999);
+    assert_matches!(fixture.read(&too_long), Err(Error::MalformedPath));
 }
 
 #[test]
@@ -116,16 +107,12 @@ fn a_fifo_blocks_nothing() {
     let (sender, receiver) = mpsc::channel();
     let tree = fixture.tree.clone();
     std::thread::spawn(move || {
-        sender
-            .send((
-                tree.read_bytes(".gitignore", 9),
-                tree.write(".gitignore", ""),
-                tree.paths(),
-            ))
-            .ok();
+        let read = tree.read_bytes(".gitignore", 9);
+        let written = tree.write(".gitignore", "");
+        sender.send((read, written, tree.paths())).ok();
     });
     let (read, written, paths) = receiver.recv_timeout(Duration::from_secs(20)).unwrap();
-    assert!(matches!(read, Err(Error::Special { .. })));
-    assert!(matches!(written, Err(Error::Special { .. })));
+    assert_matches!(read, Err(Error::Special { .. }));
+    assert_matches!(written, Err(Error::Special { .. }));
     assert_eq!(paths, ["a.txt"]);
 }

@@ -15,23 +15,15 @@ fn honours_only_the_worktrees_own_ignore_files() {
         ("src/z.rs", ""),
     ]);
     let tree = &fixture.tree;
+    let list = |folder| tree.list(folder, 999);
     let in_src = "src/.gitignore\nsrc/keep.log\nsrc/target/local\nsrc/z.rs\n";
-    assert_eq!(
-        tree.list(None, 999).unwrap(),
-        format!(".gitignore\n{in_src}")
-    );
-    assert_eq!(tree.list(Some("src/"), 999).unwrap(), in_src);
-    assert_eq!(
-        tree.search("hit", None, 999).unwrap(),
-        "src/keep.log:1: hit\n"
-    );
-    assert_eq!(tree.list(Some("target"), 999).unwrap(), "target/out.rs\n");
-    assert!(
-        tree.list(Some("SRC2/src"), 999)
-            .unwrap_err()
-            .to_string()
-            .contains("mean src?")
-    );
+    assert_eq!(list(None).unwrap(), format!(".gitignore\n{in_src}"));
+    assert_eq!(list(Some("src/")).unwrap(), in_src);
+    let found = tree.search("hit", None, 999).unwrap();
+    assert_eq!(found, "src/keep.log:1: hit\n");
+    assert_eq!(list(Some("target")).unwrap(), "target/out.rs\n");
+    let refusal = list(Some("SRC2/src")).unwrap_err().to_string();
+    assert!(refusal.contains("mean src?"));
 }
 
 #[test]
@@ -46,11 +38,8 @@ fn an_outline_of_ten_thousand_paths_fits_and_counts_them_all() {
             Some((lead, _)) => lead.rsplit(['(', '[']).next().unwrap().parse().unwrap(),
             None => usize::from(!line.starts_with('[')),
         };
-        assert_eq!(
-            listing.lines().map(files_in).sum::<usize>(),
-            10_000,
-            "{listing}"
-        );
+        let files = listing.lines().map(files_in).sum::<usize>();
+        assert_eq!(files, 10_000, "{listing}");
     }
     assert!(outline(&paths, 400).contains("apps/app3/ (1000 files)\n"));
 }
@@ -70,13 +59,8 @@ fn searches_by_regex_then_literally() {
         let found = fixture.tree.search(pattern, None, 999).unwrap();
         assert_eq!(found, "a:2:   total(items)\n", "{pattern}");
     }
-    assert!(
-        fixture
-            .tree
-            .search("absent", Some("a"), 999)
-            .unwrap()
-            .starts_with("No matches.")
-    );
+    let found = fixture.tree.search("absent", Some("a"), 999).unwrap();
+    assert!(found.starts_with("No matches."));
     assert!(fixture.tree.search("", None, 999).is_err());
 }
 

@@ -1,6 +1,8 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
+use assert_matches::assert_matches;
+
 use super::{Fixture, numbered_lines};
 use crate::Error;
 
@@ -9,18 +11,14 @@ fn creates_a_file_and_its_folders() {
     let fixture = Fixture::new(&[]);
     let change = fixture.tree.write("a/b/c.txt", "hi\n").unwrap();
     assert_eq!(change.summary, "Created a/b/c.txt (1 line).");
-    assert_eq!(
-        change.diff,
-        "--- /dev/null\n+++ b/a/b/c.txt\n@@ -0,0 +1 @@\n+hi\n"
-    );
+    let diff = "--- /dev/null\n+++ b/a/b/c.txt\n@@ -0,0 +1 @@\n+hi\n";
+    assert_eq!(change.diff, diff);
     assert_eq!(fixture.tree.paths(), ["a/b/c.txt"]);
     assert_eq!(fixture.tree.write("a/b/c.txt", "hi\n").unwrap().diff, "");
     assert_ne!(fixture.tree.write("empty", "").unwrap().diff, "");
     for folder in ["a", "new/", ""] {
-        assert!(
-            matches!(fixture.tree.write(folder, "x"), Err(Error::Folder { .. })),
-            "{folder}"
-        );
+        let written = fixture.tree.write(folder, "x");
+        assert_matches!(written, Err(Error::Folder { .. }), "{folder}");
     }
 }
 
@@ -32,32 +30,25 @@ fn overwriting_keeps_the_mode_the_endings_and_a_symlink() {
     fixture.link("alias", "run");
     fixture.tree.write("alias", "c\nd\n").unwrap();
     assert_eq!(fixture.content("run"), "c\r\nd\r\n");
-    assert_eq!(
-        script.metadata().unwrap().permissions().mode() & 0o7777,
-        0o750
-    );
+    let mode = script.metadata().unwrap().permissions().mode();
+    assert_eq!(mode & 0o7777, 0o750);
     assert!(fixture.root.join("alias").is_symlink());
 }
 
 #[test]
 fn a_long_file_must_be_edited() {
-    let fixture = Fixture::new(&[
-        ("short", &numbered_lines(199)),
-        ("long", &numbered_lines(200)),
-    ]);
+    let [short, long] = [199, 200].map(numbered_lines);
+    let fixture = Fixture::new(&[("short", &short), ("long", &long)]);
     fixture.tree.write("short", "x").unwrap();
     let refusal = fixture.tree.write("long", "x");
-    assert!(matches!(
-        refusal,
-        Err(Error::TooLongToOverwrite { lines: 200, .. })
-    ));
+    assert_matches!(refusal, Err(Error::TooLongToOverwrite { lines: 200, .. }));
 
     let change = fixture.tree.edit("long", "line 150\n", "a\nb\n").unwrap();
     assert_eq!(change.summary, "Changed long at line 150 (+2 -1 lines).");
     assert!(change.diff.contains("\n line 149\n-line 150\n+a\n+b\n"));
     assert_eq!(
         fixture.content("long"),
-        numbered_lines(200).replace("line 150\n", "a\nb\n")
+        long.replace("line 150\n", "a\nb\n")
     );
 }
 
@@ -65,10 +56,8 @@ fn a_long_file_must_be_edited() {
 fn an_edit_does_not_damage_another_encoding() {
     let fixture = Fixture::new(&[]);
     fixture.put("latin", b"caf\xe9\nold\n");
-    assert!(matches!(
-        fixture.tree.edit("latin", "old", "new"),
-        Err(Error::NotUtf8 { .. })
-    ));
+    let edited = fixture.tree.edit("latin", "old", "new");
+    assert_matches!(edited, Err(Error::NotUtf8 { .. }));
 }
 
 #[test]

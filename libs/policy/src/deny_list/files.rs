@@ -89,10 +89,8 @@ fn check_inside(relative: &str, change: Change) -> Result<(), Denial> {
     if lower.split('/').any(|part| part == ".git") {
         return Err(Denial::GitData { path });
     }
-    if OWNERS_FILES
-        .iter()
-        .any(|it| Path::new(&lower).starts_with(it))
-    {
+    let place = Path::new(&lower);
+    if OWNERS_FILES.iter().any(|it| place.starts_with(it)) {
         return Err(Denial::OwnersFile { path });
     }
     // Removing one stays possible: it is how a refused commit is put right.

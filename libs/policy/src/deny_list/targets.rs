@@ -50,10 +50,8 @@ fn copied(invocation: &Invocation) -> Vec<(String, Change)> {
         targets.extend(sources.iter().map(|it| (it.to_string(), Change::Remove)));
     }
     if sources.len() > 1 || ["", ".", ".."].contains(&file_name(&destination)) {
-        let paths = sources
-            .iter()
-            .map(|it| format!("{destination}/{}", file_name(it)));
-        targets.extend(paths.map(|path| (path, Change::Write)));
+        let inside = |source: &&str| format!("{destination}/{}", file_name(source));
+        targets.extend(sources.iter().map(|it| (inside(it), Change::Write)));
     } else {
         targets.push((destination, Change::Write));
     }
@@ -76,8 +74,5 @@ fn edited_in_place(arguments: &[String]) -> Vec<&str> {
     let mut files = operands(arguments, &script_options);
     // macOS spells it `-i ''`.
     files.retain(|file| !file.is_empty());
-    files
-        .into_iter()
-        .skip(script_is_an_operand.into())
-        .collect()
+    Vec::from_iter(files.into_iter().skip(script_is_an_operand.into()))
 }

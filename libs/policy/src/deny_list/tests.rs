@@ -62,10 +62,8 @@ fn denied_in_every_disguise(want: &str, commands: &str) {
 fn denied(want: &str, commands: &[&str]) {
     for command in commands {
         let got = format!("{:?}", check(command));
-        assert!(
-            got.starts_with(&format!("Err({want}")),
-            "{command:.200}: {got}"
-        );
+        let is_denied = got.starts_with(&format!("Err({want}"));
+        assert!(is_denied, "{command:.200}: {got}");
     }
 }
 
@@ -77,10 +75,8 @@ fn every_push_is_denied() {
         git -C sub -c a=b --no-pager push, git --git-dir x push, git send-pack x,
         git http-push x, git lfs push, git subtree push, git-push",
     );
-    denied(
-        "Push",
-        &[r#"g\it "pu"'sh'"#, "G=git; $G push", "env -S 'git push'"],
-    );
+    let spellings = [r#"g\it "pu"'sh'"#, "G=git; $G push", "env -S 'git push'"];
+    denied("Push", &spellings);
 }
 
 #[test]
@@ -182,40 +178,23 @@ fn protected_files_are_denied_to_the_shell() {
 
 #[test]
 fn protected_files_are_denied_to_the_file_tools() {
+    let secrets = ".env .env.local a/.envrc .ENV a.pem a/b.key a/credentials.json";
+    let owners = "pushloop.toml CHARTER.md RUBRIC.md .pushloop/STOP LEDGER.md
+        DECISIONS.md status/a.md research/product-source.md
+        ./charter.md a/../CHARTER.md research//product-source.md";
+    let harmless = ".env.example a/.env.example .gitignore .github/a.yml keys.rs monkey
+        docs/CHARTER.md src/status/mod.rs status.md research/a.md a/pushloop.toml";
     for (want, paths) in [
-        (
-            "SecretFile",
-            ".env .env.local a/.envrc .ENV a.pem a/b.key a/credentials.json",
-        ),
+        ("SecretFile", secrets),
         ("GitData", ".git .git/config a/.git/HEAD .GIT"),
-        (
-            "OwnersFile",
-            "pushloop.toml CHARTER.md RUBRIC.md .pushloop/STOP LEDGER.md",
-        ),
-        (
-            "OwnersFile",
-            "DECISIONS.md status/a.md research/product-source.md",
-        ),
-        (
-            "OwnersFile",
-            "./charter.md a/../CHARTER.md research//product-source.md",
-        ),
+        ("OwnersFile", owners),
         ("NotRelative", "/a ../a a/../../b"),
-        (
-            "Ok",
-            ".env.example a/.env.example .gitignore .github/a.yml keys.rs monkey",
-        ),
-        (
-            "Ok",
-            "docs/CHARTER.md src/status/mod.rs status.md research/a.md a/pushloop.toml",
-        ),
+        ("Ok", harmless),
     ] {
-        for path in paths.split(' ') {
+        for path in paths.split_whitespace() {
             let got = format!("{:?}", check_write(path));
-            assert!(
-                got.trim_start_matches("Err(").starts_with(want),
-                "{path}: {got}"
-            );
+            let got = got.trim_start_matches("Err(");
+            assert!(got.starts_with(want), "{path}: {got}");
         }
     }
 }

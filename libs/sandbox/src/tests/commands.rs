@@ -106,10 +106,8 @@ async fn a_broken_sandbox_is_an_error_not_an_exit_code() {
     let missing = sandbox.run("true").await;
     assert!(matches!(missing, Err(Error::BubblewrapMissing)));
 
-    project.write(
-        "bin/bwrap",
-        "#!/bin/sh\necho 'bwrap: no\nnamespace' >&2; exit 1",
-    );
+    let refusing = "#!/bin/sh\necho 'bwrap: no\nnamespace' >&2; exit 1";
+    project.write("bin/bwrap", refusing);
     fs::set_permissions(project.path("bin/bwrap"), fs::Permissions::from_mode(0o755)).unwrap();
     let message = sandbox.run("true").await.unwrap_err().to_string();
     assert!(message.contains("(bwrap: no namespace)"), "{message}");

@@ -9,11 +9,8 @@ async fn only_the_three_folders_take_writes() {
     for parent in ["/tmp", "/var/tmp"] {
         let project = Project::under(Path::new(parent), Backend::native());
         let sandbox = project.sandbox();
-        succeeds(
-            &sandbox,
-            r#"touch a "$HOME/b" "$TMPDIR/c"; cat ../repo.git/HEAD"#,
-        )
-        .await;
+        let allowed = r#"touch a "$HOME/b" "$TMPDIR/c"; cat ../repo.git/HEAD"#;
+        succeeds(&sandbox, allowed).await;
         assert!(project.spec.worktree.join("a").exists());
         assert!(project.spec.home.join("b").exists());
         assert!(project.spec.temp.join("c").exists());

@@ -28,21 +28,15 @@ async fn npm_test_works() {
         ("package.json", r#"{"scripts": {"test": "node --test"}}"#),
         ("sum.test.js", "require('node:test')('adds', () => {})"),
     ];
-    let text = run_in_project(
-        &files,
-        "npm install --no-audit && npm ci --no-audit && npm test",
-    )
-    .await;
+    let command = "npm install --no-audit && npm ci --no-audit && npm test";
+    let text = run_in_project(&files, command).await;
     assert!(text.contains("pass 1"), "{text}");
 }
 
 #[tokio::test]
 async fn pytest_works() {
-    let files = [(
-        "test_sum.py",
-        "def test_adds(tmp_path): assert tmp_path.exists()",
-    )];
-    let text = run_in_project(&files, "python3 -m pytest").await;
+    let test = "def test_adds(tmp_path): assert tmp_path.exists()";
+    let text = run_in_project(&[("test_sum.py", test)], "python3 -m pytest").await;
     assert!(text.contains("1 passed"), "{text}");
 }
 
@@ -56,11 +50,8 @@ async fn git_reads_the_repository_but_cannot_commit() {
 
     project.spec.backend = Backend::native();
     let sandbox = project.sandbox();
-    let text = succeeds(
-        &sandbox,
-        "touch new; git status --short && git log --format=%s",
-    )
-    .await;
+    let look = "touch new; git status --short && git log --format=%s";
+    let text = succeeds(&sandbox, look).await;
     assert_eq!(text, "?? new\nfirst\n");
     assert_eq!(sandbox.run(commit).await.unwrap().exit_code, Some(128));
 }

@@ -28,10 +28,8 @@ async fn a_redirect_leads_to_a_page_as_text() {
     let page = fetch_from(router).await.unwrap();
     let folder = page.url.strip_suffix("/docs/a").unwrap();
     assert_eq!(page.text, format!("[Next]({folder}/docs/b)"));
-    assert_eq!(
-        (page.status, page.title.as_deref(), page.cut),
-        (200, Some("A"), false)
-    );
+    assert_eq!(page.title.as_deref(), Some("A"));
+    assert_eq!((page.status, page.cut), (200, false));
 }
 
 #[tokio::test]
@@ -66,10 +64,8 @@ async fn any_status_is_a_page_but_only_text_is_read() {
 
 #[tokio::test]
 async fn the_declared_charset_is_used() {
-    let latin = (
-        [(CONTENT_TYPE, "text/html; charset=iso-8859-1")],
-        b"caf\xe9".to_vec(),
-    );
+    let header = (CONTENT_TYPE, "text/html; charset=iso-8859-1");
+    let latin = ([header], b"caf\xe9".to_vec());
     assert_eq!(fetch(latin).await.unwrap().text, "café");
 }
 
@@ -81,13 +77,8 @@ async fn a_huge_page_is_cut() {
 
 #[tokio::test]
 async fn endless_redirects_and_silence_are_unreachable() {
-    let looping = fetch(Redirect::temporary("/")).await;
-    assert!(
-        looping
-            .unwrap_err()
-            .to_string()
-            .contains("too many redirects")
-    );
+    let looping = fetch(Redirect::temporary("/")).await.unwrap_err();
+    assert!(looping.to_string().contains("too many redirects"));
 
     let host = serve(Router::new().fallback(std::future::pending::<()>)).await;
     let mut fetcher = Fetcher::new(slice::from_ref(&host)).unwrap();

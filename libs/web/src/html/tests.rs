@@ -37,10 +37,8 @@ fn structure_stays_and_code_goes() {
 #[test]
 fn the_title_is_decoded_and_not_taken_from_a_drawing() {
     let page = rendered("<title>\n Q &amp; A </title>Hi");
-    assert_eq!(
-        (page.title.as_deref(), page.text.as_str()),
-        (Some("Q & A"), "Hi")
-    );
+    assert_eq!(page.title.as_deref(), Some("Q & A"));
+    assert_eq!(page.text, "Hi");
     assert_eq!(rendered("<svg><title>Icon</title></svg>").title, None);
 }
 

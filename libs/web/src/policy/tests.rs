@@ -1,3 +1,5 @@
+use assert_matches::assert_matches;
+
 use super::*;
 
 fn reach(allow_hosts: &[&str], url: &str) -> Result<Reach, Error> {
@@ -5,48 +7,25 @@ fn reach(allow_hosts: &[&str], url: &str) -> Result<Reach, Error> {
     Policy::new(&entries)?.reach(&url.parse().unwrap())
 }
 
-#[track_caller]
-fn check(addresses: &str, want_public: bool) {
+#[test]
+fn reserved_ranges_are_not_public() {
+    let addresses = "0.0.0.0 127.0.0.1 127.255.0.9 10.1.2.3 172.16.0.0 172.31.255.255 192.168.1.1
+        169.254.1.1 100.64.0.0 100.127.255.255 192.0.0.8 198.19.0.1 203.0.113.5
+        224.0.0.1 240.0.0.1 255.255.255.255
+        :: ::1 fe80::1 fec0::1 fd00::1 ff02::1 2001::1 2001:db8::1 64:ff9b:1::1
+        ::ffff:127.0.0.1 ::10.0.0.1 64:ff9b::10.0.0.1 2002:c0a8:101::1";
     for address in addresses.split_whitespace() {
-        assert_eq!(
-            is_public(address.parse().unwrap()),
-            want_public,
-            "{address}"
-        );
+        assert!(!is_public(address.parse().unwrap()), "{address}");
     }
 }
 
 #[test]
-fn reserved_ranges_are_not_public() {
-    check(
-        "0.0.0.0 127.0.0.1 127.255.0.9 10.1.2.3 172.16.0.0 172.31.255.255 192.168.1.1",
-        false,
-    );
-    check(
-        "169.254.1.1 100.64.0.0 100.127.255.255 192.0.0.8 198.19.0.1 203.0.113.5",
-        false,
-    );
-    check("224.0.0.1 240.0.0.1 255.255.255.255", false);
-    check(
-        ":: ::1 fe80::1 fec0::1 fd00::1 ff02::1 2001::1 2001:db8::1 64:ff9b:1::1",
-        false,
-    );
-    check(
-        "::ffff:127.0.0.1 ::10.0.0.1 64:ff9b::10.0.0.1 2002:c0a8:101::1",
-        false,
-    );
-}
-
-#[test]
 fn their_neighbours_are_public() {
-    check(
-        "9.255.255.255 11.0.0.0 100.63.255.255 100.128.0.0 172.15.255.255 172.32.0.0",
-        true,
-    );
-    check(
-        "223.255.255.255 2001:200::1 2a00::1 ::ffff:11.0.0.1 64:ff9b::11.0.0.1",
-        true,
-    );
+    let addresses = "9.255.255.255 11.0.0.0 100.63.255.255 100.128.0.0 172.15.255.255 172.32.0.0
+        223.255.255.255 2001:200::1 2a00::1 ::ffff:11.0.0.1 64:ff9b::11.0.0.1";
+    for address in addresses.split_whitespace() {
+        assert!(is_public(address.parse().unwrap()), "{address}");
+    }
 }
 
 #[test]
@@ -60,7 +39,7 @@ fn no_spelling_hides_a_private_address() {
         "a.org@10.0.0.1",
     ] {
         let result = reach(&[], &format!("http://{host}/"));
-        assert!(matches!(result, Err(Error::Refused { .. })), "{host}");
+        assert_matches!(result, Err(Error::Refused { .. }), "{host}");
     }
 }
 
@@ -82,10 +61,8 @@ fn an_entry_allows_exactly_its_host_and_port() {
     ] {
         assert!(reach(&allowed, url).is_err(), "{url}");
     }
-    assert_eq!(
-        reach(&allowed, "http://a.nas.example"),
-        Ok(Reach::PublicOnly)
-    );
+    let subdomain = reach(&allowed, "http://a.nas.example");
+    assert_eq!(subdomain, Ok(Reach::PublicOnly));
 }
 
 #[test]
@@ -95,10 +72,8 @@ fn other_schemes_and_malformed_entries_are_refused() {
         "ftp://nas.example/",
         "data:text/plain,hi",
     ] {
-        assert!(
-            matches!(reach(&["nas.example"], url), Err(Error::BadUrl(_))),
-            "{url}"
-        );
+        let result = reach(&["nas.example"], url);
+        assert_matches!(result, Err(Error::BadUrl(_)), "{url}");
     }
     for entry in [
         "",
@@ -107,9 +82,7 @@ fn other_schemes_and_malformed_entries_are_refused() {
         "a.example/path",
         "*.example",
     ] {
-        assert!(
-            matches!(reach(&[entry], "http://a.example"), Err(Error::Setup(_))),
-            "{entry}"
-        );
+        let result = reach(&[entry], "http://a.example");
+        assert_matches!(result, Err(Error::Setup(_)), "{entry}");
     }
 }

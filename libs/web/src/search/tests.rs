@@ -1,3 +1,4 @@
+use assert_matches::assert_matches;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::routing::get;
 use axum::{Json, Router};
@@ -19,7 +20,8 @@ async fn searxng(status: u16, answer: Value) -> Result<Vec<Source>, Error> {
 #[tokio::test]
 async fn five_distinct_sources_come_most_credible_first() {
     let hosts = "reddit.com a.example a.example b.example nature.com c.example d.example e.example";
-    let result = |host| json!({ "url": format!("https://{host}/"), "content": "Vec<T>\nis" });
+    let address = |host: &str| format!("https://{host}/");
+    let result = |host| json!({ "url": address(host), "content": "Vec<T>\nis" });
     let mut results = vec![
         json!({ "url": null }),
         json!({ "url": "ftp://science.org/" }),
@@ -28,32 +30,20 @@ async fn five_distinct_sources_come_most_credible_first() {
 
     let sources = searxng(200, json!({ "results": results })).await.unwrap();
     let urls: Vec<&str> = sources.iter().map(|source| source.url.as_str()).collect();
-    let want = [
-        "nature.com",
-        "a.example",
-        "b.example",
-        "c.example",
-        "d.example",
-    ];
-    assert_eq!(urls, want.map(|host| format!("https://{host}/")));
-    assert_eq!(
-        (sources[0].tier, sources[0].snippet.as_str()),
-        ("peer-reviewed", "Vec<T> is")
-    );
+    let want = "nature.com a.example b.example c.example d.example".split(' ');
+    assert_eq!(urls, Vec::from_iter(want.map(address)));
+    assert_eq!(sources[0].tier, "peer-reviewed");
+    assert_eq!(sources[0].snippet, "Vec<T> is");
 }
 
 #[tokio::test]
 async fn no_results_is_told_apart_from_no_search() {
     assert_eq!(searxng(200, json!({ "results": [] })).await, Ok(Vec::new()));
     let locked_out = json!({ "results": [], "unresponsive_engines": [["one", "CAPTCHA"]] });
-    assert!(matches!(
-        searxng(200, locked_out).await,
-        Err(Error::Unreachable { .. })
-    ));
-    assert!(matches!(
-        searxng(429, json!({})).await,
-        Err(Error::Unreachable { .. })
-    ));
+    for (status, answer) in [(200, locked_out), (429, json!({}))] {
+        let result = searxng(status, answer).await;
+        assert_matches!(result, Err(Error::Unreachable { .. }));
+    }
     let json_is_off = searxng(403, json!({})).await.unwrap_err();
     assert!(json_is_off.to_string().contains("search.formats"));
 }
@@ -76,10 +66,8 @@ async fn brave_gets_the_key_and_its_markup_is_removed() {
     };
 
     let sources = brave("made-up").search("a").await.unwrap();
-    assert_eq!(
-        (sources[0].title.as_str(), sources[0].snippet.as_str()),
-        ("A", "It's here")
-    );
+    assert_eq!(sources[0].title, "A");
+    assert_eq!(sources[0].snippet, "It's here");
     let refusal = brave("wrong").search("a").await.unwrap_err();
     assert!(refusal.to_string().contains("BRAVE_API_KEY"));
     assert!(!format!("{:?}", brave("made-up")).contains("made-up"));
