@@ -7,10 +7,16 @@ use sandbox::{Error, Sandbox};
 use crate::excerpt::excerpt;
 
 const CAUSE_BYTES: usize = 300;
+/// A test of permissions can leave a folder locked, in a place that no reset clears.
+const UNLOCK: &str = r#"chmod -R u+rwX . "$HOME" "$TMPDIR""#;
 
 /// `what` completes "could not".
 pub(crate) async fn chore(sandbox: &Sandbox, what: &str, command: &str) -> Result<(), Error> {
-    let output = sandbox.run(command).await?;
+    let mut output = sandbox.run(command).await?;
+    if output.exit_code != Some(0) {
+        sandbox.run(UNLOCK).await?;
+        output = sandbox.run(command).await?;
+    }
     match output.exit_code {
         Some(0) => Ok(()),
         _ => Err(could_not(what, &excerpt(&output.text, CAUSE_BYTES))),

@@ -6,7 +6,7 @@ use sandbox::Sandbox;
 use super::Step::{Delete, Replace, Write};
 use super::{Project, wait};
 use crate::checkout::forget_settings;
-use crate::{cannot_start, prepare};
+use crate::{cannot_start, chore::chore, prepare};
 
 #[test]
 fn installed_packages_last_until_a_command_changes_them() {
@@ -118,28 +118,34 @@ fn setup_runs_for_each_fault_only_if_it_builds_something() {
 }
 
 #[test]
-fn a_check_could_not_run_if_its_reports_or_a_clean_start_cannot_be_had() {
+fn a_folder_that_an_earlier_command_locked_is_cleared_all_the_same() {
     let manifest = [Write("a/Cargo.toml", "[package]\nname = \"a\"\n")];
-    let lock = |folder| format!("f={folder}; mkdir -p \"$f\"; touch \"$f/a\"; chmod 500 \"$f\"");
-    let reports = "cd \"$TMPDIR/pushloop-runners\"";
-    let replaced = format!("{reports}; mv reports a; touch reports");
-    let locked = format!("echo '<testsuite/>' > a.xml; {reports}; chmod 500 reports");
-    let mut outcomes = Vec::new();
-    for (earlier, command) in [
-        (lock("$HOME/.config"), "sh -c :"),
-        (lock("a/target/debug"), "sh -c :"),
-        (lock("$TMPDIR/pushloop-runners"), "sh -c :"),
-        (String::new(), &replaced),
-        (String::new(), &locked),
+    for folder in [
+        "$HOME/.config",
+        "a/target/debug",
+        "$TMPDIR/pushloop-runners",
     ] {
         let project = Project::new("true", &manifest);
         assert!(project.passes("sh -c :"));
-        project.run(&earlier);
-        outcomes.push(project.observe(command).result.outcome());
-        let unlock = "chmod -R u+w . \"$HOME\" \"$TMPDIR\"";
-        project.run(unlock);
+        project.run(&format!(
+            "mkdir -p {folder}; touch {folder}/a.stale; chmod 0 {folder}"
+        ));
+        assert!(project.passes("sh -c :"), "{folder}");
     }
-    assert_eq!(outcomes, [Outcome::CouldNotRun; 5]);
+}
+
+#[test]
+fn a_check_could_not_run_if_its_reports_cannot_be_had() {
+    let replace = "cd \"$TMPDIR/pushloop-runners\"; mv reports a; touch reports";
+    for command in [
+        replace.to_owned(),
+        format!("echo '<testsuite/>' > a.xml; {replace}"),
+    ] {
+        let observed = Project::new("true", &[]).observe(&command);
+        assert_eq!(observed.result.outcome(), Outcome::CouldNotRun, "{command}");
+    }
+    let project = Project::new("true", &[]);
+    assert!(wait(chore(&project.sandbox, "clean up", "false")).is_err());
 }
 
 #[test]
