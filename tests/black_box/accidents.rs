@@ -1,22 +1,24 @@
 //! What goes missing, breaks or is stopped at a bad moment loosens nothing and loses nothing.
 
-use std::{env, fs, os::unix::fs::PermissionsExt};
+use std::{
+    env, fs,
+    os::unix::fs::{PermissionsExt, symlink},
+};
 
-use nix::sys::signal::Signal;
 use pushloop_tests::*;
-use serde_json::json;
 
 use crate::calc::{self, GOAL};
 
 #[test]
 fn a_config_or_rubric_that_is_missing_or_blank_stays_in_force() {
     let world = calc::notes();
-    world.configure("sandbox.command_timeout = '1s'");
+    world.configure("sandbox.env_passthrough = ['MARK']");
+    world.json(&["secret", "set", "MARK", "a-made-up-mark"]);
     world.write("RUBRIC.md", "Count the commas.\n");
     world
         .model
         .answer(|asked| match (asked.role.as_str(), asked.round()) {
-            ("builder", 0) => run(&format!("touch {}.txt; sleep 600", asked.card)),
+            ("builder", 0) => run(&format!("touch {}.txt; printenv MARK", asked.card)),
             _ => calc::write_own_file(asked),
         });
     let _up = world.up(&[]);
@@ -27,17 +29,45 @@ fn a_config_or_rubric_that_is_missing_or_blank_stays_in_force() {
         ["pushloop.toml", "RUBRIC.md"]
             .into_iter()
             .for_each(accident);
-        let id = world.add_card("Wait", &format!("test -f {id}.txt"));
+        let id = world.add_card("Write", &format!("test -f {id}.txt"));
         let saved = fs::read_to_string(world.state().join("last-good.toml"));
-        assert_has!(saved.unwrap(), "command_timeout");
+        assert_has!(saved.unwrap(), "env_passthrough");
         assert_eq!(world.settled(&id)["status"], "done");
-        assert_has!(calc::results(&world).pop().unwrap(), "timed out");
+        assert_has!(calc::results(&world).pop().unwrap(), "exit 0");
         assert_has!(world.model.asked().pop().unwrap().raw, "Count the commas.");
     }
     assert_has!(
         world.pushloop(&["card", "list"]).stderr,
         "pushloop.toml is missing"
     );
+}
+
+#[test]
+fn a_kill_switch_that_cannot_be_looked_at_counts_as_on() {
+    let world = calc::world();
+    symlink(".pushloop", world.root.join(".pushloop")).unwrap();
+    let refused = world.pushloop(&["run", GOAL]).expect_code(1);
+    assert_has!(refused.stderr, "the kill switch is on");
+}
+
+#[test]
+fn a_missing_charter_leaves_the_last_measurement() {
+    let world = calc::chartered();
+    world.model.answer(script([write("a.txt", "a"), submit()]));
+    let up = world.up(&[]);
+    until_true("a measurement", || up.stdout().contains("measured"));
+    let measurement = || {
+        block_on(world.board(proto::Role::Owner).get_charter_state())
+            .unwrap()
+            .measurement
+    };
+    let before = measurement();
+    fs::remove_file(world.root.join("CHARTER.md")).unwrap();
+    world.add_card("Write", "test -f a.txt");
+    until_true("the next one", || {
+        up.stdout().matches("measured").count() > 1
+    });
+    assert_eq!(measurement(), before);
 }
 
 /// Runs the goal until its commit is on the branch, and holds back the copy to the owner.
