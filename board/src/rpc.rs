@@ -132,6 +132,7 @@ methods! {
     list_reviews(ListReviewsRequest) -> Reviews;
 
     claim(ClaimRequest) -> ClaimResponse;
+    claim_landing(ClaimRequest) -> ClaimResponse;
     heartbeat(Token) -> Empty;
     submit(SubmitRequest) -> Empty;
     release(ReleaseRequest) -> Empty;

@@ -43,11 +43,19 @@ impl Txn<'_> {
     }
 
     pub(crate) fn claim(&mut self, request: ClaimRequest) -> Result<ClaimResponse> {
+        self.take(request, false)
+    }
+
+    pub(crate) fn claim_landing(&mut self, request: ClaimRequest) -> Result<ClaimResponse> {
+        self.take(request, true)
+    }
+
+    fn take(&mut self, request: ClaimRequest, takes_only_landings: bool) -> Result<ClaimResponse> {
         self.only(&[Role::Driver, Role::Builder, Role::Critic], "claim a card")?;
         let mut claimant = Claimant {
             role: self.caller,
             takes_backlog: request.backlog,
-            takes_only_landings: request.landings_only,
+            takes_only_landings,
             is_on_another_machine: Slot::is_on_another_machine(&request.slot),
             busy_branches: Vec::new(),
         };
@@ -67,7 +75,7 @@ impl Txn<'_> {
         };
         let mut card = self.tables.card(claim.card_id)?;
         if !claimant.wants(&card, traits(&card)) {
-            let reason = match request.landings_only {
+            let reason = match claimant.takes_only_landings {
                 true => STOP_REASON,
                 false => "only runs are being worked",
             };

@@ -165,7 +165,6 @@ fn a_builder_goes_on_with_its_half_done_card_once_the_day_allows_it() {
             slot: "1".into(),
             backlog: true,
             holds_attempt: attempt,
-            landings_only: false,
         })
     };
     assert_eq!(bench.ok(Role::Builder, claim_again).claim, None);

@@ -31,6 +31,7 @@ calls! {
     admit(request: AdmitRequest) -> Card;
     list_reviews(request: ListReviewsRequest) -> Reviews;
     claim(request: ClaimRequest) -> ClaimResponse;
+    claim_landing(request: ClaimRequest) -> ClaimResponse;
     heartbeat(request: Token) -> Empty;
     submit(request: SubmitRequest) -> Empty;
     release(request: ReleaseRequest) -> Empty;

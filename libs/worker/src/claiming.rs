@@ -88,10 +88,13 @@ async fn next_claim(
         let request = ClaimRequest {
             slot: service.slot.clone(),
             backlog: !resting && backlog,
-            landings_only,
             holds_attempt: project.state().attempt_in(&service.slot),
         };
-        match board.claim(request).await.map(|response| response.claim) {
+        let answer = match landings_only {
+            true => board.claim_landing(request).await,
+            false => board.claim(request).await,
+        };
+        match answer.map(|response| response.claim) {
             Ok(Some(claim)) => return claim,
             Ok(None) => {}
             Err(refused) => tracing::error!("could not claim: {refused}"),
