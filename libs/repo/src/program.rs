@@ -205,20 +205,10 @@ impl Program {
         self.bytes().await.map(drop)
     }
 
-    /// The commit that a name stands for. Git exits alike for no such name and a damaged one.
+    /// The commit that a name stands for.
     pub(crate) async fn resolve(self, name: &str) -> Result<Option<String>> {
-        let output = self
-            .args(["rev-parse", "--quiet", "--verify", name])
-            .output()
-            .await?;
-        let is_damaged = complaint(&output).contains("broken ref");
-        match output.status.code() {
-            Some(0) => Ok(Some(
-                String::from_utf8_lossy(&output.stdout).trim().to_owned(),
-            )),
-            Some(1) if !is_damaged => Ok(None),
-            _ => bail!("git: {}", complaint(&output)),
-        }
+        let question = self.args(["rev-parse", "--quiet", "--verify", name]);
+        question.answer().await
     }
 
     /// For questions that git answers "no" to with exit code 1.
@@ -229,7 +219,8 @@ impl Program {
             Some(0) => Ok(Some(
                 String::from_utf8_lossy(&output.stdout).trim().to_owned(),
             )),
-            Some(1) => Ok(None),
+            // Git exits alike for no such name and a damaged one.
+            Some(1) if !complaint(&output).contains("broken ref") => Ok(None),
             _ => bail!("{name}: {}", complaint(&output)),
         }
     }

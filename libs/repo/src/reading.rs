@@ -43,6 +43,7 @@ impl Store {
         let is_plain = |path: &str| !path.split('/').any(|part| ["", ".", ".."].contains(&part));
         let list = self.git().args(["ls-tree", "-z"]);
         let list = match paths {
+            [] => return Ok(HashMap::new()),
             [path] if is_plain(path) => list.args([commit, "--", path]),
             _ => list.args(["-r", commit]),
         };
